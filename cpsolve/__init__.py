@@ -1,0 +1,57 @@
+"""Solve state-space puzzles and planning tasks written in ordinary Python.
+
+The names in ``__all__`` are the public interface. Modules that start with ``_`` are private.
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from cpsolve._core.errors import CpsolveError, ModelError
+from cpsolve._modeling.fields import Array, Bool, Int, OneOf, Permutation
+from cpsolve._modeling.puzzle import Puzzle
+from cpsolve._modeling.state import require
+
+if _TYPE_CHECKING:
+    from cpsolve._solving.api import count, plans, solve
+    from cpsolve._solving.loading import load
+    from cpsolve._solving.result import Plan, Result
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Array",
+    "Bool",
+    "CpsolveError",
+    "Int",
+    "ModelError",
+    "OneOf",
+    "Permutation",
+    "Plan",
+    "Puzzle",
+    "Result",
+    "count",
+    "load",
+    "plans",
+    "require",
+    "solve",
+]
+
+# Imported on first use, so that a model file or `cpsolve list` pays for none of them.
+_LAZY = {
+    "Plan": "_solving.result",
+    "Result": "_solving.result",
+    "count": "_solving.api",
+    "load": "_solving.loading",
+    "plans": "_solving.api",
+    "solve": "_solving.api",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'cpsolve' has no attribute {name!r}")
+    return getattr(_import_module(f"cpsolve.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,6 @@
+"""``python -m cpsolve``."""
+
+from cpsolve._cli.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

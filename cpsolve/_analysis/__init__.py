@@ -1,0 +1,1 @@
+"""Facts worked out from a Task, which make the engines fast."""

@@ -1,0 +1,1 @@
+"""The command line: arguments, progress and printing, with one file a verb."""

@@ -1,0 +1,1 @@
+"""The engines. They know nothing of files, terminals or particular puzzles."""

@@ -1,0 +1,132 @@
+"""Converts between a puzzle's nested fields and the flat tuple of codes that engines use."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from cpsolve._core.errors import ModelError, caller_place
+from cpsolve._core.rules import Refusal, State
+from cpsolve._modeling.fields import Array, Field, Permutation, Scalar, walk
+from cpsolve._modeling.state import unknown_field
+
+
+class Layout:
+    def __init__(self, fields: Mapping[str, Field]) -> None:
+        self.fields = dict(fields)
+        self.names: list[str] = []
+        self.scalars: list[Scalar] = []
+        self.permutations: dict[str, range] = {}
+        self._first: dict[str, int] = {}
+        for field_name, field in fields.items():
+            self._first[field_name] = len(self.scalars)
+            for name, part, first in walk(field_name, field, len(self.scalars)):
+                if isinstance(part, Scalar):
+                    self.names.append(name)
+                    self.scalars.append(part)
+                elif isinstance(part, Permutation):
+                    self.permutations[name] = range(first, first + part._width)
+        self._is_coded = any(scalar._meanings is not None for scalar in self.scalars)
+        self._flat = {
+            name: field._width
+            for name, field in fields.items()
+            if isinstance(field, Array) and all(isinstance(item, Scalar) for item in field._items)
+        }
+
+    def decode(self, state: State) -> list[Any]:
+        """The value of each variable."""
+        if not self._is_coded:
+            return list(state)
+        return [scalar._decode(code) for scalar, code in zip(self.scalars, state, strict=True)]
+
+    def nest(self, values: Sequence[Any], row: Callable[[Iterable[Any]], Any]) -> dict[str, Any]:
+        """Arrange one value per variable by field, making each array with `row`."""
+
+        def part(field: Field, rest: Iterator[Any]) -> Any:
+            if isinstance(field, Array):
+                return row([part(item, rest) for item in field._items])
+            return next(rest)
+
+        nested = {}
+        for name, first in self._first.items():
+            if name in self._flat:
+                nested[name] = row(values[first : first + self._flat[name]])
+            else:
+                nested[name] = part(self.fields[name], iter(values[first:]))
+        return nested
+
+    def flatten(self, nested: Mapping[str, Any]) -> list[Any]:
+        """The inverse of `nest`."""
+        values: list[Any] = []
+
+        def add(field: Field, value: Any) -> None:
+            if isinstance(field, Array):
+                for item, inner in zip(field._items, list.__iter__(value), strict=True):
+                    add(item, inner)
+            else:
+                values.append(value)
+
+        for name, field in self.fields.items():
+            if name in self._flat:
+                values += list.copy(nested[name])
+            else:
+                add(field, nested[name])
+        return values
+
+    def encode_changes(self, state: State, old: list[Any], new: list[Any]) -> State | Refusal:
+        """The state whose values went from `old` to `new`. TypeError names a value's wrong kind."""
+        codes = list(state)
+        refusal = None
+        for index, value in enumerate(new):
+            if value is not old[index]:
+                code = self.encode_one(index, value)
+                if code is not None:
+                    codes[index] = code
+                elif refusal is None:
+                    text = f"{self.names[index]} would be {value!r}, outside {self.scalars[index]}"
+                    refusal = Refusal("range", text)
+        if refusal is None and (name := self.broken_permutation(codes)):
+            refusal = Refusal("range", f"{name} would hold a value twice")
+        return tuple(codes) if refusal is None else refusal
+
+    def encode_one(self, index: int, value: Any) -> int | None:
+        try:
+            return self.scalars[index]._encode(value)
+        except TypeError as error:
+            raise TypeError(f"{self.names[index]} is {self.scalars[index]}, but {error}") from None
+
+    def broken_permutation(self, codes: Sequence[int]) -> str | None:
+        for name, cells in self.permutations.items():
+            if len(set(codes[cells.start : cells.stop])) < len(cells):
+                return name
+        return None
+
+    def read_given(self, given: Mapping[str, Any], role: str) -> dict[int, int]:
+        """The codes of values given for a start or a goal. None leaves a variable out."""
+        codes: dict[int, int] = {}
+
+        def read(name: str, field: Field, first: int, value: Any) -> None:
+            if value is None:
+                return
+            if isinstance(field, Array):
+                items = list(value) if isinstance(value, Iterable) else [value]
+                if len(items) != len(field._items) or not isinstance(value, Iterable):
+                    raise ValueError(f"{name} needs {len(field._items)} values, not {value!r}")
+                for position, item in enumerate(field._items):
+                    read(f"{name}[{position}]", item, first, items[position])
+                    first += item._width
+            elif (code := self.encode_one(first, value)) is None:
+                raise ValueError(f"{name} is {value!r}, which is out of range for {field}")
+            else:
+                codes[first] = code
+
+        try:
+            for name, value in given.items():
+                if name not in self.fields:
+                    raise unknown_field(name, self.fields)
+                read(name, self.fields[name], self._first[name], value)
+            for name, cells in self.permutations.items():
+                named = [codes[cell] for cell in cells if cell in codes]
+                if len(set(named)) < len(named):
+                    raise ValueError(f"{name} holds a value twice, but it is a Permutation")
+        except (TypeError, ValueError) as error:
+            raise ModelError(f"in the {role}, {error}", caller_place()) from None
+        return codes

@@ -1,0 +1,1 @@
+"""Writes CP-SAT models and runs the solver. Knows nothing of plans."""

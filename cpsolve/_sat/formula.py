@@ -1,0 +1,150 @@
+"""A CP-SAT model, written as protobuf text, which the solver reads far faster than API calls.
+
+A variable is its index. A literal is a Boolean variable or its negation, ``~variable``.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from cpsolve._core.errors import CpsolveError
+
+Terms = Iterable[tuple[int, int]]  # coefficients and variables
+
+TRUE = 0  # variable 0 of every formula is fixed to 1
+FALSE = ~TRUE
+
+_INFINITY = 2**62
+_BYTES_PER_CHARACTER = 14  # what the solver needs, measured on large planning models
+_CHUNK = 2**20
+
+
+class Linear(NamedTuple):
+    terms: tuple[tuple[int, int], ...]
+    offset: int = 0
+
+
+class Formula:
+    def __init__(self) -> None:
+        self.bounds: list[tuple[int, int]] = [(1, 1)]
+        self.parts: list[str] = ["variables{domain:[1,1]}"]
+        self.objective = ""
+
+    def copy(self) -> "Formula":
+        twin = Formula()
+        twin.bounds, twin.parts, twin.objective = self.bounds[:], self.parts[:], self.objective
+        return twin
+
+    def integer(self, low: int, high: int) -> int:
+        self.bounds.append((low, high))
+        self.parts.append(f"variables{{domain:[{low},{high}]}}")
+        return len(self.bounds) - 1
+
+    def boolean(self) -> int:
+        return self.integer(0, 1)
+
+    def clause(self, literals: Sequence[int]) -> None:
+        if TRUE not in literals:
+            self._list("bool_or", [literal for literal in literals if literal != FALSE])
+
+    def implies_all(self, premise: int, literals: Sequence[int]) -> None:
+        kept = [literal for literal in literals if literal != TRUE]
+        if kept and premise != FALSE:
+            self.parts.append(
+                f"constraints{{{self._when([premise])}bool_and{{literals:[{self._names(kept)}]}}}}"
+            )
+
+    def at_most_one(self, literals: Sequence[int]) -> None:
+        kept = [literal for literal in literals if literal != FALSE]
+        if len(kept) > 1:
+            self._list("at_most_one", kept)
+
+    def exactly_one(self, literals: Sequence[int]) -> None:
+        self._list("exactly_one", [literal for literal in literals if literal != FALSE])
+
+    def odd_parity(self, literals: Sequence[int]) -> None:
+        self._list("bool_xor", literals)
+
+    def linear(
+        self, terms: Terms, low: int | None, high: int | None, when: Sequence[int] = ()
+    ) -> None:
+        """Keep the sum between the bounds whenever all the literals in `when` are true."""
+        bounds = (-_INFINITY if low is None else low, _INFINITY if high is None else high)
+        self._linear(terms, [bounds], when)
+
+    def differs(self, terms: Terms, value: int, when: Sequence[int] = ()) -> None:
+        self._linear(terms, [(-_INFINITY, value - 1), (value + 1, _INFINITY)], when)
+
+    def product(self, result: int, a: Linear, b: Linear) -> None:
+        self.parts.append(
+            f"constraints{{int_prod{{target{self._affine(Linear(((1, result),)))}"
+            f"exprs{self._affine(a)}exprs{self._affine(b)}}}}}"
+        )
+
+    def all_different(self, variables: Sequence[int]) -> None:
+        exprs = "".join(f"exprs{self._affine(Linear(((1, v),)))}" for v in variables)
+        self.parts.append(f"constraints{{all_diff{{{exprs}}}}}")
+
+    def minimize(self, terms: Terms) -> None:
+        self.objective = f"objective{{{self._sum(self._merged(terms) or {TRUE: 0})}}}"
+
+    def chunks(self) -> Iterator[str]:
+        """The model's text, in pieces small enough to check the clock between."""
+        pending: list[str] = []
+        size = 0
+        for part in self.parts:
+            pending.append(part)
+            size += len(part)
+            if size > _CHUNK:
+                yield "".join(pending)
+                pending, size = [], 0
+        yield "".join(pending) + self.objective
+
+    def estimated_bytes(self) -> int:
+        return _BYTES_PER_CHARACTER * sum(map(len, self.parts))
+
+    def _names(self, literals: Iterable[int]) -> str:
+        return ",".join(map(str, literals))
+
+    def _list(self, kind: str, literals: Sequence[int]) -> None:
+        self.parts.append(f"constraints{{{kind}{{literals:[{self._names(literals)}]}}}}")
+
+    def _when(self, literals: Sequence[int]) -> str:
+        kept = [literal for literal in literals if literal != TRUE]
+        return f"enforcement_literal:[{self._names(kept)}]" if kept else ""
+
+    def _merged(self, terms: Terms) -> dict[int, int]:
+        weights: dict[int, int] = {}
+        for weight, variable in terms:
+            if variable < 0:  # a negated literal is 1 - its variable
+                weights[TRUE] = weights.get(TRUE, 0) + weight
+                weight, variable = -weight, ~variable
+            weights[variable] = weights.get(variable, 0) + weight
+        # CP-SAT can accept a sum that wraps past 64 bits, and then answer wrongly.
+        if sum(abs(w) * max(1, *map(abs, self.bounds[v])) for v, w in weights.items()) >= _INFINITY:
+            raise CpsolveError(
+                "the numbers are too large for CP-SAT; narrow the fields or use --engine search"
+            )
+        return {variable: weight for variable, weight in weights.items() if weight}
+
+    def _sum(self, weights: dict[int, int]) -> str:
+        return f"vars:[{self._names(weights)}]coeffs:[{','.join(map(str, weights.values()))}]"
+
+    def _affine(self, value: Linear) -> str:
+        return f"{{{self._sum(self._merged(value.terms))}offset:{value.offset}}}"
+
+    def _linear(self, terms: Terms, ranges: list[tuple[int, int]], when: Sequence[int]) -> None:
+        if FALSE in when:
+            return
+        weights = self._merged(terms)
+        constant = weights.pop(TRUE, 0)
+        least = sum(w * self.bounds[v][w < 0] for v, w in weights.items())
+        most = sum(w * self.bounds[v][w > 0] for v, w in weights.items())
+        clipped = [(max(low - constant, least), min(high - constant, most)) for low, high in ranges]
+        clipped = [(low, high) for low, high in clipped if low <= high]
+        if not clipped:
+            self.clause([~literal for literal in when])
+        elif clipped != [(least, most)]:
+            domain = ",".join(f"{low},{high}" for low, high in clipped)
+            self.parts.append(
+                f"constraints{{{self._when(when)}linear{{{self._sum(weights)}domain:[{domain}]}}}}"
+            )

@@ -1,0 +1,198 @@
+"""The one module that imports OR-Tools.
+
+It uses `cp_model_helper` and not `cp_model`, whose import of pandas takes longer than most
+puzzles do. That is why pyproject.toml pins the minor version of OR-Tools.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ortools.sat.python import cp_model_helper
+
+from cpsolve._core.errors import CpsolveError
+from cpsolve._core.run import Run
+from cpsolve._sat.formula import Formula
+
+_helper: Any = cp_model_helper
+_Status = _helper.CpSolverStatus
+
+Parameters = Mapping[str, object]
+Solution = Sequence[int]
+
+# Measured best for models that are mostly clauses; docs/encoding.md has the figures.
+CLAUSAL: Parameters = {
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "linearization_level": 0,
+}
+
+_POLL_SECONDS = 0.02
+_MAX_WAITING = 512  # solutions that the solver may be ahead of their reader
+
+
+@dataclass(frozen=True)
+class Outcome:
+    solution: Solution | None
+    is_proven: bool  # that the solution is optimal, or that there is none
+    bound: int | None = None  # proven, on the objective
+    work: float = 0  # in CP-SAT's deterministic seconds, which do not depend on the machine
+
+
+def solve(
+    formula: Formula,
+    run: Run,
+    parameters: Parameters = CLAUSAL,
+    on_solution: Callable[[Solution], None] | None = None,
+) -> Outcome:
+    """Find a solution, the best one if there is an objective.
+
+    The outcome is unproven only if the parameters set a limit. The run's own limits raise.
+    """
+    with _Solve(formula, run, {"num_workers": 1, **parameters}, on_solution) as job:
+        while not job.done.wait(_POLL_SECONDS):
+            run.check()
+    response = job.response()
+    has_solution = response.status in (_Status.OPTIMAL, _Status.FEASIBLE)
+    return Outcome(
+        solution=list(response.solution) if has_solution else None,
+        is_proven=response.status in (_Status.OPTIMAL, _Status.INFEASIBLE),
+        bound=response.inner_objective_lower_bound if formula.objective and has_solution else None,
+        work=response.deterministic_time,
+    )
+
+
+def enumerate_solutions(
+    formula: Formula, run: Run, parameters: Parameters = CLAUSAL
+) -> Generator[Solution, None, None]:
+    """Yield every solution once, as it is found."""
+    if formula.objective:
+        raise ValueError("CP-SAT cannot enumerate a model that has an objective")
+    waiting: deque[Solution] = deque()
+    has_room = threading.Event()
+
+    def keep(solution: Solution) -> None:
+        waiting.append(solution)
+        while len(waiting) >= _MAX_WAITING and not job.is_stopping:
+            job.wake.set()
+            has_room.wait(_POLL_SECONDS)
+            has_room.clear()
+
+    # With a second worker CP-SAT loses and repeats solutions, yet reports success.
+    settings = {**parameters, "enumerate_all_solutions": True, "num_workers": 1}
+    job = _Solve(formula, run, settings, keep)
+    with job:
+        while True:
+            was_done = job.done.is_set()
+            while waiting:
+                yield waiting.popleft()
+            if was_done:
+                break
+            has_room.set()
+            job.wake.wait(_POLL_SECONDS)
+            job.wake.clear()
+            run.check()
+    if job.response().status not in (_Status.OPTIMAL, _Status.INFEASIBLE):
+        raise RuntimeError("CP-SAT ended an enumeration early")
+
+
+def write_proto(formula: Formula, path: str) -> None:
+    """Save the model: as text if the path ends in "txt", otherwise in binary."""
+    if not _helper.CpSatHelper.write_model_to_file(_proto(formula, Run()), path):
+        raise OSError(f"could not write {path}")
+
+
+def _proto(formula: Formula, run: Run) -> Any:
+    proto = _helper.CpModelProto()
+    for text in formula.chunks():
+        run.check()
+        if not proto.merge_text_format(text):
+            raise RuntimeError("CP-SAT could not read the model that cpsolve wrote")
+    return proto
+
+
+class _Callback(_helper.SolutionCallback):  # type: ignore[misc]
+    def __init__(self, on_solution: Callable[[Solution], None]) -> None:
+        super().__init__()
+        self._on_solution = on_solution
+
+    def OnSolutionCallback(self) -> None:
+        self._on_solution(_Values(self.Response()))
+
+
+class _Values(Sequence[int]):
+    """A solution, read in place: callers want few of its many values."""
+
+    def __init__(self, response: Any) -> None:
+        self._response = response  # owns the memory
+        self._values = response.solution
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._values[index]
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+
+class _Solve:
+    """A solve in its own thread, so that the calling thread still hears Ctrl-C."""
+
+    def __init__(
+        self,
+        formula: Formula,
+        run: Run,
+        parameters: Parameters,
+        on_solution: Callable[[Solution], None] | None,
+    ) -> None:
+        run.check_memory(formula.estimated_bytes())
+        self.done = threading.Event()
+        self.wake = threading.Event()
+        self.is_stopping = False
+        self._run = run
+        self._proto = _proto(formula, run)
+        self._result: Any = None
+        self._solver = _helper.SolveWrapper()
+        settings = _helper.SatParameters()
+        # CP-SAT's own handler would swallow one Ctrl-C and kill Python at the next.
+        lines = [f"{k}:{v}" for k, v in {**parameters, "catch_sigint_signal": False}.items()]
+        if not settings.parse_text_format(" ".join(lines)):
+            raise ValueError(f"unknown CP-SAT parameters: {lines}")
+        self._solver.set_parameters(settings)
+        self._callback = None if on_solution is None else _Callback(on_solution)
+        if self._callback is not None:
+            self._solver.add_solution_callback(self._callback)
+
+    def __enter__(self) -> "_Solve":
+        threading.Thread(target=self._work, name="cp-sat", daemon=True).start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.is_stopping = True
+        while not self.done.is_set():
+            self._solver.stop_search()  # repeated, since a stop before the solve starts is lost
+            self.done.wait(_POLL_SECONDS)
+
+    def _work(self) -> None:
+        try:
+            self._result = self._solver.solve(self._proto)
+            self._run.effort["conflicts"] += self._result.num_conflicts
+        except BaseException as error:
+            self._result = error
+        finally:
+            self.done.set()
+            self.wake.set()
+
+    def response(self) -> Any:
+        if isinstance(self._result, BaseException):
+            raise self._result
+        if self._result.status == _Status.MODEL_INVALID:
+            why = _helper.CpSatHelper.validate_model(self._proto) or self._result.solution_info
+            if "overflow" in why.lower():
+                raise CpsolveError(
+                    "the numbers are too large for CP-SAT; narrow the fields or use --engine search"
+                )
+            raise RuntimeError(f"CP-SAT rejected the model that cpsolve wrote: {why[:500]}")
+        return self._result

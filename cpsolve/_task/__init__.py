@@ -1,0 +1,1 @@
+"""The Task: a puzzle as immutable data, which engines analyse and encode."""

@@ -1,0 +1,96 @@
+"""The value of an expression in a state."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from cpsolve._task.expr import Expr, Op, postorder
+
+Values = Sequence[int] | Mapping[int, int]
+
+_OPERATIONS: dict[Op, Callable[..., int]] = {
+    Op.CONST: lambda e: e.data,
+    Op.SUM: lambda e, *xs: sum(c * x for c, x in zip(e.data[0], xs, strict=True)) + e.data[1],
+    Op.MUL: lambda e, a, b: a * b,
+    Op.DIV: lambda e, a, b: a // b if b else 0,
+    Op.MOD: lambda e, a, b: a % b if b else 0,
+    Op.ITE: lambda e, test, a, b: a if test else b,
+    Op.LOOKUP: lambda e, x: e.data[x - e.args[0].low],
+    Op.IN: lambda e, x: int(x in e.data),
+    Op.LE: lambda e, x: int(x <= 0),
+    Op.EQ: lambda e, x: int(x == 0),
+    Op.NOT: lambda e, x: 1 - x,
+    Op.AND: lambda e, *xs: int(all(xs)),
+    Op.OR: lambda e, *xs: int(any(xs)),
+}
+
+
+def evaluate(expr: Expr, state: Values) -> int:
+    """For an occasional value. Use `as_function` for many."""
+    if expr.op is Op.IN:
+        return int(state[expr.args[0].data] in expr.data)
+    if expr.op is Op.VAR:
+        return state[expr.data]
+    if expr.op is Op.CONST:
+        return expr.low
+    values: dict[Expr, int] = {}
+    for item in postorder([expr]):
+        if item.op is Op.VAR:
+            values[item] = state[item.data]
+        else:
+            values[item] = _OPERATIONS[item.op](item, *[values[arg] for arg in item.args])
+    return values[expr]
+
+
+def tabulate(expr: Expr, variable: Expr) -> list[int]:
+    """The values of an expression that reads only this variable, from its low to its high."""
+    domain = range(variable.low, variable.high + 1)
+    columns = {variable: list(domain)}
+    for item in postorder([expr], known=columns):
+        operation = _OPERATIONS[item.op]
+        rows = zip(*(columns[arg] for arg in item.args), strict=True)
+        columns[item] = [operation(item, *row) for row in rows] or [item.low] * len(domain)
+    return columns[expr]
+
+
+_SOURCE = {
+    Op.MUL: "{0} * {1}",
+    Op.DIV: "{0} // {1} if {1} else 0",
+    Op.MOD: "{0} % {1} if {1} else 0",
+    Op.ITE: "{1} if {0} else {2}",
+    Op.LE: "1 if {0} <= 0 else 0",
+    Op.EQ: "0 if {0} else 1",
+    Op.NOT: "1 - {0}",
+}
+
+
+def as_function(exprs: Sequence[Expr]) -> Callable[[Values], tuple[int, ...]]:
+    """Compile the expressions to one Python function from a state to their values."""
+    names: dict[Expr, str] = {}
+    tables: dict[str, Any] = {}
+    lines = ["def function(state):"]
+    for index, item in enumerate(postorder(exprs)):
+        if item.op is Op.CONST:
+            names[item] = f"({item.low})"
+            continue
+        args = [names[arg] for arg in item.args]
+        if item.op is Op.VAR:
+            source = f"state[{item.data}]"
+        elif item.op is Op.SUM:
+            terms = "".join(f"{c} * {arg}, " for c, arg in zip(item.data[0], args, strict=True))
+            source = f"sum(({terms}), {item.data[1]})"
+        elif item.op is Op.IN:
+            tables[f"t{index}"] = item.data
+            source = f"1 if {args[0]} in t{index} else 0"
+        elif item.op is Op.LOOKUP:
+            tables[f"t{index}"] = item.data
+            source = f"t{index}[{args[0]} - {item.args[0].low}]"
+        elif item.op in (Op.AND, Op.OR):
+            source = f" {item.op.value} ".join(args)
+        else:
+            source = _SOURCE[item.op].format(*args)
+        names[item] = f"x{index}"
+        lines.append(f" x{index} = {source}")
+    lines.append(f" return ({''.join(names[expr] + ', ' for expr in exprs)})")
+    exec("\n".join(lines), tables)  # the source holds only our own names and integers
+    function: Callable[[Values], tuple[int, ...]] = tables["function"]
+    return function

@@ -1,0 +1,98 @@
+"""A planning task as immutable data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cpsolve._core.rules import State
+from cpsolve._task import build
+from cpsolve._task.evaluate import evaluate
+from cpsolve._task.expr import Expr
+
+Fact = tuple[int, int]  # a variable and a value
+
+
+class Variable(NamedTuple):
+    name: str
+    low: int
+    high: int
+    meanings: tuple[object, ...] | None = None  # of low..high, where they are not the numbers
+
+    @property
+    def size(self) -> int:
+        return self.high - self.low + 1
+
+    @property
+    def values(self) -> range:
+        return range(self.low, self.high + 1)
+
+
+class Case(NamedTuple):
+    """One way that a move can go.
+
+    The guard's conditions all hold before it, and they keep every effect within its variable's
+    range. Effects read the old state, and other variables stay as they are. A conditional effect
+    is an expression that falls back on the variable's old value.
+    """
+
+    guard: tuple[Expr, ...]
+    effects: dict[int, Expr]
+
+
+class Move(NamedTuple):
+    """At most one case applies in any admitted state, so a plan fixes its sequence of cases."""
+
+    label: str
+    cost: int
+    cases: tuple[Case, ...]
+
+
+class Rule(NamedTuple):
+    name: str
+    condition: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A state is admitted if it is not forbidden and keeps the invariants and permutations.
+
+    Starts are admitted. From an admitted state, a case whose guard holds leads to an admitted
+    state or to a forbidden one, and in the second event the move is illegal. So engines must test
+    `forbidden` after each move, and may assume the rest. Of states that are not admitted, cases
+    and the goal say nothing reliable.
+
+    Derived variables are expressions, shared among the guards that read them.
+    """
+
+    name: str
+    variables: tuple[Variable, ...]
+    starts: tuple[State, ...]
+    goal: Expr
+    moves: tuple[Move, ...]
+    forbidden: tuple[Rule, ...] = ()
+    invariants: tuple[Rule, ...] = ()
+    permutations: tuple[tuple[int, ...], ...] = ()  # n variables that share n values
+    mutexes: tuple[tuple[Fact, ...], ...] = ()  # a reachable state has at most one of each group
+
+    def var(self, index: int) -> Expr:
+        variable = self.variables[index]
+        return build.var(index, variable.low, variable.high)
+
+    def cases(self) -> Iterator[tuple[int, Case]]:
+        """Every case, with the number of its move."""
+        for index, move in enumerate(self.moves):
+            for case in move.cases:
+                yield index, case
+
+    def is_forbidden(self, state: State) -> bool:
+        return any(evaluate(rule.condition, state) for rule in self.forbidden)
+
+    def apply(self, state: State, move: int) -> State | None:
+        """The state after a move, or None if it is illegal. Slow, and the definition."""
+        for case in self.moves[move].cases:
+            if all(evaluate(condition, state) for condition in case.guard):
+                after = list(state)
+                for index, value in case.effects.items():
+                    after[index] = evaluate(value, state)
+                return None if self.is_forbidden(tuple(after)) else tuple(after)
+        return None
