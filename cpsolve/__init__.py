@@ -12,6 +12,7 @@ from cpsolve._modeling.puzzle import Puzzle
 from cpsolve._modeling.state import require
 
 if _TYPE_CHECKING:
+    from cpsolve import boards
     from cpsolve._solving.api import count, plans, solve
     from cpsolve._solving.loading import load
     from cpsolve._solving.result import Plan, Result
@@ -29,6 +30,7 @@ __all__ = [
     "Plan",
     "Puzzle",
     "Result",
+    "boards",
     "count",
     "load",
     "plans",
@@ -48,6 +50,8 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> object:
+    if name == "boards":
+        return _import_module("cpsolve.boards")
     if name not in _LAZY:
         raise AttributeError(f"module 'cpsolve' has no attribute {name!r}")
     return getattr(_import_module(f"cpsolve.{_LAZY[name]}"), name)

@@ -1,20 +1,85 @@
 from itertools import permutations
 
-from cpsolve import Array, Int, Puzzle, require
+from cpsolve import Array, Int, ModelError, Puzzle, require
 
 
-def puzzle(capacities=(3, 5, 8), start=(0, 0, 8), goal=(0, 4, 4)):
-    """Share the water evenly, using unmarked jugs."""
+def puzzle(
+    capacities: tuple[int, ...] = (3, 5, 8),
+    start: tuple[int, ...] | None = None,
+    goal: tuple[int | None, ...] | None = None,
+    target: int | None = None,
+    tap: bool = False,
+):
+    """Share the water evenly, using unmarked jugs.
+
+    The largest jug starts full, and the two largest must end with half each.
+    --goal _,_,3 leaves jugs free, and --target 4 asks for that much in any jug.
+    With --tap the jugs start empty, and may be filled and drained.
+    Jugs count from 0: the move 2->1 pours the third into the second.
+    """
+    jugs = range(len(capacities))
+    if not 1 <= len(jugs) <= 100 or min(capacities) < 1:
+        raise ModelError("--capacities needs 1 to 100 numbers, each 1 or more")
+    largest = max(jugs, key=lambda jug: capacities[jug])
+    if start is None:
+        start = [capacities[jug] if jug == largest and not tap else 0 for jug in jugs]
+    check("--start", start, capacities)
+
     p = Puzzle("water-jug", jug=Array(Int(0, c) for c in capacities))
     p.start(jug=start)
-    p.goal(jug=goal)
-    p.invariant("no water is lost", lambda s: sum(s.jug) == sum(start))
+    if target is None:
+        goal = goal or halves(sum(start) or capacities[largest], capacities)
+        check("--goal", goal, capacities)
+        p.goal(jug=goal)
+    elif goal is not None:
+        raise ModelError("--goal and --target both say where to end; choose one")
+    elif not 0 <= target <= capacities[largest]:
+        raise ModelError(f"--target is {target}, but the jugs hold 0 to {capacities[largest]}")
+    else:
+        p.goal(lambda s: target in s.jug)
 
-    @p.move(permutations(range(len(capacities)), 2), label="{source}->{target}")
-    def pour(s, source, target):
-        amount = min(s.jug[source], capacities[target] - s.jug[target])
+    @p.move(permutations(jugs, 2), label="{source}->{receiver}")
+    def pour(s, source, receiver):
+        amount = min(s.jug[source], capacities[receiver] - s.jug[receiver])
         require(amount > 0, "nothing to pour")
         s.jug[source] -= amount
-        s.jug[target] += amount
+        s.jug[receiver] += amount
+
+    if tap:
+
+        @p.move(jugs)
+        def fill(s, jug):
+            require(s.jug[jug] < capacities[jug], "the jug is already full")
+            s.jug[jug] = capacities[jug]
+
+        @p.move(jugs)
+        def drain(s, jug):
+            require(s.jug[jug] > 0, "the jug is already empty")
+            s.jug[jug] = 0
+
+    else:
+        p.invariant("no water is lost", lambda s: sum(s.jug) == sum(start))
+
+    @p.draw
+    def draw(s):
+        return "  ".join(f"{s.jug[jug]}/{capacities[jug]}" for jug in jugs)
 
     return p
+
+
+def halves(water, capacities):
+    """Half of the water in each of the two largest jugs."""
+    pair = sorted(range(len(capacities)), key=lambda jug: -capacities[jug])[:2]
+    if water % 2 or len(pair) < 2 or water // 2 > capacities[pair[1]]:
+        raise ModelError(
+            f"the two largest jugs cannot share {water} evenly; give --goal or --target"
+        )
+    return [water // 2 if jug in pair else 0 for jug in range(len(capacities))]
+
+
+def check(flag, amounts, capacities):
+    if len(amounts) != len(capacities):
+        raise ModelError(f"{flag} needs an amount for each of the {len(capacities)} --capacities")
+    for amount, capacity in zip(amounts, capacities, strict=True):
+        if amount is not None and not 0 <= amount <= capacity:
+            raise ModelError(f"{flag} puts {amount} in a jug that holds 0 to {capacity}")

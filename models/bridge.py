@@ -1,0 +1,45 @@
+from itertools import combinations, product
+from string import ascii_uppercase as NAMES
+
+from cpsolve import Array, Int, ModelError, Puzzle, require
+
+NEAR, FAR = 1, 0
+ARROW = {NEAR: "->", FAR: "<-"}
+
+
+def puzzle(times: tuple[int, ...] = (1, 2, 5, 10)):
+    """Get everyone over a bridge in the least time, two at most at once, with one torch.
+
+    A crossing costs the slower person's time. People are A, B, ... in the order of --times.
+    The fields person and torch are 1 on the near side and 0 on the far side.
+    The move A+B-> takes two people over, and A<- brings one back.
+    """
+    if not 1 <= len(times) <= len(NAMES) or min(times) < 0:
+        raise ModelError(f"--times needs 1 to {len(NAMES)} numbers, none of them negative")
+    people = range(len(times))
+
+    p = Puzzle("bridge", person=Array(Int(FAR, NEAR) for _ in people), torch=Int(FAR, NEAR))
+    p.start(person=[NEAR for _ in people], torch=NEAR)
+    p.goal(person=[FAR for _ in people])
+
+    groups = [*combinations(people, 1), *combinations(people, 2)]
+
+    @p.move(
+        product(groups, (NEAR, FAR)),
+        label=lambda group, side: "+".join(NAMES[i] for i in group) + ARROW[side],
+        cost=lambda group, side: max(times[i] for i in group),
+    )
+    def cross(s, group, side):
+        require(s.torch == side, "the torch is on the other side")
+        s.torch = 1 - side
+        for i in group:
+            require(s.person[i] == side, f"{NAMES[i]} is on the other side")
+            s.person[i] = 1 - side
+
+    @p.draw
+    def draw(s):
+        near = "".join(NAMES[i] if s.person[i] == NEAR else "." for i in people)
+        far = "".join(NAMES[i] if s.person[i] == FAR else "." for i in people)
+        return f"{near} *==== {far}" if s.torch == NEAR else f"{near} ====* {far}"
+
+    return p

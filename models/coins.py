@@ -1,0 +1,34 @@
+from cpsolve import Array, Int, ModelError, Puzzle, boards
+
+HEADS, TAILS = 0, 1
+
+
+def puzzle(start: str = "101", goal: tuple[str, ...] | None = None):
+    """Make all the coins match, one flip at a time. Classic question: --exactly 3.
+
+    Each coin is 0 or H for heads, and 1 or T for tails. --goal 000,111 accepts either
+    pattern, and the default is all heads or all tails. The move flip(1) flips the first.
+    """
+    coins = faces(start, "--start")
+
+    p = Puzzle("coins", coin=Array(Int(HEADS, TAILS) for _ in coins))
+    p.start(coin=coins)
+    for text in goal or ("H" * len(coins), "T" * len(coins)):
+        wanted = faces(text, "--goal")
+        if len(wanted) != len(coins):
+            raise ModelError(f"--goal {text} needs {len(coins)} coins, as many as --start has")
+        p.goal(coin=wanted)
+
+    @p.move(range(1, len(coins) + 1))
+    def flip(s, place):
+        s.coin[place - 1] = TAILS if s.coin[place - 1] == HEADS else HEADS
+
+    @p.draw
+    def draw(s):
+        return " ".join("HT"[coin] for coin in s.coin)
+
+    return p
+
+
+def faces(text, flag):
+    return [HEADS if face in "0H" else TAILS for face in "".join(boards.grid(text, "01HT", flag))]

@@ -1,0 +1,30 @@
+from itertools import pairwise
+
+from cpsolve import Array, Int, ModelError, Puzzle
+
+UP, DOWN = 0, 1
+
+
+def puzzle(size: int = 3):
+    """Make a row of matches point down, turning two neighbours over at a time.
+
+    Each match is 0 when it points up and 1 when it points down.
+    The move turn(1,2) turns the first two.
+    """
+    if not 1 <= size <= 10_000:
+        raise ModelError(f"--size must be from 1 to 10,000, not {size}")
+
+    p = Puzzle("matches", match=Array([Int(UP, DOWN)] * size))
+    p.start(match=[UP] * size)
+    p.goal(match=[DOWN] * size)
+
+    @p.move(pairwise(range(1, size + 1)))
+    def turn(s, first, second):
+        for place in (first, second):
+            s.match[place - 1] = 1 - s.match[place - 1]
+
+    @p.draw
+    def draw(s):
+        return " ".join("^v"[match] for match in s.match)
+
+    return p

@@ -1,0 +1,27 @@
+from cpsolve import ModelError, Permutation, Puzzle
+
+
+def puzzle(stack: tuple[int, ...] = (4, 6, 2, 5, 1, 3)):
+    """Sort a stack of pancakes, smallest on top, by flipping over its top part.
+
+    --stack lists their sizes from the top down. The move flip(3) reverses the top three.
+    """
+    if not 1 <= len(stack) <= 200:
+        raise ModelError(f"--stack needs 1 to 200 pancakes, not {len(stack)}")
+    for size in stack:
+        if stack.count(size) > 1:
+            raise ModelError(f"--stack has {size} twice, but the sizes must differ")
+
+    p = Puzzle("pancakes", stack=Permutation(sorted(stack)))
+    p.start(stack=stack)
+    p.goal(stack=sorted(stack))
+
+    @p.move(range(2, len(stack) + 1))
+    def flip(s, count):
+        s.stack[:count] = s.stack[:count][::-1]
+
+    @p.draw
+    def draw(s):
+        return " ".join(map(str, s.stack))
+
+    return p
