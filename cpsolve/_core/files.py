@@ -10,10 +10,10 @@ from cpsolve._core import limits
 from cpsolve._core.errors import CpsolveError
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+def read_text(path: str | os.PathLike[str], errors: str = "strict") -> str:
     """A UTF-8 file's text, without any byte-order mark and with plain newlines."""
     try:
-        with open(path, encoding="utf-8-sig") as file:
+        with open(path, encoding="utf-8-sig", errors=errors) as file:
             # The size of a pipe or a device is known only by reading it.
             is_huge = os.fstat(file.fileno()).st_size > limits.MAX_FILE_BYTES
             text = "" if is_huge else file.read(limits.MAX_FILE_BYTES + 1)
