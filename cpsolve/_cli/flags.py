@@ -1,0 +1,74 @@
+"""The flags that several verbs share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+
+from cpsolve._cli.values import read_value
+from cpsolve._engines.registry import DEFAULT_ENGINE, ENGINES
+
+# These keep their meaning whatever parameters a model has. Every other flag yields to a model's.
+RESERVED = frozenset(
+    {
+        *("--all", "--all-optimal", "--exactly", "--count", "--unordered", "--horizon"),
+        *("--limit", "--after", "--engine", "--time-limit", "--memory-limit", "--jobs"),
+        *("--scheduler", "--output", "--plan", "--plan-file", "--certificate", "--json"),
+        *("--param", "--lang", "--vary", "--help"),
+    }
+)
+
+QUESTION = ("all", "all_optimal", "exactly", "count", "unordered", "horizon", "limit")
+
+
+def _reader(kind: type) -> Callable[[str], object]:
+    def read(text: str) -> object:
+        try:
+            return read_value(text, kind)
+        except ValueError as error:
+            raise ArgumentTypeError(str(error)) from None
+
+    return read
+
+
+integer = _reader(int)
+
+
+def seconds(text: str) -> object:
+    return _reader(float)(text.removesuffix("s"))
+
+
+def keyword(text: str) -> str:
+    return text.strip().casefold()
+
+
+def add_question(parser: ArgumentParser, *, after: bool = True) -> None:
+    add = parser.add_argument_group("the question (by default, one optimal plan)").add_argument
+    add("--all-optimal", action="store_true", help="every optimal plan")
+    add("--all", action="store_true", help="every loop-free plan, cheapest first")
+    add("--exactly", type=integer, metavar="N", help="exactly N moves; states may repeat")
+    add("--count", action="store_true", help="the number of plans, instead of the plans")
+    add("--unordered", action="store_true", help="plans with the same moves count once")
+    add("--horizon", type=integer, metavar="H", help="only plans of at most H moves")
+    add("--limit", type=integer, metavar="K", help="stop after the K best plans")
+    if after:
+        add("--after", metavar="MOVES", help="start from where these moves lead")
+
+
+def add_engine(parser: ArgumentParser, default: str = DEFAULT_ENGINE) -> None:
+    text = f"{', '.join(ENGINES)} (default: {default})"
+    parser.add_argument("--engine", type=keyword, default=default, metavar="NAME", help=text)
+
+
+def add_workers(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--jobs", type=integer, default=1, metavar="N", help="use N cores of this machine")
+    add("--scheduler", metavar="ADDRESS", help="send the work to this Dask cluster")
+
+
+def add_common(parser: ArgumentParser, takes_model: bool) -> None:
+    add = parser.add_argument_group("general").add_argument
+    if takes_model:
+        add("--time-limit", type=seconds, metavar="SECONDS", help="stop, keeping what was found")
+        add("--memory-limit", metavar="SIZE", help="megabytes, or a size such as 2G")
+        add("--param", action="append", default=[], metavar="NAME=VALUE", help="set a parameter")
+    add("--json", action="store_true", help="print one JSON object")
+    add("--help", action="store_true", help="show this help; after a model, its flags too")

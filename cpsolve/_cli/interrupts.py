@@ -1,0 +1,86 @@
+"""Makes Ctrl-C and the time limit end a command promptly, whatever it is doing.
+
+Both first ask the run to stop, so that it ends at a point where nothing found is lost. The
+watchdog breaks in only if that does not happen. A second Ctrl-C breaks in at once.
+"""
+
+import signal
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from types import FrameType
+from typing import Any
+
+from cpsolve._cli.terminal import OutputError, Terminal
+from cpsolve._core.run import LimitReached, Run
+from cpsolve._solving.watchdog import Watchdog, is_model_frame
+
+
+class Interrupts:
+    def __init__(self, terminal: Terminal) -> None:
+        self.was_interrupted = False
+        self._interrupted_at = 0.0
+        self._terminal = terminal
+        self._reason = ""
+        self._cleanup = ExitStack()
+        # A signal also wakes a rule that sleeps or waits for input.
+        self._has_signals = threading.current_thread() is threading.main_thread()
+        has_alarm = self._has_signals and hasattr(signal, "pthread_kill")
+        self._watchdog = Watchdog(Run(), self._send_alarm if has_alarm else None)
+
+    def watch(self, run: Run) -> None:
+        """Make this the run that Ctrl-C stops, and whose time limit is enforced."""
+        self._watchdog.run = run
+        if self.was_interrupted:
+            run.stop("interrupted")
+
+    def __enter__(self) -> None:
+        handlers = {
+            "SIGINT": self._on_ctrl_c,
+            "SIGTERM": self._on_ctrl_c,
+            "SIGALRM": self._on_alarm,
+        }
+        for name, handler in handlers.items():
+            if self._has_signals and hasattr(signal, name):
+                number = getattr(signal, name)
+                self._cleanup.callback(signal.signal, number, signal.signal(number, handler))
+        self._cleanup.enter_context(self._watchdog)
+
+    def __exit__(self, *exception: object) -> None:
+        self._reason = ""
+        self._cleanup.close()
+
+    def _on_ctrl_c(self, number: int, frame: FrameType | None) -> None:
+        run = self._watchdog.run
+        # `timeout` and its like signal both the process and its group: that is one Ctrl-C.
+        if self.was_interrupted and time.monotonic() > self._interrupted_at + 0.1:
+            raise KeyboardInterrupt
+        self.was_interrupted, self._interrupted_at = True, time.monotonic()
+        run.stop("interrupted")
+
+    def _send_alarm(self, reason: str) -> None:
+        self._reason = reason
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGALRM)
+
+    def _on_alarm(self, number: int, frame: FrameType | None) -> None:
+        if self._terminal.is_writing and self.was_interrupted:
+            raise OutputError("interrupted") from BrokenPipeError()
+        if not self._reason or self._terminal.is_writing:  # a slow reader must get whole output
+            return
+        if frame is not None and is_model_frame(frame) and sys.gettrace() is None:
+            self._escape_bare_except(frame)
+        raise LimitReached(self._reason)
+
+    def _escape_bare_except(self, frame: FrameType) -> None:
+        """Raise again at the frame's next line, in case that is an `except:` inside the loop."""
+
+        def trace(frame: FrameType, event: str, argument: object) -> Any:
+            if event == "line":
+                raise LimitReached(self._reason)
+            if event == "return":
+                sys.settrace(None)
+            return trace
+
+        frame.f_trace = trace
+        sys.settrace(lambda *event: None)

@@ -1,0 +1,52 @@
+"""The line that shows, on a terminal, how a long run is going."""
+
+import threading
+from collections.abc import Callable
+
+from cpsolve._cli.terminal import Terminal
+from cpsolve._core.run import Run
+
+_QUIET_SECONDS = 0.5  # a run that is quicker shows nothing
+_TICK_SECONDS = 0.2
+_SLOW_SECONDS = 3
+
+
+class Progress:
+    def __init__(self, terminal: Terminal, describe: Callable[[], str]) -> None:
+        self._terminal = terminal
+        self._describe = describe
+        self._leaving = threading.Event()
+        self._thread = threading.Thread(target=self._show, name="progress", daemon=True)
+
+    def __enter__(self) -> None:
+        if self._terminal.is_interactive:
+            self._thread.start()
+
+    def __exit__(self, *exception: object) -> None:
+        if self._terminal.is_interactive:
+            self._leaving.set()
+            self._thread.join()
+            self._terminal.status("")
+
+    def _show(self) -> None:
+        from shutil import get_terminal_size
+
+        pause = _QUIET_SECONDS
+        while not self._leaving.wait(pause):
+            self._terminal.status(self._describe()[: get_terminal_size().columns - 1])
+            pause = _TICK_SECONDS
+
+
+def describe_run(run: Run, found: int = 0) -> str:
+    parts = [f"{run.elapsed:.0f} s"]
+    if run.horizon is None or run.phase != "solving":
+        parts.append(run.phase)
+    if run.horizon is not None:
+        parts.append(f"horizon {run.horizon:,}")
+    if found:
+        parts.append(f"{found:,} plans")
+    elif run.lower_bound:
+        parts.append(f"lower bound {run.lower_bound:,}")
+    is_slow = run.engine == "cpsat" and run.elapsed > _SLOW_SECONDS
+    line = f"{run.engine}: " * bool(run.engine) + ", ".join(parts)
+    return line + " (--engine auto may be faster)" * is_slow

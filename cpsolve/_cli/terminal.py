@@ -1,0 +1,127 @@
+"""Standard output for results, standard error for messages, and text that is safe on both."""
+
+import io
+import os
+import re
+import sys
+import threading
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from contextlib import suppress
+
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+class OutputError(BaseException):
+    """Standard output is closed or full. Not an Exception, so that nothing mistakes it for its own."""
+
+
+class Terminal:
+    def __init__(self, wants_json: bool = False) -> None:
+        self.wants_json = wants_json
+        self.unanswered: dict[str, object] = {"status": "unknown"}  # the JSON if stopped too early
+        self.is_writing = False
+        self._out, self._err = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
+        if isinstance(self._out, io.TextIOWrapper):
+            self._out.reconfigure(errors="backslashreplace")
+        self._encoding = getattr(self._out, "encoding", None) or "utf-8"
+        self.is_unicode = self._encoding.lower().replace("-", "") == "utf8"
+        self.is_interactive = self._err.isatty() and os.environ.get("TERM") != "dumb"
+        self._shares_screen = self.is_interactive and self._out.isatty()
+        self._has_json = False
+        self._status_width = 0
+        self._screen = threading.RLock()
+
+    def write(self, text: str) -> None:
+        """Send text to standard output as it is."""
+        self._sending(self._out.write, text)
+
+    def flush(self) -> None:
+        self._sending(lambda _: self._out.flush(), "")
+
+    def say(self, *lines: str) -> None:
+        """Print lines of a result."""
+        self.write("".join(self.printable(line) + "\n" for line in lines))
+
+    def table(self, rows: Iterable[Sequence[object]], right: Container[int] = ()) -> None:
+        """Print aligned columns. Those numbered in `right` are aligned to the right."""
+        self.say(*aligned([[self.printable(str(cell)) for cell in row] for row in rows], right))
+
+    def json(self, value: Mapping[str, object]) -> None:
+        """Print the command's one JSON object."""
+        self.begin_json(self.encode(value) + "\n")
+
+    def begin_json(self, text: str) -> None:
+        self._has_json = True
+        self.write(text)
+
+    def finish_json(self, value: Mapping[str, object]) -> None:
+        """Print this object, if one was asked for and the verb did not get as far."""
+        if self.wants_json and not self._has_json:
+            self.json(value)
+
+    def encode(self, value: object) -> str:
+        import json
+
+        return json.dumps(value, ensure_ascii=not self.is_unicode, default=str)
+
+    def note(self, message: str) -> None:
+        """Print a message on standard error."""
+        with self._screen, suppress(OSError):
+            self.status("")
+            print(self.printable(message), file=self._err, flush=True)
+
+    def status(self, line: str) -> None:
+        """Show a line on standard error that the next one, or any output, replaces."""
+        with self._screen, suppress(OSError):
+            if line or self._status_width:
+                self._err.write(f"\r{' ' * self._status_width}\r{line}")
+                self._err.flush()
+            self._status_width = width(line)
+
+    def printable(self, text: str) -> str:
+        """The text with escapes for whatever the terminal would obey or cannot show."""
+        text = _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text)
+        if text.isascii():
+            return text
+        return text.encode(self._encoding, "backslashreplace").decode(self._encoding)
+
+    def abandon(self) -> None:
+        """Drop unsent output, which Python would otherwise try again, noisily, as it exits."""
+        with suppress(OSError, ValueError), open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), self._out.fileno())
+
+    def _sending(self, send: Callable[[str], object], text: str) -> None:
+        self.is_writing = True
+        try:
+            if self._shares_screen:
+                with self._screen:
+                    self.status("")
+                    send(text)
+            else:
+                send(text)
+        except OSError as error:
+            raise OutputError(error.strerror) from error
+        finally:
+            self.is_writing = False
+
+
+def width(text: str) -> int:
+    """The number of columns that the text takes. A Chinese character takes two."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def padded(text: str, columns: int, is_right: bool = False) -> str:
+    gap = " " * (columns - width(text))
+    return gap + text if is_right else text + gap
+
+
+def aligned(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[str]:
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(padded(cell, widths[i], i in right) for i, cell in enumerate(row)).rstrip()
+        for row in rows
+    ]

@@ -1,0 +1,49 @@
+"""Reads the words of a command line as people type them."""
+
+import re
+from dataclasses import dataclass, field
+from unicodedata import normalize
+
+# Editors and input methods turn two hyphens into dashes.
+_FLAG = re.compile(r"(?:--|[–—]{1,2})([^\W\d_][\w-]*)(?:=|$)")
+
+
+@dataclass
+class Flag:
+    """A flag with the words that follow it. The words before any flag have the name ""."""
+
+    name: str
+    values: list[str] = field(default_factory=list)
+    is_attached: bool = False  # the first value came after "="
+
+
+def flag_spelling(word: str) -> str:
+    """The flag that a word names, as in `--all-optimal`, or "" if it is a value."""
+    if word == "-h":
+        return "--help"
+    match = _FLAG.match(normalize("NFKC", word))
+    return "--" + match[1].replace("_", "-") if match else ""
+
+
+def split_flags(words: list[str]) -> list[Flag]:
+    flags = [Flag("")]
+    for word in words:
+        if name := flag_spelling(word):
+            attached = re.split("[=＝]", word, maxsplit=1)[1:]
+            flags.append(Flag(name, attached, bool(attached)))
+        else:
+            flags[-1].values.append(word)
+    return flags
+
+
+def names_a_model(word: str) -> bool:
+    from cpsolve._solving.loading import TASK_SUFFIXES, catalogue, catalogue_spelling
+
+    return word.lower().endswith((".py", *TASK_SUFFIXES)) or catalogue_spelling(word) in catalogue()
+
+
+def plain(text: str) -> str:
+    """The text with full-width digits and punctuation as their ASCII forms."""
+    return (
+        normalize("NFKC", text).translate({ord("、"): ",", ord("。"): ".", ord("−"): "-"}).strip()
+    )

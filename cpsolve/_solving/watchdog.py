@@ -1,0 +1,82 @@
+"""Ends a run that does not end by itself, as when a user's rule loops for ever."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable
+from types import FrameType
+
+from cpsolve._core.errors import is_user_code
+from cpsolve._core.run import LimitReached, Run
+
+_POLL_SECONDS = 0.04
+_STUCK_POLLS = 5  # in a row inside the model's code; an ordinary rule returns long before
+_GRACE_SECONDS = 0.6  # for everything else
+
+
+class Watchdog:
+    """While entered, raises LimitReached in this thread if a run that must end is stuck.
+
+    By default only the model's code is broken into. A caller that passes `interrupt`, to raise
+    the exception in its own way, also has it called once when any other code is slow to stop.
+    """
+
+    def __init__(self, run: Run, interrupt: Callable[[str], None] | None = None) -> None:
+        self.run = run
+        self._interrupt = interrupt
+        self._leaving = threading.Event()
+
+    def __enter__(self) -> "Watchdog":
+        self._target = threading.get_ident()
+        self._outside = {id(frame) for frame in _stack(sys._getframe(1))}
+        self._thread = threading.Thread(target=self._watch, name="watchdog", daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._leaving.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        overdue: Run | None = None
+        while not self._leaving.wait(_POLL_SECONDS):
+            run = self.run  # a caller with several runs replaces it
+            try:
+                run.check()
+            except LimitReached as limit:
+                if overdue is not run:
+                    overdue, polls, patience = run, 0, time.monotonic() + _GRACE_SECONDS
+                polls = polls + 1 if self._is_in_model() else 0
+                is_slow = self._interrupt is not None and time.monotonic() > patience
+                if polls >= _STUCK_POLLS or is_slow:
+                    polls, patience = 0, float("inf")
+                    (self._interrupt or self._raise_in_target)(str(limit))
+
+    def _is_in_model(self) -> bool:
+        return any(
+            id(frame) not in self._outside and is_model_frame(frame)
+            for frame in _stack(sys._current_frames().get(self._target))
+        )
+
+    def _raise_in_target(self, reason: str) -> None:
+        import ctypes
+
+        # CPython raises only a class in another thread, so the reason has to be part of one.
+        overdue = type("LimitReached", (LimitReached,), {"__str__": lambda self: reason})
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(
+            ctypes.c_ulong(self._target), ctypes.py_object(overdue)
+        )
+
+
+def is_model_frame(frame: FrameType) -> bool:
+    """Whether the code is a model's, as opposed to cpsolve's or an installed library's."""
+    name = frame.f_code.co_filename
+    return is_user_code(frame.f_code) and ("-packages" not in name or "_catalogue" in name)
+
+
+def _stack(frame: FrameType | None) -> list[FrameType]:
+    frames = []
+    while frame is not None:
+        frames.append(frame)
+        frame = frame.f_back
+    return frames
