@@ -1,0 +1,1 @@
+"""SAS, the grounded finite-domain format that Fast Downward and its relatives read."""

@@ -1,0 +1,75 @@
+"""Planning tasks in files: a `.sas` file, or a PDDL domain and problem."""
+
+import gc
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cpsolve._core.errors import CpsolveError
+from cpsolve._core.files import read_text
+from cpsolve._core.run import Run
+from cpsolve._formats.pddl.grounding import ground
+from cpsolve._formats.pddl.text import PddlFile, check_types, read_pddl
+from cpsolve._formats.pddl.translator import require_translator
+from cpsolve._formats.sas.compiling import compile_sas
+from cpsolve._formats.sas.mutexes import proven_mutexes
+from cpsolve._formats.sas.reader import read_sas
+from cpsolve._task.problem import Problem, Source
+
+
+def open_source(
+    path: str | os.PathLike[str], second: str | os.PathLike[str] | None = None
+) -> Source:
+    """Read the files now, and leave the slow work, which a run's limits cover, to `compile`."""
+    paths = [os.fspath(given) for given in (path, second) if given is not None]
+    if any(given.lower().endswith(".sas") for given in paths):
+        if len(paths) > 1:
+            raise CpsolveError("a .sas file is a whole task; give no second file", paths[0])
+        return SasSource(paths[0])
+    files = [read_pddl(given) for given in paths]
+    by_kind = {file.kind: file for file in files}
+    if len(by_kind) < 2:
+        kind = files[0].kind
+        fault = f"this is a PDDL {kind}" if len(files) == 1 else f"both files are PDDL {kind}s"
+        raise CpsolveError(f"{fault}; give a domain file and a problem file", " and ".join(paths))
+    return PddlSource(by_kind["domain"], by_kind["problem"])
+
+
+class SasSource(Source):
+    def __init__(self, path: str) -> None:
+        self.name = Path(path).stem
+        self._path = path
+        self._text = read_text(path)
+
+    def compile(self, run: Run) -> Problem:
+        run.phase = "reading the task"
+        with _without_collector():
+            task = read_sas(self._text, self.name, self._path, run)
+            return compile_sas(task._replace(mutexes=proven_mutexes(task, run)), run)
+
+
+class PddlSource(Source):
+    def __init__(self, domain: PddlFile, problem: PddlFile) -> None:
+        check_types(domain, problem)
+        require_translator()
+        self.name = problem.name
+        self._domain = domain
+        self._problem = problem
+
+    def compile(self, run: Run) -> Problem:
+        run.phase = "grounding the task"
+        with _without_collector():
+            return compile_sas(ground(self._domain, self._problem, run), run)
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Reading makes many small objects and no cycles, so looking for cycles is wasted time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
