@@ -1,5 +1,6 @@
 """Runs a puzzle's rules on plain values. This defines what the puzzle means."""
 
+from collections.abc import Iterable
 from operator import is_
 from typing import Any
 
@@ -45,10 +46,23 @@ class PuzzleRules(Rules):
         )
 
     def forbidden_by(self, state: State) -> str | None:
-        return next((rule.name for rule in self.forbidden if self.holds(rule, state)), None)
+        return self._first_that_is(True, self.forbidden, state)
 
     def impossible_by(self, state: State) -> str | None:
-        return next((rule.name for rule in self.invariants if not self.holds(rule, state)), None)
+        return self._first_that_is(False, self.invariants, state)
+
+    def _first_that_is(self, truth: bool, rules: Iterable[Predicate], state: State) -> str | None:
+        """A rule may fail on a state that another rules out, whichever was declared first."""
+        failure = None
+        for rule in rules:
+            try:
+                if self.holds(rule, state) is truth:
+                    return rule.name
+            except ModelError as error:
+                failure = failure or error
+        if failure is not None:
+            raise failure
+        return None
 
     def apply(self, state: State, move: int) -> State | Refusal:
         after = self.edit(state, move)

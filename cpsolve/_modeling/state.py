@@ -10,9 +10,19 @@ class Refused(BaseException):
     """Raised by `require`. Not an Exception, so that `except Exception` in a rule lets it pass."""
 
 
+class Undecided:
+    """A value that tracing passes to a rule in place of a plain one."""
+
+    __slots__ = ()
+
+    def _required(self) -> bool:
+        """Take the value to be true from here on, unless it cannot be."""
+        raise NotImplementedError
+
+
 def require(condition: object, reason: str = "") -> None:
     """Refuse the move unless the condition holds."""
-    if not condition:
+    if not (condition._required() if isinstance(condition, Undecided) else condition):
         raise Refused(reason)
 
 

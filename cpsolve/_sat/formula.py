@@ -74,6 +74,13 @@ class Formula:
     def differs(self, terms: Terms, value: int, when: Sequence[int] = ()) -> None:
         self._linear(terms, [(-_INFINITY, value - 1), (value + 1, _INFINITY)], when)
 
+    def among(self, terms: Terms, values: Iterable[int], when: Sequence[int] = ()) -> None:
+        ranges: list[tuple[int, int]] = []
+        for value in sorted(values):
+            low = ranges.pop()[0] if ranges and ranges[-1][1] == value - 1 else value
+            ranges.append((low, value))
+        self._linear(terms, ranges, when)
+
     def product(self, result: int, a: Linear, b: Linear) -> None:
         self.parts.append(
             f"constraints{{int_prod{{target{self._affine(Linear(((1, result),)))}"

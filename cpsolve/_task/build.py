@@ -10,7 +10,7 @@ from math import gcd
 from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import CONDITIONS, Expr, Op, node, postorder
 
-SMALL = 256  # a variable with at most this many values is reasoned about value by value
+SMALL = 1024  # a variable with at most this many values is reasoned about value by value
 
 
 def const(value: int) -> Expr:

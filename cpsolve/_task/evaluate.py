@@ -1,6 +1,7 @@
 """The value of an expression in a state."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from cpsolve._task.expr import Expr, Op, postorder
@@ -46,9 +47,14 @@ def tabulate(expr: Expr, variable: Expr) -> list[int]:
     domain = range(variable.low, variable.high + 1)
     columns = {variable: list(domain)}
     for item in postorder([expr], known=columns):
-        operation = _OPERATIONS[item.op]
-        rows = zip(*(columns[arg] for arg in item.args), strict=True)
-        columns[item] = [operation(item, *row) for row in rows] or [item.low] * len(domain)
+        if item.op is Op.SUM and len(item.args) == 1:  # by far the commonest
+            (slope,), offset = item.data
+            columns[item] = [slope * x + offset for x in columns[item.args[0]]]
+        elif item.args:
+            operation = partial(_OPERATIONS[item.op], item)
+            columns[item] = list(map(operation, *(columns[arg] for arg in item.args)))
+        else:
+            columns[item] = [item.low] * len(domain)
     return columns[expr]
 
 

@@ -87,6 +87,15 @@ class Task:
     def is_forbidden(self, state: State) -> bool:
         return any(evaluate(rule.condition, state) for rule in self.forbidden)
 
+    def admitted(self) -> Expr:
+        """The condition that a state is not forbidden and keeps the invariants."""
+        legal = [build.negate(rule.condition) for rule in self.forbidden]
+        return build.all_of([*legal, *(rule.condition for rule in self.invariants)])
+
+    def admits(self, state: State) -> bool:
+        is_arranged = all(len({state[i] for i in p}) == len(p) for p in self.permutations)
+        return is_arranged and bool(evaluate(self.admitted(), state))
+
     def apply(self, state: State, move: int) -> State | None:
         """The state after a move, or None if it is illegal. Slow, and the definition."""
         for case in self.moves[move].cases:

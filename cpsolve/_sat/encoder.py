@@ -1,0 +1,243 @@
+"""Encodes expressions over one state.
+
+Every helper variable is a function of the state. One that were left free would make the solver
+report the same plan several times.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from cpsolve._sat.formula import FALSE, TRUE, Formula, Linear
+from cpsolve._task import build
+from cpsolve._task.expr import CONDITIONS, Expr, Op, postorder
+
+
+class Cell(NamedTuple):
+    """A state variable at one step: a literal for each possible value, or else an integer."""
+
+    literals: dict[int, int] | None
+    integer: int | None = None
+
+    def linear(self) -> Linear:
+        if self.literals is None:
+            assert self.integer is not None
+            return Linear(((1, self.integer),))
+        low = min(self.literals, default=0)
+        return Linear(tuple((v - low, x) for v, x in self.literals.items() if v != low), low)
+
+    def read(self, solution: Sequence[int]) -> int:
+        if self.literals is None:
+            assert self.integer is not None
+            return solution[self.integer]
+        return next(value for value, x in self.literals.items() if is_true(x, solution))
+
+
+def integer_cell(variable: int) -> Cell:
+    return Cell(None, variable)
+
+
+def one_hot_cell(formula: Formula, values: Sequence[int]) -> Cell:
+    if len(values) == 1:
+        return Cell({values[0]: TRUE})
+    if len(values) == 2:
+        flag = formula.boolean()
+        return Cell({values[0]: ~flag, values[1]: flag})
+    literals = {value: formula.boolean() for value in values}
+    formula.exactly_one(list(literals.values()))
+    return Cell(literals)
+
+
+def is_true(literal: int, solution: Sequence[int]) -> bool:
+    return bool(solution[literal]) if literal >= 0 else not solution[~literal]
+
+
+def combine(parts: Iterable[tuple[int, Linear]], offset: int = 0) -> Linear:
+    terms: list[tuple[int, int]] = []
+    for factor, part in parts:
+        terms += [(factor * weight, variable) for weight, variable in part.terms]
+        offset += factor * part.offset
+    return Linear(tuple(terms), offset)
+
+
+class Encoder:
+    def __init__(self, formula: Formula, cells: Mapping[int, Cell] | Sequence[Cell]) -> None:
+        self.formula = formula
+        self.cells = cells
+        self._done: dict[Expr, int | Linear] = {}  # a literal for each condition
+
+    def literal(self, condition: Expr) -> int:
+        if condition.op is Op.CONST:
+            return TRUE if condition.low else FALSE
+        found = self._encoded(condition)
+        assert isinstance(found, int)
+        return found
+
+    def linear(self, expr: Expr) -> Linear:
+        found = self._encoded(expr)
+        return Linear(((1, found),)) if isinstance(found, int) else found
+
+    def require(self, condition: Expr, when: int = TRUE) -> None:
+        """Make the condition hold whenever the literal does, with as few helpers as may be."""
+        implied = []
+        for part in build.conjuncts(condition):
+            if part.op in (Op.LE, Op.EQ) and part not in self._done and not self._is_table(part):
+                self._compare(part, when)
+            elif part.op is Op.OR:
+                self.formula.clause([~when, *map(self.literal, part.args)])
+            elif part.op is Op.NOT and part.args[0].op is Op.AND:
+                self.formula.clause([~when, *(~self.literal(arg) for arg in part.args[0].args)])
+            else:
+                implied.append(self.literal(part))
+        self.formula.implies_all(when, implied)
+
+    def equate(self, a: Linear, b: Linear, when: Sequence[int] = ()) -> None:
+        gap = combine([(1, a), (-1, b)])
+        self.formula.linear(gap.terms, -gap.offset, -gap.offset, when)
+
+    def any_of(self, literals: Iterable[int]) -> int:
+        kept = list(dict.fromkeys(literal for literal in literals if literal != FALSE))
+        if TRUE in kept:
+            return TRUE
+        if len(kept) <= 1:
+            return kept[0] if kept else FALSE
+        result = self.formula.boolean()
+        self.formula.clause([~result, *kept])
+        self.formula.implies_all(~result, [~literal for literal in kept])
+        return result
+
+    def all_of(self, literals: Iterable[int]) -> int:
+        return ~self.any_of(~literal for literal in literals)
+
+    def _encoded(self, expr: Expr) -> int | Linear:
+        if expr not in self._done:
+            for item in postorder([expr], known=self._done):
+                is_condition = item.op in CONDITIONS
+                self._done[item] = self._condition(item) if is_condition else self._integer(item)
+        return self._done[expr]
+
+    def _condition(self, expr: Expr) -> int:
+        if expr.op is Op.IN:
+            return self._member(expr.args[0], expr.data)
+        if expr.op is Op.NOT:
+            return ~self.literal(expr.args[0])
+        if expr.op in (Op.AND, Op.OR):
+            junction = self.all_of if expr.op is Op.AND else self.any_of
+            return junction(map(self.literal, expr.args))
+        result = self.formula.boolean()
+        if self._is_table(expr):
+            self._tabulate_equality(expr.args[0], result)
+            return result
+        gap = self.linear(expr.args[0])
+        self._compare(expr, result)
+        if expr.op is Op.LE:
+            self.formula.linear(gap.terms, 1 - gap.offset, None, [~result])
+        else:
+            self.formula.differs(gap.terms, -gap.offset, [~result])
+        return result
+
+    def _compare(self, condition: Expr, when: int) -> None:
+        gap = self.linear(condition.args[0])
+        low = -gap.offset if condition.op is Op.EQ else None
+        self.formula.linear(gap.terms, low, -gap.offset, [when])
+
+    def _is_table(self, condition: Expr) -> bool:
+        """Whether it equates two one-hot variables, which clauses propagate better than a sum."""
+        terms, _ = build.terms_of(condition.args[0])
+        return (
+            condition.op is Op.EQ
+            and len(terms) == 2
+            and all(
+                abs(weight) == 1 and term.op is Op.VAR and self.cells[term.data].literals
+                for weight, term in terms
+            )
+        )
+
+    def _tabulate_equality(self, gap: Expr, result: int) -> None:
+        terms, offset = build.terms_of(gap)
+        for (weight, term), (other_weight, other) in (terms, terms[::-1]):
+            partners = self.cells[other.data].literals or {}
+            for value, literal in (self.cells[term.data].literals or {}).items():
+                partner = partners.get(-(weight * value + offset) * other_weight, FALSE)
+                self.formula.clause([~result, ~literal, partner])
+                if term is terms[0][1]:
+                    self.formula.clause([~literal, ~partner, result])
+
+    def _member(self, variable: Expr, values: frozenset[int]) -> int:
+        cell = self.cells[variable.data]
+        if cell.literals is not None:
+            inside = [literal for value, literal in cell.literals.items() if value in values]
+            outside = [literal for value, literal in cell.literals.items() if value not in values]
+            if len(outside) <= 1 or len(inside) <= 1:
+                return ~self.any_of(outside) if len(outside) <= 1 else self.any_of(inside)
+            result = self.any_of(inside)
+            self.formula.implies_all(result, [~literal for literal in outside])
+            self.formula.clause([result, *outside])
+            return result
+        result = self.formula.boolean()
+        terms = cell.linear().terms
+        self.formula.among(terms, values, [result])
+        self.formula.among(terms, set(build.values_of(variable)) - values, [~result])
+        return result
+
+    def _integer(self, expr: Expr) -> Linear:
+        if expr.op is Op.CONST:
+            return Linear((), expr.low)
+        if expr.op is Op.VAR:
+            return self.cells[expr.data].linear()
+        if expr.op is Op.SUM:
+            parts = zip(expr.data[0], map(self.linear, expr.args), strict=True)
+            return combine(parts, expr.data[1])
+        if expr.op is Op.LOOKUP:
+            return self._lookup(expr)
+        if expr.op in (Op.DIV, Op.MOD):
+            return self._divide(*expr.args)[expr.op is Op.MOD]
+        result = self.formula.integer(expr.low, expr.high)
+        if expr.op is Op.MUL:
+            self.formula.product(result, *map(self._variable, expr.args))
+        else:
+            test = self.literal(expr.args[0])
+            self.equate(Linear(((1, result),)), self.linear(expr.args[1]), [test])
+            self.equate(Linear(((1, result),)), self.linear(expr.args[2]), [~test])
+        return Linear(((1, result),))
+
+    def _lookup(self, expr: Expr) -> Linear:
+        variable = expr.args[0]
+        sources: dict[int, list[int]] = {}
+        for value, result in zip(build.values_of(variable), expr.data, strict=True):
+            sources.setdefault(result, []).append(value)
+        del sources[expr.low]
+        terms = [
+            (y - expr.low, self.literal(build.member(variable, xs))) for y, xs in sources.items()
+        ]
+        return Linear(tuple(terms), expr.low)
+
+    def _variable(self, expr: Expr) -> Linear:
+        """The expression as one integer variable, which products need."""
+        result = Linear(((1, self.formula.integer(expr.low, expr.high)),))
+        self.equate(result, self.linear(expr))
+        return result
+
+    def _divide(self, a: Expr, b: Expr) -> tuple[Linear, Linear]:
+        """Python's quotient and remainder. CP-SAT's own division truncates, and rejects 0."""
+        formula = self.formula
+        most = (
+            max(-a.low, a.high) // (min(abs(b.low), abs(b.high)) if b.low * b.high > 0 else 1) + 1
+        )
+        quotient = Linear(((1, formula.integer(-most, most)),))
+        remainder = Linear(((1, formula.integer(min(0, b.low + 1), max(0, b.high - 1))),))
+        if b.op is Op.CONST:
+            self.equate(self.linear(a), combine([(b.low, quotient), (1, remainder)]))
+            return quotient, remainder
+        reach = max(-a.low, a.high) + max(-b.low, b.high)
+        multiple = formula.integer(-reach, reach)
+        formula.product(multiple, quotient, self._variable(b))
+        is_zero = self.literal(build.eq(b, build.FALSE))
+        self.equate(self.linear(a), Linear(((1, multiple), *remainder.terms)), [~is_zero])
+        for part in (quotient, remainder):
+            formula.linear(part.terms, 0, 0, [is_zero])
+        for sign in (1, -1):  # the remainder has the divisor's sign, and is smaller
+            has_sign = self.literal(build.lt(build.FALSE, build.linear([(sign, b)])))
+            slack = combine([(sign, self.linear(b)), (-sign, remainder)])
+            formula.linear(combine([(sign, remainder)]).terms, 0, None, [has_sign])
+            formula.linear(slack.terms, 1 - slack.offset, None, [has_sign])
+        return quotient, remainder

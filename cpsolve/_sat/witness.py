@@ -1,0 +1,74 @@
+"""Finds an admitted state in which a condition holds."""
+
+from itertools import product
+from math import prod
+
+from cpsolve._core.rules import State
+from cpsolve._core.run import Run
+from cpsolve._task import build
+from cpsolve._task.build import FALSE
+from cpsolve._task.evaluate import as_function
+from cpsolve._task.expr import Expr
+from cpsolve._task.task import Task
+
+_FEW_STATES = 20_000  # trying these is quicker than importing the solver
+
+
+def find_state(task: Task, condition: Expr, run: Run) -> State | None:
+    """None is a proof that there is no such state."""
+    if condition is FALSE:
+        return None
+    conditions, permutations, involved = _component(task, condition)
+    if prod(task.variables[index].size for index in involved) <= _FEW_STATES:
+        values = _by_trial(task, conditions, permutations, involved)
+    else:
+        values = _by_solver(task, conditions, permutations, involved, run)
+    if values is None:
+        return None
+    return tuple(values.get(index, value) for index, value in enumerate(task.starts[0]))
+
+
+def _component(task: Task, condition: Expr) -> tuple[list[Expr], list[tuple[int, ...]], list[int]]:
+    """What bears on the condition. All other variables can keep their values at a start."""
+    rules = build.conjuncts(task.admitted())
+    scopes = [*(rule.variables for rule in rules), *map(frozenset, task.permutations)]
+    involved = set(condition.variables)
+    while grown := [s for s in scopes if not s.isdisjoint(involved) and not s <= involved]:
+        involved.update(*grown)
+    conditions = [condition, *(rule for rule in rules if rule.variables <= involved)]
+    return conditions, [p for p in task.permutations if p[0] in involved], sorted(involved)
+
+
+def _by_trial(
+    task: Task, conditions: list[Expr], permutations: list[tuple[int, ...]], involved: list[int]
+) -> dict[int, int] | None:
+    test = as_function(conditions)
+    for combination in product(*(task.variables[index].values for index in involved)):
+        values = dict(zip(involved, combination, strict=True))
+        if all(test(values)) and all(len({values[i] for i in p}) == len(p) for p in permutations):
+            return values
+    return None
+
+
+def _by_solver(
+    task: Task,
+    conditions: list[Expr],
+    permutations: list[tuple[int, ...]],
+    involved: list[int],
+    run: Run,
+) -> dict[int, int] | None:
+    from cpsolve._sat.encoder import Encoder, integer_cell
+    from cpsolve._sat.formula import Formula
+    from cpsolve._sat.solver import solve
+
+    formula = Formula()
+    variables = {
+        i: formula.integer(task.variables[i].low, task.variables[i].high) for i in involved
+    }
+    encoder = Encoder(formula, {index: integer_cell(v) for index, v in variables.items()})
+    for condition in conditions:
+        encoder.require(condition)
+    for cells in permutations:
+        formula.all_different([variables[index] for index in cells])
+    solution = solve(formula, run, {"symmetry_level": 0}).solution
+    return None if solution is None else {i: solution[v] for i, v in variables.items()}

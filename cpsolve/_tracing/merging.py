@@ -1,0 +1,215 @@
+"""What rewritten rules call in place of the Python operations that always fork.
+
+`not`, `and`, `or`, `if`, `in`, `min` and the like cannot be overloaded, so a rule that uses them on
+many fields has exponentially many paths. Each function here means exactly what Python means, but
+returns one expression where it can. It may evaluate an operand that Python would have skipped;
+such speculation is abandoned at the first fork, exception or call that might have side effects.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from types import BuiltinMethodType, FunctionType, MethodType
+from typing import Any
+
+from cpsolve._task import build
+from cpsolve._task.build import TRUE
+from cpsolve._task.evaluate import tabulate
+from cpsolve._task.expr import Expr, Op
+from cpsolve._tracing import values
+from cpsolve._tracing.paths import Path, WouldFork
+from cpsolve._tracing.rewriting import rewritten
+from cpsolve._tracing.values import Choice, Number, Symbol, as_expr, boolean, equality, is_bool
+from cpsolve._tracing.views import SymbolicSlice
+
+Thunk = Callable[[], Any]
+
+_PURE_BUILTINS = (abs, divmod, enumerate, len, list, range, reversed, set, sum, tuple, zip)
+_PURE_METHODS = frozenset({"count", "index", "get", "items", "keys", "values"})
+_CONTAINERS = (list, tuple, set, frozenset, dict)
+_SCALARS = (int, bool, str)
+
+
+class Merger:
+    """One for each traced function. Rewritten code reaches it through a closure variable."""
+
+    path: Path
+
+    def callee(self, function: Any) -> Any:
+        if isinstance(function, MethodType) and not isinstance(function.__self__, SymbolicSlice):
+            return MethodType(self.callee(function.__func__), function.__self__)
+        is_pure = any(function is pure for pure in _PURE_BUILTINS)
+        if isinstance(function, FunctionType):
+            function, is_pure = rewritten(function, self)
+        elif isinstance(function, BuiltinMethodType | MethodType) and not is_pure:
+            is_pure = function.__name__ in _PURE_METHODS
+        if self.path.is_speculating and not is_pure:
+            raise WouldFork
+        return function
+
+    def _speculate(self, compute: Thunk, *thunks: Thunk) -> Any:
+        """The result of `compute`, or None if it cannot be had without committing to a path."""
+        for thunk in thunks:
+            for cell in getattr(thunk, "__closure__", None) or ():
+                try:
+                    if hasattr(cell.cell_contents, "__next__"):  # reading an iterator uses it up
+                        return None
+                except ValueError:  # a local that is not set yet
+                    return None
+        was_speculating, self.path.is_speculating = self.path.is_speculating, True
+        try:
+            return compute()
+        except (WouldFork, Exception):
+            return None
+        finally:
+            self.path.is_speculating = was_speculating
+
+    def _condition(self, value: Any) -> Expr:
+        return self.path.simplify(values.truth(value))
+
+    def truth(self, value: Any) -> Any:
+        return boolean(self.path, values.truth(value))
+
+    def negation(self, value: Any) -> Any:
+        return boolean(self.path, build.negate(values.truth(value)))
+
+    def merged(self, test: Any, then: Thunk, otherwise: Thunk) -> Any:
+        """One value for both branches of an undecided test, or None."""
+        if not isinstance(test, Symbol) or (condition := self._condition(test)).op is Op.CONST:
+            return None
+        return self._speculate(
+            lambda: self._select(condition, then(), otherwise()), then, otherwise
+        )
+
+    def choose(self, test: Any, then: Thunk, otherwise: Thunk) -> Any:
+        both = self.merged(test, then, otherwise)
+        if both is not None:
+            return both
+        return then() if test else otherwise()
+
+    def conjunction(self, first: Any, second: Thunk) -> Any:
+        return self.choose(first, second, lambda: False if is_bool(first) else first)
+
+    def disjunction(self, first: Any, second: Thunk) -> Any:
+        return self.choose(first, lambda: True if is_bool(first) else first, second)
+
+    def _select(self, condition: Expr, a: Any, b: Any) -> Any:
+        left, right = as_expr(a), as_expr(b)
+        if left is not None and right is not None:
+            if is_bool(a) != is_bool(b):
+                return None
+            return self._like(a, build.ite(condition, left, right))
+        if not all(isinstance(side, Choice | str) for side in (a, b)):
+            return None
+        tables = [side._table if isinstance(side, Choice) else [side] for side in (a, b)]
+        table = list(dict.fromkeys([*tables[0], *tables[1]]))
+        if not all(type(value) is str for value in table):
+            return None
+        left, right = (
+            side._map(table.index) if isinstance(side, Choice) else build.const(table.index(side))
+            for side in (a, b)
+        )
+        index = build.ite(condition, left, right)
+        return values.choice(self.path, index, table[index.low : index.high + 1])
+
+    def _like(self, model: Any, expr: Expr) -> Any:
+        if is_bool(model):
+            return boolean(self.path, build.truth(expr))
+        return values.number(self.path, expr)
+
+    def any(self, items: Thunk) -> Any:
+        found = self._speculate(lambda: self._any_of(map(values.truth, items())), items)
+        return any(items()) if found is None else found
+
+    def all(self, items: Thunk) -> Any:
+        def is_any_false() -> Any:
+            return self._any_of(build.negate(values.truth(item)) for item in items())
+
+        found = self._speculate(is_any_false, items)
+        return all(items()) if found is None else self.negation(found)
+
+    def _any_of(self, conditions: Iterable[Expr]) -> Any:
+        seen = []
+        for condition in conditions:
+            seen.append(self.path.simplify(condition))
+            if seen[-1] is TRUE:
+                break
+        return boolean(self.path, build.any_of(seen))
+
+    def minimum(self, *args: Any) -> Any:
+        return self._extreme(min, build.minimum, args)
+
+    def maximum(self, *args: Any) -> Any:
+        return self._extreme(max, build.maximum, args)
+
+    def _extreme(self, builtin: Any, pick: Callable[[Expr, Expr], Expr], args: Any) -> Any:
+        items = list(args[0] if len(args) == 1 else args)
+        exprs = _numbers(items)
+        return self._like(items[0], reduce(pick, exprs)) if exprs else builtin(items)
+
+    def ordered(self, iterable: Iterable[Any]) -> list[Any]:
+        items = list(iterable)
+        exprs = _numbers(items)
+        if not exprs:
+            return sorted(items)
+        for end in range(1, len(exprs)):  # an insertion sort, as a network
+            for i in range(end, 0, -1):
+                pair = exprs[i - 1], exprs[i]
+                exprs[i - 1], exprs[i] = build.minimum(*pair), build.maximum(*pair)
+        return [self._like(items[0], expr) for expr in exprs]
+
+    def distinct(self, iterable: Iterable[Any]) -> Any:
+        """``len(set(iterable))``."""
+        items = list(iterable)
+        if not all(isinstance(item, (Symbol, *_SCALARS)) for item in items):
+            return len(set(items))
+        firsts = [
+            build.all_of(build.negate(equality(item, other)) for other in items[:position])
+            for position, item in enumerate(items)
+        ]
+        return values.number(self.path, build.add(*firsts))
+
+    def integer(self, value: Any) -> Any:
+        return +value if isinstance(value, Number) else int(value)
+
+    def contains(self, item: Any, container: Any) -> Any:
+        if isinstance(item, Number) and type(container) is range and container.step == 1:
+            inside = build.within(item._expr, container.start, container.stop - 1)
+            return boolean(self.path, inside)
+        is_sequence = isinstance(container, SymbolicSlice) or type(container) in (list, tuple)
+        if is_sequence or (isinstance(item, Symbol) and type(container) in _CONTAINERS):
+            members = [item, *container]
+            if all(isinstance(member, (Symbol, *_SCALARS)) for member in members):
+                return boolean(self.path, build.any_of(equality(item, m) for m in members[1:]))
+        return item in container
+
+    def item(self, container: Any, key: Any) -> Any:
+        """``container[key]``, as a table if the key is symbolic and the items are plain."""
+        if isinstance(key, Symbol) and type(container) in (list, tuple, dict, str):
+            variable = build.sole_small_variable(key._expr)
+            if variable is not None and len(possible := self.path.known.values(variable)) > 1:
+                keys = tabulate(key._expr, variable)
+                if isinstance(key, Choice):
+                    keys = [key._table[code - key._expr.low] for code in keys]
+                try:
+                    found = {value: container[keys[value - variable.low]] for value in possible}
+                except (LookupError, TypeError):
+                    return container[key]
+                if all(type(value) in _SCALARS for value in found.values()):
+                    table = [found.get(x, found[possible[0]]) for x in build.values_of(variable)]
+                    return values.choice(self.path, variable, table)
+        return container[key]
+
+    def same(self, a: Any, b: Any) -> bool:
+        return a is b or values.plain(a) is values.plain(b)
+
+    def instance_of(self, value: Any, kinds: Any) -> bool:
+        if isinstance(value, Number):
+            value = True if value._is_bool else 0
+        return isinstance(values.plain(value), kinds)
+
+
+def _numbers(items: list[Any]) -> list[Expr]:
+    """The items' expressions if they are all integers or all Booleans, and some symbolic."""
+    exprs = [expr for item in items if (expr := as_expr(item)) is not None]
+    is_uniform = len(exprs) == len(items) and len(set(map(is_bool, items))) == 1
+    return exprs if is_uniform and any(isinstance(item, Symbol) for item in items) else []

@@ -1,0 +1,174 @@
+"""Traces one move or predicate."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from enum import Enum
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from cpsolve._core import limits
+from cpsolve._core.run import Run
+from cpsolve._modeling.layout import Layout
+from cpsolve._modeling.puzzle import Function
+from cpsolve._modeling.state import Refused, StateView
+from cpsolve._task import build
+from cpsolve._task.build import FALSE
+from cpsolve._task.expr import Expr
+from cpsolve._task.knowledge import Contradiction, siblings_of
+from cpsolve._task.task import Case
+from cpsolve._tracing import values
+from cpsolve._tracing.cases import join_cases, join_conditions, tidy
+from cpsolve._tracing.paths import Explorer, Path
+from cpsolve._tracing.values import Choice, Number, Symbol
+from cpsolve._tracing.views import PinnedRow, PinnedView, SymbolicRow
+from cpsolve._tracing.watch import Watch
+
+T = TypeVar("T")
+
+_FEW_PATHS = 24
+
+
+class Mode(Enum):
+    """The ways to trace, in the order in which they are tried."""
+
+    FORKING = 0  # the rule as written, while its paths are few: this gives the plainest cases
+    MERGING = 1  # the rule rewritten to fork less
+    PINNED = 2  # the rule on plain values only, forking at each read
+
+
+class Trace(NamedTuple, Generic[T]):
+    result: T
+    failing: list[Expr]  # the conditions of the paths on which the rule did something wrong
+
+
+class _WrongResult(Exception):
+    """The plain run says what is wrong, if the path turns out to be possible."""
+
+
+class Tracer:
+    def __init__(self, layout: Layout, run: Run) -> None:
+        self._layout = layout
+        self._run = run
+        self.variables = [build.var(i, s._low, s._high) for i, s in enumerate(layout.scalars)]
+        self._permutations = [[self.variables[i] for i in c] for c in layout.permutations.values()]
+        self.siblings = siblings_of(self._permutations)
+        self._makers = [self._symbol_maker(index) for index in range(len(self.variables))]
+
+    def move(
+        self, function: Function, arguments: Sequence[Any], mode: Mode, watch: Watch
+    ) -> Trace[list[Case]]:
+        def finish(path: Path, result: Any, changes: dict[int, Any]) -> list[Case]:
+            if result is not None:
+                raise _WrongResult
+            return self._cases(path, changes)
+
+        join = partial(join_cases, self.variables)
+        cases, failing = self._explore(function, arguments, mode, watch, finish, join, [], [])
+        tidied = [tidy(case, self.variables, self.siblings) for case in cases]
+        return Trace([case for case in tidied if case is not None], failing)
+
+    def predicate(
+        self, function: Function, mode: Mode, watch: Watch, on_failure: Expr
+    ) -> Trace[Expr]:
+        def finish(path: Path, result: Any, changes: dict[int, Any]) -> Expr:
+            if result is None or hasattr(result, "__next__"):
+                raise _WrongResult
+            for index, value in changes.items():
+                if not path.decide(values.equality(self._makers[index](path), value)):
+                    raise _WrongResult
+            return path.simplify(values.truth(result))
+
+        return self._explore(function, (), mode, watch, finish, join_conditions, on_failure, None)
+
+    def _explore(
+        self,
+        function: Function,
+        arguments: Sequence[Any],
+        mode: Mode,
+        watch: Watch,
+        finish: Callable[[Path, Any, dict[int, Any]], T],
+        join: Callable[[Sequence[Expr], Sequence[T]], T],
+        on_failure: T,
+        on_refusal: T | None,
+    ) -> Trace[T]:
+        failing: list[Expr] = []
+        merger = None
+        if mode is Mode.MERGING:
+            from cpsolve._tracing.merging import Merger
+
+            merger = Merger()
+        row, view = (PinnedRow, PinnedView) if mode is Mode.PINNED else (SymbolicRow, StateView)
+
+        def leaf(path: Path) -> T:
+            old = [make(path) for make in self._makers]
+            fields = self._layout.nest(old, row)
+            rule = function
+            if merger is not None:
+                merger.path = path
+                rule = merger.callee(function)
+            try:
+                with watch.watching():
+                    result = rule(view(fields), *arguments)
+                new = self._layout.flatten(fields)
+                changes = {i: value for i, value in enumerate(new) if value is not old[i]}
+                return finish(path, result, changes)
+            except Contradiction:
+                return on_failure
+            except (Refused, Exception, SystemExit) as error:
+                if isinstance(error, Refused) and on_refusal is not None:
+                    return on_refusal
+                failing.append(build.all_of(path.taken))
+                return on_failure
+
+        max_paths = _FEW_PATHS if mode is Mode.FORKING else limits.MAX_PATHS
+        return Trace(Explorer(leaf, join, self.siblings, self._run, max_paths).explore(), failing)
+
+    def _symbol_maker(self, index: int) -> Callable[[Path], Any]:
+        variable, meanings = self.variables[index], self._layout.scalars[index]._meanings
+        if variable.low == variable.high:
+            only = self._layout.scalars[index]._decode(variable.low)
+            return lambda path: only
+        if meanings is None:
+            return lambda path: Number(path, variable)
+        kinds = set(map(type, meanings))
+        if kinds == {bool} and not meanings[0]:
+            return lambda path: Number(path, variable, is_bool=True)
+        return lambda path: values.choice(path, variable, meanings)
+
+    def _cases(self, path: Path, changes: dict[int, Any]) -> list[Case]:
+        effects, guard = {}, []
+        for index, value in changes.items():
+            effects[index], in_range = self._encode(index, value)
+            guard.append(in_range)
+        guard += [self._stays_permutation(path, cells, effects) for cells in self._permutations]
+        condition = path.simplify(build.all_of(guard))
+        return [] if condition is FALSE else [Case(build.conjuncts(condition), effects)]
+
+    def _encode(self, index: int, value: Any) -> tuple[Expr, Expr]:
+        """The code of a stored value, and the condition that it is in range."""
+        field = self._layout.scalars[index]
+        if isinstance(value, Number):
+            if field._meanings is None or field._meanings == (False, True):
+                return value._expr, build.within(value._expr, field._low, field._high)
+            hits = [values.equality(value, meaning) for meaning in field._meanings]
+            return build.linear(enumerate(hits)), build.any_of(hits)
+        if isinstance(value, Choice):
+            try:
+                codes = {item: field._encode(item) for item in value._table}
+            except TypeError:  # only some paths may store the wrong kind of value
+                value = value._plain()
+            else:
+                code = value._map(lambda item: field._low if codes[item] is None else codes[item])
+                return code, value._where(lambda item: codes[item] is not None)
+        assert not isinstance(value, Symbol)
+        known = field._encode(value)
+        return (FALSE, FALSE) if known is None else (build.const(known), build.TRUE)
+
+    def _stays_permutation(self, path: Path, cells: list[Expr], effects: dict[int, Expr]) -> Expr:
+        """The changed cells must hold between them every value that they held before."""
+        changed = [cell for cell in cells if cell.variables and cell.data in effects]
+        before = Counter(path.known.value(cell) for cell in changed)
+        after = Counter(path.known.value(effects[cell.data]) for cell in changed)
+        return build.all_of(
+            build.any_of(build.eq(old, new) for new in after - before) for old in before - after
+        )

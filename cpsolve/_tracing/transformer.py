@@ -1,0 +1,202 @@
+"""The source-to-source rules by which `rewriting` routes forking operations to a Merger."""
+
+import ast
+from collections.abc import Set
+from copy import deepcopy
+from functools import reduce
+from itertools import count
+
+MERGER = "_cpsolve_merger_"
+
+_ONE_ARGUMENT = {"sorted": "ordered", "int": "integer", "bool": "truth"}
+_ANY_ARGUMENTS = {"min": "minimum", "max": "maximum", "isinstance": "instance_of"}
+_NEUTRAL = {"sum": 0, "any": False, "all": True}
+BUILTINS = frozenset({*_ONE_ARGUMENT, *_ANY_ARGUMENTS, *_NEUTRAL, "len", "set"})
+
+_TIED_TO_SCOPE = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
+
+
+def _call(method: str, *args: ast.expr) -> ast.expr:
+    function = ast.Attribute(ast.Name(MERGER, ast.Load()), method, ast.Load())
+    return ast.Call(function, list(args), [])
+
+
+def _thunk(body: ast.expr) -> ast.expr:
+    return ast.Lambda(ast.arguments([], [], None, [], [], None, []), body)
+
+
+def _contains(node: ast.AST, kinds: tuple[type, ...]) -> bool:
+    return any(isinstance(inner, kinds) for inner in ast.walk(node))
+
+
+def _loaded(target: ast.expr) -> ast.expr:
+    assert isinstance(target, ast.Name | ast.Attribute | ast.Subscript)
+    copy = deepcopy(target)
+    copy.ctx = ast.Load()
+    return copy
+
+
+def _assignment(block: list[ast.stmt]) -> tuple[ast.expr, ast.expr] | None:
+    """The target and new value, if the block is one assignment to one simple target."""
+    match block:
+        case [ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value)]:
+            return target, value
+        case [ast.AugAssign(target, operator, value)]:
+            return target, ast.BinOp(_loaded(target), operator, value)
+    return None
+
+
+class Transformer(ast.NodeTransformer):
+    """`special` holds the names, of BUILTINS and `require`, that have their usual meaning."""
+
+    def __init__(self, special: Set[str]) -> None:
+        self._special = special
+        self._temporaries = count()
+
+    def _expr(self, node: ast.expr) -> ast.expr:
+        visited: ast.expr = self.visit(node)
+        return visited
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        if isinstance(node, ast.ClassDef) or (
+            isinstance(node, ast.expr) and _contains(node, _TIED_TO_SCOPE)
+        ):
+            return node  # these would change meaning inside a lambda
+        new: ast.AST = super().visit(node)
+        return new if isinstance(new, list) else ast.copy_location(new, node)
+
+    def _test(self, node: ast.expr) -> ast.expr:
+        """Where only truth matters, operands of any type can merge."""
+        if isinstance(node, ast.BoolOp) and not _contains(node, _TIED_TO_SCOPE):
+            return self._junction(node.op, [self._test(value) for value in node.values])
+        return ast.copy_location(_call("truth", self._expr(node)), node)
+
+    def _junction(self, operator: ast.boolop, operands: list[ast.expr]) -> ast.expr:
+        method = "conjunction" if isinstance(operator, ast.And) else "disjunction"
+        return reduce(lambda rest, first: _call(method, first, _thunk(rest)), reversed(operands))
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
+        return self._junction(node.op, [self._expr(value) for value in node.values])
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        if isinstance(node.op, ast.Not):
+            return _call("negation", self._test(node.operand))
+        return self.generic_visit(node)
+
+    def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
+        branches = _thunk(self._expr(node.body)), _thunk(self._expr(node.orelse))
+        return _call("choose", self._test(node.test), *branches)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        operands = [node.left, *node.comparators]
+        if len(node.ops) > 1:
+            if any(_contains(middle, (ast.Call,)) for middle in operands[1:-1]):
+                return self.generic_visit(node)  # a middle operand would be evaluated twice
+            links: list[ast.expr] = [
+                ast.Compare(deepcopy(operands[i]), [operator], [deepcopy(operands[i + 1])])
+                for i, operator in enumerate(node.ops)
+            ]
+            return self._expr(ast.BoolOp(ast.And(), links))
+        operator = node.ops[0]
+        if not isinstance(operator, ast.In | ast.NotIn | ast.Is | ast.IsNot):
+            return self.generic_visit(node)
+        if isinstance(operands[1], ast.Constant) and operands[1].value is None:
+            return self.generic_visit(node)
+        method = "contains" if isinstance(operator, ast.In | ast.NotIn) else "same"
+        test = _call(method, *map(self._expr, operands))
+        return _call("negation", test) if isinstance(operator, ast.NotIn | ast.IsNot) else test
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        if isinstance(node.ctx, ast.Load) and not _contains(node.slice, (ast.Slice, ast.Starred)):
+            return _call("item", self._expr(node.value), self._expr(node.slice))
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        name = self._special_name(node)
+        if name == "require" and node.args and not _contains(node.args[0], (ast.Starred,)):
+            # Formatting the reason could fork, and tracing has no use for it.
+            return ast.Call(_call("callee", node.func), [self._test(node.args[0])], [])
+        if name and not node.keywords and not any(isinstance(a, ast.Starred) for a in node.args):
+            if name in _ANY_ARGUMENTS:
+                return _call(_ANY_ARGUMENTS[name], *map(self._expr, node.args))
+            if len(node.args) == 1 and (call := self._builtin(name, node.args[0])) is not None:
+                return call
+        self.generic_visit(node)
+        node.func = _call("callee", node.func)
+        return node
+
+    def _special_name(self, node: ast.expr) -> str | None:
+        match node:
+            case ast.Call(ast.Name(name)) if name in self._special:
+                return name
+        return None
+
+    def _builtin(self, name: str, argument: ast.expr) -> ast.expr | None:
+        if name in _ONE_ARGUMENT:
+            return _call(_ONE_ARGUMENT[name], self._expr(argument))
+        if name == "len":
+            return self._length(argument)
+        if name not in _NEUTRAL:
+            return None
+        if isinstance(argument, ast.GeneratorExp | ast.ListComp):
+            _fold_filter(argument, _NEUTRAL[name])
+        if name == "sum":
+            return ast.Call(ast.Name("sum", ast.Load()), [self._expr(argument)], [])
+        return _call(name, _thunk(self._expr(argument)))
+
+    def _length(self, argument: ast.expr) -> ast.expr | None:
+        match argument:
+            case ast.Call(_, [items], []) if self._special_name(argument) == "set":
+                return (
+                    None if isinstance(items, ast.Starred) else _call("distinct", self._expr(items))
+                )
+            case ast.Set(items):
+                return _call("distinct", self._expr(ast.List(items, ast.Load())))
+            case ast.SetComp(item, loops):
+                return _call("distinct", self._expr(ast.ListComp(item, loops)))
+            case ast.ListComp(ast.Name(), loops) if "sum" in self._special:
+                return self._builtin("sum", ast.ListComp(ast.Constant(1), loops))
+        return None
+
+    def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
+        """``if c: x = a`` assigns a merged value when it can, and otherwise runs as written."""
+        then, otherwise = _assignment(node.body), _assignment(node.orelse)
+        if then is not None and not node.orelse:
+            otherwise = then[0], _loaded(then[0])
+        values = None
+        if (
+            then is not None
+            and otherwise is not None
+            and ast.dump(then[0]) == ast.dump(otherwise[0])
+            and not _contains(then[0], (ast.Call,))
+            and not _contains(node, _TIED_TO_SCOPE)
+        ):
+            values = [_thunk(self._expr(deepcopy(branch[1]))) for branch in (then, otherwise)]
+        target = then and deepcopy(then[0])
+        condition, node.test = self._test(node.test), ast.Constant(None)
+        self.generic_visit(node)
+        if values is None or target is None:
+            node.test = condition
+            return node
+        test, value = (f"_cpsolve_{next(self._temporaries)}_" for _ in range(2))
+        node.test = ast.Name(test, ast.Load())
+        merged = ast.Name(value, ast.Load())
+        statements = [
+            ast.Assign([ast.Name(test, ast.Store())], condition),
+            ast.Assign([ast.Name(value, ast.Store())], _call("merged", node.test, *values)),
+            ast.If(
+                ast.Compare(merged, [ast.Is()], [ast.Constant(None)]),
+                [node],
+                [ast.Assign([target], merged)],
+            ),
+        ]
+        return [ast.copy_location(statement, node) for statement in statements]
+
+
+def _fold_filter(comprehension: ast.GeneratorExp | ast.ListComp, neutral: int) -> None:
+    """Turn ``x for ... if c`` into ``x if c else neutral for ...``, which can merge."""
+    innermost = comprehension.generators[-1]
+    if innermost.ifs:
+        test = reduce(lambda a, b: ast.BoolOp(ast.And(), [a, b]), innermost.ifs)
+        comprehension.elt = ast.IfExp(test, comprehension.elt, ast.Constant(neutral))
+        innermost.ifs = []
