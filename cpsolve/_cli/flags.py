@@ -1,9 +1,11 @@
 """The flags that several verbs share."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 
 from cpsolve._cli.values import read_value
+from cpsolve._core.errors import CpsolveError
 from cpsolve._engines.registry import DEFAULT_ENGINE, ENGINES
 
 # These keep their meaning whatever parameters a model has. Every other flag yields to a model's.
@@ -38,6 +40,17 @@ def seconds(text: str) -> object:
 
 def keyword(text: str) -> str:
     return text.strip().casefold()
+
+
+def check_writable(path: str) -> None:
+    """Refuse now, and not after a long run, a path that plainly cannot be written."""
+    folder = os.path.dirname(path) or "."
+    if os.path.isdir(path) or not path:
+        raise CpsolveError("cannot write the file: this is a folder; name a file in it", path)
+    if not os.path.isdir(folder):
+        raise CpsolveError(f"cannot write the file: there is no folder {folder}", path)
+    if not os.access(path if os.path.exists(path) else folder, os.W_OK):
+        raise CpsolveError("cannot write the file: Permission denied", path)
 
 
 def add_question(parser: ArgumentParser, *, after: bool = True) -> None:

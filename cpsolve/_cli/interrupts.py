@@ -9,12 +9,13 @@ import sys
 import threading
 import time
 from contextlib import ExitStack
+from copy import copy
 from types import FrameType
 from typing import Any
 
 from cpsolve._cli.terminal import OutputError, Terminal
 from cpsolve._core.run import LimitReached, Run
-from cpsolve._solving.watchdog import Watchdog, is_model_frame
+from cpsolve._core.watchdog import Watchdog, is_model_frame
 
 
 class Interrupts:
@@ -27,13 +28,18 @@ class Interrupts:
         # A signal also wakes a rule that sleeps or waits for input.
         self._has_signals = threading.current_thread() is threading.main_thread()
         has_alarm = self._has_signals and hasattr(signal, "pthread_kill")
-        self._watchdog = Watchdog(Run(), self._send_alarm if has_alarm else None)
+        self._run = Run()
+        self._watchdog = Watchdog(self._run, self._send_alarm if has_alarm else None)
 
     def watch(self, run: Run) -> None:
         """Make this the run that Ctrl-C stops, and whose time limit is enforced."""
-        self._watchdog.run = run
+        self._watchdog.run = self._run = run
         if self.was_interrupted:
             run.stop("interrupted")
+
+    def allow_to_finish(self) -> None:
+        """Start the period of grace again, so that there is time to print what was found."""
+        self._watchdog.run = copy(self._watchdog.run)
 
     def __enter__(self) -> None:
         handlers = {
@@ -52,12 +58,12 @@ class Interrupts:
         self._cleanup.close()
 
     def _on_ctrl_c(self, number: int, frame: FrameType | None) -> None:
-        run = self._watchdog.run
         # `timeout` and its like signal both the process and its group: that is one Ctrl-C.
         if self.was_interrupted and time.monotonic() > self._interrupted_at + 0.1:
             raise KeyboardInterrupt
         self.was_interrupted, self._interrupted_at = True, time.monotonic()
-        run.stop("interrupted")
+        self._run.stop("interrupted")
+        self._watchdog.run.stop("interrupted")
 
     def _send_alarm(self, reason: str) -> None:
         self._reason = reason

@@ -37,7 +37,7 @@ class Progress:
             pause = _TICK_SECONDS
 
 
-def describe_run(run: Run, found: int = 0) -> str:
+def describe_run(run: Run, found: int = 0, may_advise: bool = True) -> str:
     parts = [f"{run.elapsed:.0f} s"]
     if run.horizon is None or run.phase != "solving":
         parts.append(run.phase)
@@ -47,6 +47,6 @@ def describe_run(run: Run, found: int = 0) -> str:
         parts.append(f"{found:,} plans")
     elif run.lower_bound:
         parts.append(f"lower bound {run.lower_bound:,}")
-    is_slow = run.engine == "cpsat" and run.elapsed > _SLOW_SECONDS
+    is_slow = may_advise and run.engine == "cpsat" and run.elapsed > _SLOW_SECONDS
     line = f"{run.engine}: " * bool(run.engine) + ", ".join(parts)
     return line + " (--engine auto may be faster)" * is_slow
