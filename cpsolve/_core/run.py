@@ -2,6 +2,9 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import get_ident
 
 from cpsolve._core.question import Route
 
@@ -24,6 +27,7 @@ class Run:
         self.jobs = jobs
         self._memory_limit = memory_limit
         self._stop_reason: str | None = None
+        self._hooks: tuple[tuple[int, Callable[[], None]], ...] = ()  # each with its thread
 
         self.engine = ""  # the one at work
         self.phase = "loading the model"
@@ -55,6 +59,19 @@ class Run:
             raise LimitReached(self._stop_reason)
         if self.time_limit is not None and self.elapsed >= self.time_limit:
             raise LimitReached(f"the time limit of {self.time_limit:g} s was reached")
+        for thread, hook in self._hooks:
+            if thread == get_ident():
+                hook()
+
+    @contextmanager
+    def calling(self, hook: Callable[[], None]) -> Iterator[None]:
+        """While entered, `check` in this thread also calls the hook, which may end the run."""
+        entry = (get_ident(), hook)
+        self._hooks += (entry,)
+        try:
+            yield
+        finally:
+            self._hooks = tuple(other for other in self._hooks if other is not entry)
 
     def check_memory(self, needed: int) -> None:
         """Raise LimitReached unless an engine may hold this many bytes in all."""
