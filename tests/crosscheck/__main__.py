@@ -1,0 +1,125 @@
+"""The long cross-check: python -m tests.crosscheck --puzzles 50000"""
+
+import argparse
+import os
+import sys
+import time
+import traceback
+import warnings
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+from cpsolve._core.question import Scope
+from cpsolve._engines.registry import ENGINES
+from tests.crosscheck.agreement import assert_agrees, assert_task_matches_rules
+from tests.crosscheck.generator import FAMILIES
+from tests.crosscheck.reference import PATH_BUDGET, Graph, answer
+from tests.crosscheck.shrinking import shrink
+from tests.crosscheck.strategies import make_case
+
+_BATCH = 50
+_MOST_SHOWN = 5
+_TRACER = "tracer"
+
+
+def main():
+    arguments = _parser().parse_args()
+    engines = arguments.engines.split(",")
+    seeds = range(arguments.seed, arguments.seed + arguments.puzzles)
+    batches = [seeds[first : first + _BATCH] for first in range(0, len(seeds), _BATCH)]
+    totals, failures = Counter(), []
+    with ProcessPoolExecutor(arguments.jobs) as pool:
+        for counts, failed in pool.map(partial(_run_batch, engines, arguments.family), batches):
+            totals.update(counts)
+            failures += failed
+            if sys.stderr.isatty():
+                print(f"{totals['puzzles']:,} checked", end="\r", file=sys.stderr)
+    _print_totals(totals, failures, engines)
+    kinds = {(part, kind): seed for seed, part, kind in reversed(failures)}
+    for (part, kind), seed in list(kinds.items())[:_MOST_SHOWN]:
+        _print_failure(seed, arguments.family, part, kind)
+    return 1 if failures else 0
+
+
+def _parser():
+    parser = argparse.ArgumentParser(prog="python -m tests.crosscheck", description=__doc__)
+    parser.add_argument("--puzzles", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=0, help="of the first puzzle")
+    parser.add_argument("--engines", default=",".join(ENGINES), help="default: %(default)s")
+    parser.add_argument("--family", choices=FAMILIES)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    return parser
+
+
+def _run_batch(engines, family, seeds):
+    counts, failures = Counter(), []
+    for seed in seeds:
+        began = time.process_time()
+        sample, question = make_case(seed, family)
+        plans = answer(sample.graph, question)
+        counts["puzzles"] += 1
+        counts["unsolvable"] += not sample.graph.goals
+        counts["long"] += any(len(route.moves) >= 3 for route in plans)
+        counts["several"] += len(plans) > 1
+        counts["generator"] += time.process_time() - began
+        for part in (_TRACER, *engines):
+            began = time.process_time()
+            error = _fault(sample, question, part, seed)
+            counts[part] += time.process_time() - began
+            if error is not None:
+                failures.append((seed, part, _kind(error)))
+                if part == _TRACER:
+                    break
+    return counts, failures
+
+
+def _fault(sample, question, part, seed):
+    """Each puzzle is either listed or counted, which gives the most variety for the time."""
+    try:
+        if part != _TRACER:
+            mode = "count" if seed % 3 == 0 and question.scope is not Scope.ONE else "list"
+            assert_agrees(sample, question, part, [mode])
+        elif sample.problem and seed % 8 == 0:
+            assert_task_matches_rules(sample)
+    except Exception as error:
+        return error
+    return None
+
+
+def _kind(error):
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {os.path.basename(place.filename)}:{place.lineno}"
+
+
+def _print_totals(totals, failures, engines):
+    print(
+        f"{totals['puzzles']:,} puzzles: {totals['unsolvable']:,} unsolvable, "
+        f"{totals['long']:,} with plans of 3 moves or more, {totals['several']:,} with several plans. "
+        f"{len(failures):,} disagreements.\n"
+    )
+    print("| Part | Disagreements | CPU seconds |\n|---|---:|---:|")
+    for part in ("generator", _TRACER, *engines):
+        print(f"| {part} | {sum(part == f[1] for f in failures):,} | {totals[part]:,.1f} |")
+
+
+def _print_failure(seed, family, part, kind):
+    sample, question = make_case(seed, family)
+
+    def still_fails(smaller):
+        try:
+            smaller.graph = Graph(smaller.rules, 200)
+            answer(smaller.graph, question, 10 * PATH_BUDGET)
+        except Exception:
+            return False
+        error = _fault(smaller, question, part, seed)
+        return error is not None and _kind(error) == kind
+
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+        sample = shrink(sample, still_fails)
+    error = _fault(sample, question, part, seed)
+    print(f"\n{part}, --seed {seed}: {kind}: {error}\n{question}\n{sample}", flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

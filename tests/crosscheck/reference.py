@@ -1,0 +1,87 @@
+"""Answers by brute force, written from the definition of a plan. It shares nothing with engines."""
+
+from math import inf
+from typing import NamedTuple
+
+from cpsolve._core.question import Route, Scope
+
+PATH_BUDGET = 300  # for a generated question, which keeps every engine to milliseconds
+
+
+class TooLarge(Exception):
+    """More states or paths than the budget. Work is bounded by counts, never by the clock."""
+
+
+class Graph:
+    """The reachable states, in order of distance, and the moves between them."""
+
+    def __init__(self, rules, most=inf):
+        self.starts, self.costs = rules.starts, rules.costs
+        self.depth = dict.fromkeys(rules.starts, 0)
+        self.edges = {}
+        states = list(self.depth)
+        for state in states:
+            self.edges[state] = list(rules.successors(state))
+            for _, after in self.edges[state]:
+                if after not in self.depth:
+                    self.depth[after] = self.depth[state] + 1
+                    states.append(after)
+            if len(states) > most:
+                raise TooLarge
+        self.goals = {state for state in states if rules.is_goal(state)}
+
+    def cheapest_costs(self):
+        """The least cost from each state to a goal, by relaxing edges until nothing changes."""
+        left = {state: 0 if state in self.goals else inf for state in self.edges}
+        is_settled = False
+        while not is_settled:
+            is_settled = True
+            for state, edges in reversed(self.edges.items()):
+                for move, after in edges:
+                    if left[after] + self.costs[move] < left[state]:
+                        left[state], is_settled = left[after] + self.costs[move], False
+        return left
+
+
+class Path(NamedTuple):
+    states: tuple
+    moves: tuple
+    cost: int
+
+
+def answer(graph, question, budget=inf):
+    """The cost of each plan in the question's scope. One optimal plan may be any of them.
+
+    `limit` and `unordered` are left to the caller.
+    """
+    dearest = inf if question.max_cost is None else question.max_cost
+    if question.scope is not Scope.ALL and question.max_length is None:
+        left = graph.cheapest_costs()
+        dearest = min(dearest, *(left[start] for start in graph.starts))
+    plans = {
+        Route(path.states[0], path.moves): path.cost
+        for path in _paths_to_goals(graph, question, dearest, budget)
+        if path.cost >= question.min_cost
+    }
+    if question.scope is Scope.ALL:
+        return plans
+    least = min(plans.values(), default=0)
+    return {route: cost for route, cost in plans.items() if cost == least}
+
+
+def _paths_to_goals(graph, question, dearest, budget):
+    is_loop_free = question.exactly is None
+    longest = min(n for n in (question.exactly, question.horizon, inf) if n is not None)
+    paths = [Path((start,), (), 0) for start in graph.starts]
+    for path in paths:
+        states, moves, cost = path
+        if states[-1] in graph.goals and (is_loop_free or len(moves) == question.exactly):
+            yield path
+        elif len(moves) < longest:
+            paths += [
+                Path((*states, after), (*moves, move), cost + graph.costs[move])
+                for move, after in graph.edges[states[-1]]
+                if cost + graph.costs[move] <= dearest and not (is_loop_free and after in states)
+            ]
+            if len(paths) > budget:
+                raise TooLarge
