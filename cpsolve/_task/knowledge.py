@@ -53,7 +53,7 @@ class Knowledge:
         return build.substitute(expr, self.fixed)
 
     def simplify(self, condition: Expr) -> Expr:
-        """A condition that means the same under the assumptions: TRUE or FALSE if they decide it."""
+        """An equivalent under the assumptions: TRUE or FALSE if they decide the condition."""
         if condition in self._truths:
             return self._truths[condition]
         return self._decide(condition if condition.op is Op.IN else self.value(condition), {})

@@ -1,11 +1,10 @@
-"""Joins the paths through a rule into few, tidy cases."""
+"""Joins the paths through a rule into few cases."""
 
 from collections.abc import Sequence
 
 from cpsolve._task import build
 from cpsolve._task.build import FALSE
-from cpsolve._task.expr import Expr, Op
-from cpsolve._task.knowledge import Contradiction, Knowledge, Siblings
+from cpsolve._task.expr import Expr
 from cpsolve._task.task import Case
 
 
@@ -56,21 +55,3 @@ def _merge(
         effects[index] = value
     taken = () if is_exhaustive else (build.any_of(option for option, _ in branches),)
     return Case((*taken, *last.guard), effects)
-
-
-def tidy(case: Case, variables: Sequence[Expr], siblings: Siblings) -> Case | None:
-    """The case with nothing in it that its own guard settles, or None if it never applies."""
-    known = Knowledge(siblings)
-    parts = build.conjuncts(build.all_of(case.guard))
-    kept = []
-    try:
-        for part in parts:  # those on single variables come first
-            simple = known.simplify(part)
-            known.assume(simple)
-            kept += [inner for inner in build.conjuncts(simple) if inner.op is not Op.IN]
-    except Contradiction:
-        return None
-    guard = build.all_of([*known.domain_conditions(), *kept])
-    effects = {index: known.value(value) for index, value in sorted(case.effects.items())}
-    changes = {i: value for i, value in effects.items() if value is not known.value(variables[i])}
-    return None if guard is FALSE else Case(build.conjuncts(guard), changes)

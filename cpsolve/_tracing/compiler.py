@@ -145,8 +145,8 @@ class _Compiler:
             if self._modes.get(id(function)) is Mode.PINNED:
                 message = (
                     f"{name} cannot be compiled faithfully, or is not deterministic: its trace is "
-                    f"wrong in the state {self._rules.summary(error.state)}. A rule may depend only "
-                    "on the state and its arguments"
+                    f"wrong in the state {self._rules.summary(error.state)}. A rule may depend "
+                    "only on the state and its arguments"
                 )
                 raise ModelError(message, place) from None
             self._modes[id(function)] = Mode.PINNED

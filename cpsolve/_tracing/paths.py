@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from math import prod
 from typing import Any, Generic, TypeVar
 
@@ -34,10 +33,10 @@ class WouldFork(BaseException):
     """Ends a speculative evaluation."""
 
 
-@dataclass
 class _Fork:
-    options: tuple[Expr, ...]  # mutually exclusive conditions
-    results: list[Any] = field(default_factory=list)  # of the options explored so far
+    def __init__(self, options: tuple[Expr, ...]) -> None:
+        self.options = options  # mutually exclusive conditions
+        self.results: list[Any] = []  # of the options explored so far
 
 
 class Explorer(Generic[T]):

@@ -16,8 +16,9 @@ from cpsolve._task.build import FALSE
 from cpsolve._task.expr import Expr
 from cpsolve._task.knowledge import Contradiction, siblings_of
 from cpsolve._task.task import Case
+from cpsolve._task.tidy import tidy
 from cpsolve._tracing import values
-from cpsolve._tracing.cases import join_cases, join_conditions, tidy
+from cpsolve._tracing.cases import join_cases, join_conditions
 from cpsolve._tracing.paths import Explorer, Path
 from cpsolve._tracing.values import Choice, Number, Symbol
 from cpsolve._tracing.views import PinnedRow, PinnedView, SymbolicRow

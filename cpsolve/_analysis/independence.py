@@ -1,0 +1,86 @@
+"""Which moves can change places in a plan without changing anything else."""
+
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from cpsolve._task import build
+from cpsolve._task.expr import Op
+from cpsolve._task.task import Case, Task
+
+
+class Footprint(NamedTuple):
+    """What a case touches. Each `forbid` rule counts as one more variable, which a case writes
+    if it writes anything that the rule reads: reordering such cases could pass a forbidden state.
+    """
+
+    reads: frozenset[int]
+    writes: frozenset[int]
+
+
+def footprints(task: Task) -> list[Footprint]:
+    """In the order of `task.cases()`."""
+    first = len(task.variables)
+    rules = [(first + i, rule.condition.variables) for i, rule in enumerate(task.forbidden)]
+    # A guard on one cell of a permutation may stand for facts about the others.
+    siblings = {index: cells for cells in task.permutations for index in cells}
+
+    def footprint(case: Case) -> Footprint:
+        reads = frozenset().union(*(e.variables for e in (*case.guard, *case.effects.values())))
+        writes = frozenset(case.effects)
+        touched = (rule for rule, scope in rules if not scope.isdisjoint(writes))
+        return Footprint(reads.union(*(siblings.get(i, ()) for i in reads)), writes.union(touched))
+
+    return [footprint(case) for _, case in task.cases()]
+
+
+def dependence(prints: list[Footprint]) -> list[int]:
+    """For each case, a bit set of those that it may not change places with.
+
+    Two cases are independent when neither writes what the other reads or writes.
+    """
+    readers: dict[int, int] = {}
+    writers: dict[int, int] = {}
+    for number, (reads, writes) in enumerate(prints):
+        for index in reads:
+            readers[index] = readers.get(index, 0) | 1 << number
+        for index in writes:
+            writers[index] = writers.get(index, 0) | 1 << number
+
+    def union(table: dict[int, int], indices: Iterable[int]) -> int:
+        return reduce(or_, (table.get(index, 0) for index in indices), 0)
+
+    return [union(writers, reads | writes) | union(readers, writes) for reads, writes in prints]
+
+
+def rotations(task: Task) -> list[dict[int, int]] | None:
+    """If every move is always legal and only turns variables round their ranges, by how much.
+
+    Such moves all commute. None if the task is not of this kind.
+    """
+    if any(rule.condition is not build.FALSE for rule in task.forbidden):
+        return None
+    turns = []
+    for move in task.moves:
+        if len(move.cases) != 1 or move.cases[0].guard:
+            return None
+        turn = {}
+        for index, value in move.cases[0].effects.items():
+            variable = task.var(index)
+            if value.variables != {index}:
+                return None
+            first = build.substitute(value, {index: build.const(variable.low)})
+            turn[index] = first.low - variable.low
+            shifted = build.linear([(1, variable)], turn[index] - variable.low)
+            size = build.const(task.variables[index].size)
+            expected = build.linear([(1, build.mod(shifted, size))], variable.low)
+            if first.op is not Op.CONST or build.eq(value, expected) is not build.TRUE:
+                return None
+        turns.append(turn)
+    return turns
+
+
+def all_moves_commute(task: Task) -> bool:
+    """Whether all moves commute, cost something and are always legal."""
+    return bool(task.moves) and all(m.cost > 0 for m in task.moves) and rotations(task) is not None

@@ -1,0 +1,38 @@
+"""Linear programs, for GLOP. CP-SAT takes long over wide integers where fractions would do."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ortools.linear_solver import pywraplp
+
+_glop: Any = pywraplp
+
+
+class LinearProgram:
+    """Minimises a weighted sum of real variables. Its answers are approximate."""
+
+    def __init__(self) -> None:
+        self._solver = _glop.Solver.CreateSolver("GLOP")
+        self._infinity = self._solver.infinity()
+        self._variables: list[Any] = []
+
+    def variable(self, is_free: bool = False, cost: int = 0) -> int:
+        """A variable that is at least 0, unless it is free."""
+        low = -self._infinity if is_free else 0
+        self._variables.append(self._solver.NumVar(low, self._infinity, ""))
+        self._solver.Objective().SetCoefficient(self._variables[-1], cost)
+        return len(self._variables) - 1
+
+    def at_most(self, terms: Iterable[tuple[int, int]], bound: int) -> None:
+        """Each variable may come only once among the terms."""
+        row = self._solver.Constraint(-self._infinity, float(bound))
+        for coefficient, variable in terms:
+            row.SetCoefficient(self._variables[variable], float(coefficient))
+
+    def solve(self, seconds: float) -> tuple[Sequence[float] | None, bool]:
+        """The best values if there are any, and whether more time could not change that."""
+        self._solver.SetTimeLimit(max(1, round(1000 * seconds)))
+        status = self._solver.Solve()
+        if status == _glop.Solver.OPTIMAL:
+            return [variable.solution_value() for variable in self._variables], True
+        return None, status not in (_glop.Solver.FEASIBLE, _glop.Solver.NOT_SOLVED)
