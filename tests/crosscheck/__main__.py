@@ -95,8 +95,8 @@ def _kind(error):
 def _print_totals(totals, failures, engines):
     print(
         f"{totals['puzzles']:,} puzzles: {totals['unsolvable']:,} unsolvable, "
-        f"{totals['long']:,} with plans of 3 moves or more, {totals['several']:,} with several plans. "
-        f"{len(failures):,} disagreements.\n"
+        f"{totals['long']:,} with plans of 3 moves or more, "
+        f"{totals['several']:,} with several plans. {len(failures):,} disagreements.\n"
     )
     print("| Part | Disagreements | CPU seconds |\n|---|---:|---:|")
     for part in ("generator", _TRACER, *engines):

@@ -84,8 +84,8 @@ class _Draft:
             self.writer.locals = []
             if self.mirrored:
                 check = f"assert s.mirror == {self.mirrored}"  # raises only in impossible states
-                body = f"{check}\ntry:\n{indent(body, '    ')}\nfinally:\n"
-                body += f"    s.mirror = {self.mirrored}"
+                edit = f"def edit():\n{indent(body, '    ')}\nedit()"
+                body = f"{check}\n{edit}\ns.mirror = {self.mirrored}"
             yield self._move(f"m{index}", body, has_argument, costs)
             if rng.random() < 0.06:
                 yield self._move(f"twin{index}", body, has_argument, costs)
@@ -143,7 +143,8 @@ class _Draft:
         name = rng.choice(list(values))
         if form < 0.85:
             left_out = values.pop(name)
-            test = f"s.{name} == {left_out!r} or {self.writer.condition(0)} and {self.writer.condition(1)}"
+            otherwise = f"{self.writer.condition(0)} and {self.writer.condition(1)}"
+            test = f"s.{name} == {left_out!r} or {otherwise}"
             return f"p.goal(lambda s: {test}, {_keywords(values)})"
         if isinstance(values[name], list):
             values[name][rng.randrange(len(values[name]))] = None

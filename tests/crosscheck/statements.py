@@ -33,12 +33,13 @@ EDITS = [
     "{row}.sort()",
     "{row} = sorted({row}, reverse=True)",
     "{row}[{at}] = {r}",
-    "if {r} in {row}:\n    t = {row}.index({r})\n    {row}[t - 1], {row}[t] = {row}[t], {row}[t - 1]",
+    "if {r} in {row}:\n    t = {row}.index({r})\n"
+    "    {row}[t - 1], {row}[t] = {row}[t], {row}[t - 1]",
     "{ints}[{i} % 2] += {step}",
     "{flags}[{i} % 2] ^= True",
     "{flags} = [not t for t in {flags}]",
-    "for j, t in enumerate({row}):\n    if t == {r}:\n        continue\n    {row}[j] = {r}\n    break\n"
-    "else:\n    require({b})",
+    "for j, t in enumerate({row}):\n    if t == {r}:\n        continue\n"
+    "    {row}[j] = {r}\n    break\nelse:\n    require({b})",
     "{grid}[0] = {grid}[1]\n{grid}[1].reverse()",
     "{grid}[0], {grid}[1] = {grid}[1], {grid}[0]",
     "{grid} = list(zip(*{grid}))",

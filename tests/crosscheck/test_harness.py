@@ -42,14 +42,14 @@ def test_a_good_share_of_puzzles_is_not_trivial(some_cases):
     assert sum(not sample.has_source for sample, _ in some_cases) > 40
 
 
-@pytest.mark.parametrize(
-    "construct",
-    [
-        *r"if else and or not for while min\( max\( abs\( sum\( any\( all\( sorted\( is".split(),
-        *r"// % isinstance match try: \.index\( \.count\( \.get\( Permutation\( Array\(Array".split(),
-        *r"p\.forbid p\.invariant twin idle 1000000000 Int\(- 水 左 halvings".split(),
-    ],
-)
+CONSTRUCTS = r"""
+    if else and or not for while min\( max\( abs\( sum\( any\( all\( sorted\( is // % isinstance
+    match try: index\( count\( get\( Permutation\( Array\(Array forbid invariant twin idle
+    1000000000 Int\(- 水 左 halvings
+"""
+
+
+@pytest.mark.parametrize("construct", CONSTRUCTS.split())
 def test_puzzles_use_each_construct(some_cases, construct):
     assert any(re.search(rf"\W{construct}", sample.source) for sample, _ in some_cases)
 

@@ -1,0 +1,224 @@
+"""The bounded-horizon problem in python-constraint: one small problem for each length of plan.
+
+Each step has three variables: the state, the cost spent so far and the move. python-constraint
+needs every domain as a list, so a state's domain is what that many moves can reach.
+"""
+
+from collections.abc import Callable, Generator, Iterator
+from heapq import heappop, heappush
+from math import inf
+from typing import Any
+
+from constraint import AllDifferentConstraint, OptimizedBacktrackingSolver
+from constraint import Problem as ConstraintProblem
+
+from cpsolve._core.question import Route, Scope
+from cpsolve._core.rules import State
+from cpsolve._engines.base import Engine
+
+_BYTES_PER_ENTRY = 120  # of a layer, or of the table of successors, besides the states themselves
+
+Costs = dict[State, int]
+
+
+class ConstraintEngine(Engine):
+    def plans(self) -> Generator[Route, None, None]:
+        """Merge the plans of all lengths by cost, trying a length only once it could be next."""
+        question = self.question
+        self._layers = _Layers(self)
+        self._ceiling = inf if question.max_cost is None else question.max_cost
+        self._has_plan = False
+        queue: list[tuple[float, int]] = []  # a length, after the least cost that it may yet have
+        length = question.exactly or 0  # the next to try
+        floor: float = 0  # no plan of that length or more is cheaper
+        while (cost := min(floor, queue[0][0]) if queue else floor) < inf and cost <= self._ceiling:
+            if not self._has_plan:
+                self.run.prove_bound(int(cost))
+            if queue and queue[0][0] == cost:
+                _, queued = heappop(queue)
+                dearer = yield from self._plans_costing(cost, queued)
+                if self._has_plan and question.scope is Scope.ONE:
+                    return
+                heappush(queue, (dearer, queued))
+                continue
+            self.run.horizon = length
+            self.run.effort["horizons tried"] += 1
+            ends = self._layers.goals_at(length)
+            heappush(queue, (max(floor, min(ends.values(), default=inf)), length))
+            if length == question.max_length:
+                floor = inf
+            else:
+                length += 1
+                floor = self._least_cost_from(length, floor)
+
+    def _plans_costing(self, cost: float, length: int) -> Generator[Route, None, float]:
+        """Yield the plans of this cost and length, and return the next cost that the length has."""
+        paths = _Paths(self, self._layers, length, self._layers.goals_at(length), self._ceiling)
+        dearer = inf
+        for route, spent in paths.solutions():
+            if spent >= cost and self.question.scope is not Scope.ALL:
+                self._ceiling = spent
+            if spent == cost:
+                self._has_plan = True
+                yield route
+                if self.question.scope is Scope.ONE:
+                    break
+                paths.ceiling = min(paths.ceiling, self._ceiling)
+            elif spent > cost:
+                dearer, paths.ceiling = spent, spent - 1
+                if self.question.scope is not Scope.ALL:
+                    self.run.incumbent = route
+        return dearer
+
+    def _least_cost_from(self, length: int, known: float) -> float:
+        """A lower bound on any plan of this length or more, which is inf if there is none."""
+        layer = self._layers.at(length)
+        least = max(known, min(layer.values(), default=inf))
+        is_growing = self._layers.has_new_state(length)
+        if not is_growing and not self._layers.has_goal:
+            self.run.unsolvable = "no state that can be reached is a goal"
+            return inf
+        # A new state shows that some loop-free path is this long, and costly moves raise the bound.
+        if least == inf or (is_growing and all(self.problem.rules.costs)):
+            return least
+        paths = _Paths(self, self._layers, length, layer, self._ceiling)
+        cheapest = inf
+        for _, cheapest in paths.solutions():
+            if cheapest <= least:
+                break
+            paths.ceiling = cheapest - 1
+        return cheapest
+
+
+class _Layers:
+    """For each number of moves, the states that it can reach and the least cost of doing so."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._rules, self._run = engine.problem.rules, engine.run
+        self._stops_at_goals = engine.question.exactly is None
+        self._layers: list[Costs] = [dict.fromkeys(self._rules.starts, 0)]
+        self._depth = dict.fromkeys(self._rules.starts, 0)
+        self._goals = set(filter(self._rules.is_goal, self._rules.starts))
+        self._bytes = 0
+        self.successors: dict[State, dict[int, State]] = {}
+
+    @property
+    def has_goal(self) -> bool:
+        return bool(self._goals)
+
+    def at(self, length: int) -> Costs:
+        while len(self._layers) <= length:
+            self._grow()
+        return self._layers[length]
+
+    def goals_at(self, length: int) -> Costs:
+        return {state: cost for state, cost in self.at(length).items() if state in self._goals}
+
+    def has_new_state(self, length: int) -> bool:
+        return any(self._depth[state] == length for state in self.at(length))
+
+    def _grow(self) -> None:
+        layer: Costs = {}
+        for state, spent in self._layers[-1].items():
+            self._bytes += _BYTES_PER_ENTRY
+            self._run.check()
+            self._run.check_memory(self._bytes)
+            if state not in self.successors:
+                self._expand(state)
+            for move, after in self.successors[state].items():
+                cost = spent + self._rules.costs[move]
+                layer[after] = min(cost, layer.get(after, cost))
+        self._layers.append(layer)
+
+    def _expand(self, state: State) -> None:
+        is_end = self._stops_at_goals and state in self._goals
+        self.successors[state] = {} if is_end else dict(self._rules.successors(state))
+        for after in self.successors[state].values():
+            self._bytes += 2 * _BYTES_PER_ENTRY + 8 * len(after)
+            if after not in self._depth:
+                self._depth[after] = len(self._layers)
+                if self._rules.is_goal(after):
+                    self._goals.add(after)
+
+
+class _Paths:
+    """The paths of one length that finish in one of `ends`. The ceiling may fall meanwhile."""
+
+    def __init__(
+        self, engine: Engine, layers: _Layers, length: int, ends: Costs, ceiling: float
+    ) -> None:
+        self.ceiling = ceiling
+        self._run, self._costs = engine.run, engine.problem.rules.costs
+        self._is_loop_free = engine.question.exactly is None
+        self._successors = layers.successors
+        self._length = length
+        # For each step, the states from which an end is in reach, and the least cost of that.
+        self._left = [dict.fromkeys(ends, 0)]
+        for step in reversed(range(length)):
+            self._left.append(self._step_back(layers.at(step), self._left[-1]))
+        self._left.reverse()
+
+    def _step_back(self, layer: Costs, later: Costs) -> Costs:
+        left = {}
+        for state, spent in layer.items():
+            self._run.check()
+            steps = self._successors[state].items()
+            costs = [self._costs[move] + later[after] for move, after in steps if after in later]
+            if costs and spent + min(costs) <= self.ceiling:
+                left[state] = min(costs)
+        return left
+
+    def solutions(self) -> Iterator[tuple[Route, int]]:
+        if not self._left[0]:  # python-constraint raises on an empty domain
+            return
+        problem = ConstraintProblem(_InOrder(forwardcheck=False))
+        problem.addVariable(("state", 0), list(self._left[0]))
+        problem.addVariable(("spent", 0), [0])
+        sums = {0}
+        for step in range(self._length):
+            sums = self._add_step(problem, step, sums)
+        if self._is_loop_free and self._length:
+            states = [("state", step) for step in range(self._length + 1)]
+            problem.addConstraint(AllDifferentConstraint(), states)
+        for values in problem.getSolutionIter():
+            spent = values["spent", self._length]
+            if spent <= self.ceiling:
+                moves = tuple(values["move", step] for step in range(self._length))
+                yield Route(values["state", 0], moves), spent
+
+    def _add_step(self, problem: Any, step: int, sums: set[int]) -> set[int]:
+        """Add a move and what follows it. Return the costs that may have been spent by then."""
+        self._run.check()
+        successors, costs, left = self._successors, self._costs, self._left[step + 1]
+        moves = {
+            m for state in self._left[step] for m, to in successors[state].items() if to in left
+        }
+        prices = {costs[move] for move in moves}
+        self._run.check_memory(_BYTES_PER_ENTRY * len(sums) * len(prices) * self._length)
+        sums = {spent + price for spent in sums for price in prices}
+        state, spent, move = ("state", step), ("spent", step), ("move", step)
+        next_state, next_spent = ("state", step + 1), ("spent", step + 1)
+        problem.addVariable(move, sorted(moves))
+        problem.addVariable(next_state, list(left))
+        problem.addVariable(next_spent, sorted(sums))
+        problem.addConstraint(self._is_worth_making(left), [state, spent, move])
+        problem.addConstraint(lambda s, m, to: successors[s][m] == to, [state, move, next_state])
+        problem.addConstraint(lambda a, m, b: a + costs[m] == b, [spent, move, next_spent])
+        return sums
+
+    def _is_worth_making(self, left: Costs) -> Callable[[State, int, int], bool]:
+        """The move is legal, and an end is still within the steps and the cost that remain."""
+
+        def holds(state: State, spent: int, move: int) -> bool:
+            self._run.check()
+            after = self._successors[state].get(move)
+            return after in left and spent + self._costs[move] + left[after] <= self.ceiling
+
+        return holds
+
+
+class _InOrder(OptimizedBacktrackingSolver):  # type: ignore[misc]
+    """Assigns variables in the order of time, so that each constraint prunes at once."""
+
+    def getSortedVariables(self, domains: dict[Any, Any], vconstraints: object) -> list[Any]:
+        return list(domains)
