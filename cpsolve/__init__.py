@@ -13,6 +13,8 @@ from cpsolve._modeling.state import require
 
 if _TYPE_CHECKING:
     from cpsolve import boards
+    from cpsolve._explain.checking import check
+    from cpsolve._explain.verifying import verify
     from cpsolve._solving.api import count, plans, solve
     from cpsolve._solving.loading import load
     from cpsolve._solving.result import Plan, Result
@@ -31,21 +33,25 @@ __all__ = [
     "Puzzle",
     "Result",
     "boards",
+    "check",
     "count",
     "load",
     "plans",
     "require",
     "solve",
+    "verify",
 ]
 
 # Imported on first use, so that a model file or `cpsolve list` pays for none of them.
 _LAZY = {
     "Plan": "_solving.result",
     "Result": "_solving.result",
+    "check": "_explain.checking",
     "count": "_solving.api",
     "load": "_solving.loading",
     "plans": "_solving.api",
     "solve": "_solving.api",
+    "verify": "_explain.verifying",
 }
 
 

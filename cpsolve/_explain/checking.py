@@ -1,0 +1,128 @@
+"""`check`: replays a plan on the model's own rules, and says what is wrong with it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from cpsolve._core.errors import CpsolveError
+from cpsolve._core.question import Question
+from cpsolve._core.rules import Rules, State
+from cpsolve._core.run import LimitReached, Run
+from cpsolve._engines.registry import engine_named
+from cpsolve._formats.plan_files import read_plan_file
+from cpsolve._solving.compiling import Model, compile_model
+from cpsolve._solving.inquiry import Inquiry
+from cpsolve._solving.options import make_run
+from cpsolve._solving.result import Plan
+from cpsolve._solving.typed_moves import MoveReader, Step
+from cpsolve._solving.walking import Moves, legal_labels, read_moves, walk
+from cpsolve._solving.watchdog import Watchdog
+from cpsolve._task.problem import Problem
+
+DEFAULT_SECONDS = 10  # for finding the optimum, where no time limit is given
+
+PlanFile = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Check:
+    """The verdict on a plan. Its attributes are the keys of ``check --json``."""
+
+    valid: bool
+    length: int
+    reason: str | None = None  # why the plan is not valid, or why the optimum is not known
+    # Of a plan that is not valid:
+    step: int | None = None  # the first illegal one, from 1; None if it only ends short of a goal
+    move: str | None = None
+    state: dict[str, object] | None = None  # before that step, or at the end
+    legal_moves: list[str] | None = None
+    # Of a valid plan:
+    cost: int | None = None
+    optimal_cost: int | None = None
+    lower_bound: int | None = None
+    excess: int | None = None  # over the optimal cost
+    _state: State | None = field(default=None, repr=False)
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+def check(
+    puzzle: Model,
+    plan: Moves | Plan | None = None,
+    *,
+    plan_file: PlanFile | None = None,
+    engine: str = "auto",
+    time_limit: float | None = None,
+    memory_limit: float | str | None = None,
+) -> Check:
+    """Replay typed moves, a list of labels or a plan file, and compare its cost with the best."""
+    run = make_run(time_limit, memory_limit)
+    moves = plan.moves if isinstance(plan, Plan) else plan
+    try:
+        with Watchdog(run):
+            return check_plan(compile_model(puzzle, run), moves, plan_file, engine, run)
+    except LimitReached as limit:
+        raise TimeoutError(f"the plan was not checked: {limit}") from None
+
+
+def check_plan(
+    problem: Problem, moves: Moves | None, path: PlanFile | None, engine: str, run: Run
+) -> Check:
+    engine_named(engine)
+    if moves is not None and path is None:
+        steps = read_moves(problem.rules, moves, "--plan")
+    elif moves is None and path is not None:
+        steps = _read_file(problem.rules, path)
+    else:
+        raise CpsolveError('give the plan either as --plan "MOVES" or as --plan-file FILE')
+    run.phase = "replaying the plan"
+    verdict = _replay(problem.rules, steps, run)
+    return _compared(verdict, problem, engine, run) if verdict else verdict
+
+
+def _read_file(rules: Rules, path: PlanFile) -> list[Step]:
+    reader = MoveReader(rules.labels)
+    steps: list[Step] = []
+    for line in read_plan_file(path, rules.labels):
+        steps += reader.read(line.move, f"{path}:{line.number}", len(steps) + 1)
+    return steps
+
+
+def _replay(rules: Rules, steps: Sequence[Step], run: Run) -> Check:
+    reached, stumble = walk(rules, steps, run)
+    if stumble is not None:
+        state = stumble.state
+        verdict = Check(False, len(steps), stumble.cause, stumble.number, stumble.label)
+    elif costs := [cost for end, cost in reached.items() if rules.is_goal(end)]:
+        return Check(True, len(steps), cost=min(costs))
+    else:
+        state = next(iter(reached))
+        verdict = Check(False, len(steps), "every move is legal, but the last state is not a goal")
+    legal = legal_labels(rules, state)
+    return replace(verdict, state=rules.describe(state), legal_moves=legal, _state=state)
+
+
+def _compared(verdict: Check, problem: Problem, engine: str, run: Run) -> Check:
+    """The verdict on a valid plan, with what can be proven about the optimum."""
+    assert verdict.cost is not None
+    deadline = run.elapsed + DEFAULT_SECONDS
+
+    def keep_time() -> None:
+        if run.time_limit is None and run.elapsed > deadline:
+            raise LimitReached(f"{DEFAULT_SECONDS} s were not enough; --time-limit gives more")
+
+    # The plan itself shows that there is one, so no time goes into disproving that.
+    inquiry = Inquiry(problem, Question(), engine, run, engine_only=True)
+    try:
+        with run.calling(keep_time):
+            result = inquiry.result(list(inquiry.plans()))
+    except CpsolveError as error:  # the engine cannot take this model, yet the plan is valid
+        return replace(verdict, lower_bound=run.lower_bound, reason=str(error))
+    if result.lower_bound is None or result.lower_bound > verdict.cost:
+        raise RuntimeError(f"{result.engine} missed a valid plan of cost {verdict.cost}")
+    verdict = replace(verdict, lower_bound=result.lower_bound)
+    if result.status == "optimal" or result.lower_bound == verdict.cost:
+        best = result.lower_bound
+        return replace(verdict, optimal_cost=best, excess=(verdict.cost or 0) - best)
+    return replace(verdict, reason=result.reason)
