@@ -1,0 +1,1 @@
+"""Explicit search over packed states. docs/search.md describes the design."""

@@ -1,0 +1,97 @@
+"""The whole reachable graph of a task, beyond goals too."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+
+from cpsolve._core.rules import State
+from cpsolve._core.run import Run
+from cpsolve._engines.search.frontier import GREATEST_COST, BreadthFirst
+from cpsolve._engines.search.kernels import graph as kernels
+from cpsolve._engines.search.kernels.progress import ALL_EDGES, GOAL
+from cpsolve._engines.search.kernels.queue import NEVER
+from cpsolve._engines.search.plan_graph import distances_to_goal
+from cpsolve._engines.search.settings import Settings
+from cpsolve._engines.search.space import Space
+from cpsolve._native.language import Bytes, Words
+from cpsolve._native.runtime import Runtime, buffer_of
+from cpsolve._task.task import Task
+
+
+def explore(task: Task, run: Run, settings: Settings | None = None) -> "Exploration":
+    """Exhaust the reachable states, or raise LimitReached."""
+    settings = settings or Settings()
+    space = Space(task, Runtime(run, settings.mode), settings)
+    frontier = BreadthFirst(space, ALL_EDGES, GREATEST_COST, step=1, passes_goals=True)
+    while not frontier.is_done:
+        space.tune_if_slow()
+        space.machine.notes_bans = 1
+        frontier.advance()
+    return Exploration(frontier)
+
+
+class Exploration:
+    """Facts about the reachable states. The first use of one may raise LimitReached."""
+
+    def __init__(self, frontier: BreadthFirst) -> None:
+        self._frontier = frontier
+        self._search = frontier.search
+        self._runtime = frontier.runtime
+        self.reachable = self._search.store.count
+        self.edges = self._search.edges.count
+
+    def states(self) -> Iterator[State]:
+        """In order of their depth."""
+        return map(self._frontier.state, range(self.reachable))
+
+    @cached_property
+    def depths(self) -> list[int]:
+        """The number of states at each number of moves from the starts."""
+        depth_of, sizes, end = self._search.cost, [], 0
+        while end < self.reachable:
+            begin, end = end, bisect_left(depth_of, depth_of[end] + 1, end, self.reachable)
+            sizes.append(end - begin)
+        return sizes
+
+    @cached_property
+    def goals(self) -> int:
+        return bytes(self._search.mark[: self.reachable]).count(GOAL)
+
+    @cached_property
+    def used_moves(self) -> frozenset[int]:
+        """The moves that are legal in some reachable state."""
+        is_used = self._runtime.zeros(Bytes, len(self._frontier.space.costs))
+        self._runtime.over(self.edges, kernels.note_moves, self._search.edges, is_used)
+        return frozenset(move for move, flag in enumerate(is_used) if flag)
+
+    @property
+    def fired_rules(self) -> frozenset[int]:
+        """The places in `task.forbidden` of the rules that refuse some move."""
+        return frozenset(rule for rule, flag in enumerate(self._search.machine.has_fired) if flag)
+
+    def distance(self, state: State) -> int | None:
+        """The least cost from a state to a goal; None for a dead end or an unreachable state."""
+        number = self._frontier.number_of(state)
+        if number is None or self._distances[number] == NEVER:
+            return None
+        return self._distances[number]
+
+    @property
+    def dead_ends(self) -> int:
+        return self._survey[0]
+
+    @property
+    def hardest(self) -> tuple[State, int] | None:
+        """A state with the greatest least cost to a goal, and that cost."""
+        _, distance, number = self._survey
+        return None if distance < 0 else (self._frontier.state(number), distance)
+
+    @cached_property
+    def _survey(self) -> tuple[int, int, int]:
+        farthest = buffer_of(Words, [-1, 0])
+        dead_ends = self._runtime.over(self.reachable, kernels.survey, self._distances, farthest)
+        return dead_ends, farthest[0], farthest[1]
+
+    @cached_property
+    def _distances(self) -> memoryview:
+        return distances_to_goal(self._frontier)

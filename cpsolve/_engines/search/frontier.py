@@ -1,0 +1,230 @@
+"""Searches that advance a slice at a time, and the memory that they need."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from cpsolve._core.question import Route
+from cpsolve._core.rules import State
+from cpsolve._core.run import LimitReached
+from cpsolve._engines.search.kernels import store as stores
+from cpsolve._engines.search.kernels.best_first import Agenda, best_first
+from cpsolve._engines.search.kernels.breadth_first import Layers, breadth_first
+from cpsolve._engines.search.kernels.landmark_cut import Relaxation
+from cpsolve._engines.search.kernels.patterns import Databases
+from cpsolve._engines.search.kernels.progress import (
+    BATCH,
+    FULL,
+    GOAL,
+    PARENTS,
+    TIGHT_EDGES,
+    Search,
+    reach_goal,
+)
+from cpsolve._engines.search.kernels.queue import NEVER, RECENT, Queue
+from cpsolve._engines.search.space import Space
+from cpsolve._native.language import Ints, Words
+from cpsolve._native.runtime import Runtime, buffer_of
+from cpsolve._task.evaluate import evaluate
+
+GREATEST_COST = NEVER // 2
+_MAX_ITEMS = 2**30  # states or edges; their numbers must fit 32 bits
+_MAX_LOAD = 0.6
+
+
+class Frontier(ABC):
+    """`keeps` says what to remember, and plans that cost more than `ceiling` are not sought."""
+
+    def __init__(self, space: Space, keeps: int, ceiling: int) -> None:
+        self.space = space
+        self.runtime = space.runtime
+        self.search = search = Search(keeps=keeps, ceiling=ceiling, best_cost=NEVER)
+        search.store.width = space.packing.width
+        if keeps == PARENTS:
+            search.edges.room = NEVER
+        self._adopt_machine()
+        self._make_room(len(space.task.starts))
+        for number, start in enumerate(space.task.starts):
+            self.runtime.run.check()
+            self._add_start(number, start)
+        self.runtime.over(search.store.count, stores.refill, search.store)
+
+    @property
+    def is_done(self) -> bool:
+        return self.search.bound > self.search.ceiling
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self.search.bound == NEVER
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether every recorded edge leads to a state with a higher number."""
+        return False
+
+    def advance(self) -> None:
+        search = self.search
+        if search.machine is not self.space.machine:
+            self._adopt_machine()
+        expanded = search.expanded
+        status = self._slice()
+        self.runtime.run.effort["states expanded"] += search.expanded - expanded
+        if status == FULL:
+            self._make_room(search.batch.capacity)
+        if GREATEST_COST < search.bound < NEVER:
+            raise LimitReached("the costs of plans went past 64 bits")
+
+    def proof_of_absence(self) -> str:
+        count = self.search.store.count
+        if count == 1:
+            return "the start is not a goal, and no move leads away from it"
+        return f"none of the {count:,} reachable states is a goal"
+
+    def state(self, number: int) -> State:
+        store = self.search.store
+        key = store.keys[number * store.width : (number + 1) * store.width].tolist()
+        return self.space.plain(self.space.packing.unpack(key))
+
+    def number_of(self, state: State) -> int | None:
+        key = buffer_of(Words, self.space.packing.pack(state))
+        number = stores.find(self.search.store, key)
+        return None if number < 0 else number
+
+    def best_route(self) -> Route:
+        """The path to the cheapest goal so far, if the search keeps parents."""
+        path = list(self._ancestry(self.search.best))[::-1]
+        if self.space.counts_steps and not self.space.is_exact:
+            # Free moves may have gone round in a circle. Leave each state by its last exit.
+            states = list(map(self.state, path))
+            last = {state: at for at, state in enumerate(states)}
+            kept = [0]
+            while last[states[kept[-1]]] + 1 < len(path):
+                kept.append(last[states[kept[-1]]] + 1)
+            path = [path[at] for at in kept]
+        return Route(self.state(path[0]), tuple(map(self.search.via.__getitem__, path[1:])))
+
+    def _ancestry(self, number: int) -> Iterator[int]:
+        parent = self.search.parent
+        while number >= 0:
+            yield number
+            number = parent[number]
+
+    @abstractmethod
+    def _slice(self) -> int: ...
+
+    @abstractmethod
+    def _reserve(self, states: int) -> None:
+        """Lengthen what this kind of search keeps for each state."""
+
+    def _add_start(self, number: int, start: State) -> None:
+        search, store = self.search, self.search.store
+        key = buffer_of(Words, self.space.packing.pack(start))
+        store.keys[number * store.width : (number + 1) * store.width] = key
+        store.count += 1
+        if search.keeps == PARENTS:
+            search.parent[number] = -1
+
+    def _adopt_machine(self) -> None:
+        machine = self.search.machine = self.space.machine
+        batch = self.search.batch
+        batch.capacity = BATCH + len(machine.cases.owner) + 1
+        self.runtime.reserve(batch, batch.capacity, "parent", "move", "digest", "number")
+        self.runtime.reserve(batch, batch.capacity * machine.width, "keys")
+
+    def _make_room(self, more: int) -> None:
+        search, store, edges = self.search, self.search.store, self.search.edges
+        reserve = self.runtime.reserve
+        if store.count + more > search.room:
+            needed = store.count + more
+            if needed > _MAX_LOAD * len(store.slots):
+                self._rehash(needed)
+            search.room = min(_enlarged(needed), int(_MAX_LOAD * len(store.slots)))
+            reserve(store, search.room * store.width, "keys")
+            reserve(search, search.room, "mark")
+            if search.keeps == PARENTS:
+                reserve(search, search.room, "parent", "via")
+            else:
+                reserve(search, search.room, "cost")
+                reserve(edges, search.room, "first", "last")
+            self._reserve(search.room)
+        if edges.count + more > edges.room:
+            edges.room = _enlarged(edges.count + more)
+            reserve(edges, edges.room, "target", "move")
+
+    def _rehash(self, needed: int) -> None:
+        store = self.search.store
+        store.bits = max(store.bits + (2 if store.bits < 21 else 1), (2 * needed).bit_length())
+        store.slots = buffer_of(Ints, [])  # the old table is not needed to fill the new one
+        store.slots = self.runtime.zeros(Ints, 1 << store.bits)
+        self.runtime.over(store.count, stores.refill, store)
+
+
+class BreadthFirst(Frontier):
+    def __init__(
+        self, space: Space, keeps: int, ceiling: int, step: int, passes_goals: bool = False
+    ) -> None:
+        self.layers = Layers(step=step, passes_goals=int(passes_goals))
+        super().__init__(space, keeps, ceiling)
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.search.keeps == TIGHT_EDGES or self.space.counts_steps
+
+    def _slice(self) -> int:
+        return self.runtime.advance(breadth_first, self.search, self.layers)
+
+    def _reserve(self, states: int) -> None:
+        """The store is the queue, so there is nothing more."""
+
+    def _add_start(self, number: int, start: State) -> None:
+        super()._add_start(number, start)
+        if evaluate(self.space.task.goal, start):
+            self.search.mark[number] = GOAL
+            reach_goal(self.search, number, 0)
+
+
+class BestFirst(Frontier):
+    def __init__(
+        self,
+        space: Space,
+        keeps: int,
+        ceiling: int,
+        databases: Databases | None = None,
+        relaxation: Relaxation | None = None,
+    ) -> None:
+        self.agenda = Agenda(
+            least_estimate=space.least_cost,
+            databases=databases or Databases(),
+            relaxation=relaxation or Relaxation(),
+        )
+        super().__init__(space, keeps, ceiling)
+
+    def proof_of_absence(self) -> str:
+        if not (self.agenda.databases.count or self.agenda.relaxation.operators):
+            return super().proof_of_absence()
+        return "every path from the start ends where even a simplified task has no plan"
+
+    def _slice(self) -> int:
+        starts = self.search.store.count - self.agenda.admitted
+        make_queue_room(self.runtime, self.agenda.queue, self.search.batch.capacity + starts)
+        return self.runtime.advance(best_first, self.search, self.agenda)
+
+    def _reserve(self, states: int) -> None:
+        self.runtime.reserve(self.search, states, "cost")
+        self.runtime.reserve(self.agenda, states, "estimate")
+
+
+def make_queue_room(runtime: Runtime, queue: Queue, more: int) -> None:
+    runtime.reserve(queue, RECENT, "recent")
+    if queue.buckets + more >= queue.bucket_room:
+        queue.bucket_room = _enlarged(queue.buckets + more)
+        runtime.reserve(queue, queue.bucket_room, "heap", "priority", "tie", "top")
+    if queue.entries + more >= queue.entry_room:
+        queue.entry_room = _enlarged(queue.entries + more)
+        runtime.reserve(queue, queue.entry_room, "state", "below")
+
+
+def _enlarged(needed: int) -> int:
+    """Grows fast while that is cheap, and then slowly, so that little of the limit lies idle."""
+    if needed > _MAX_ITEMS:
+        raise LimitReached(f"the search went past {_MAX_ITEMS:,} states or edges")
+    return 4 * needed if needed < 2**16 else needed + max(needed // 4, 2**18)

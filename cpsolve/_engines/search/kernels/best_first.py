@@ -1,0 +1,132 @@
+"""A*, which is Dijkstra's algorithm when it has no estimates."""
+
+from cpsolve._engines.search.kernels.landmark_cut import Relaxation, landmark_cut
+from cpsolve._engines.search.kernels.patterns import Databases, look_up, rank_states
+from cpsolve._engines.search.kernels.progress import (
+    ALL_EDGES,
+    BATCH,
+    CLOSED,
+    DONE,
+    FULL,
+    GOAL,
+    PARENTS,
+    PAUSED,
+    REFINED,
+    Search,
+    add_edge,
+    is_full,
+    reach_goal,
+)
+from cpsolve._engines.search.kernels.queue import NEVER, Queue, has_room, least, pop, push
+from cpsolve._engines.search.kernels.store import number_batch
+from cpsolve._engines.search.kernels.successors import any_holds, expand
+from cpsolve._native.language import Ints, Record, inline, prefetch
+
+DEAD = 2**31 - 1  # the estimate of a state from which no goal can be reached
+
+
+class Agenda(Record):
+    """An open state has an entry in the queue at its cost plus its estimate. Others are stale."""
+
+    queue: Queue
+    estimate: Ints
+    least_estimate: int  # of a state that is not a goal
+    databases: Databases  # consulted for every state
+    relaxation: Relaxation  # consulted only for a state that is about to be expanded
+    admitted: int  # states that have been tested and estimated
+
+
+def best_first(search: Search, agenda: Agenda, work: int) -> int:
+    store, queue = search.store, agenda.queue
+    while work > 0:
+        arrivals = search.batch.capacity + store.count - agenda.admitted
+        if is_full(search) or not has_room(queue, arrivals):
+            return FULL
+        if agenda.admitted == 0:
+            admit(search, agenda)
+            for start in range(store.count):
+                enqueue(search, agenda, start)
+        search.bound = max(search.bound, least(queue))
+        if search.bound > search.ceiling:
+            return DONE
+        work -= gather(search, agenda)
+        number_batch(store, search.batch, store.width)
+        for state in range(agenda.admitted, store.count):
+            search.cost[state] = NEVER
+        admit(search, agenda)
+        relax(search, agenda)
+    return PAUSED
+
+
+@inline
+def gather(search: Search, agenda: Agenda) -> int:
+    """Expand some states of the first bucket into the batch, and return the work that took."""
+    store, batch, queue = search.store, search.batch, agenda.queue
+    bucket, priority = queue.heap[0], least(queue)
+    batch.size = 0
+    for _ in range(BATCH):
+        if batch.size >= BATCH or least(queue) != priority or queue.heap[0] != bucket:
+            break
+        state = pop(queue)
+        if search.mark[state] & CLOSED or search.cost[state] + agenda.estimate[state] != priority:
+            continue
+        key = store.keys[state * store.width :]
+        if agenda.relaxation.operators and not search.mark[state] & REFINED:
+            search.mark[state] |= REFINED
+            estimate = narrowed(landmark_cut(agenda.relaxation, key))
+            agenda.estimate[state] = max(agenda.estimate[state], estimate)
+            enqueue(search, agenda, state)
+            return batch.size + 1 + (agenda.relaxation.operators >> 4)
+        search.mark[state] |= CLOSED
+        search.expanded += 1
+        if search.keeps != PARENTS:  # forget the edges of an earlier expansion
+            search.edges.first[state], search.edges.last[state] = 0, 0
+        expand(search.machine, key, state, batch, store.width)
+    return batch.size + 1
+
+
+@inline
+def narrowed(estimate: int) -> int:
+    return DEAD if estimate >= NEVER else min(estimate, DEAD - 1)
+
+
+def admit(search: Search, agenda: Agenda) -> None:
+    """Test and estimate the states that are new."""
+    store, machine, databases = search.store, search.machine, agenda.databases
+    for begin in range(agenda.admitted, store.count, BATCH):
+        count = min(BATCH, store.count - begin)
+        rank_states(databases, store.keys[begin * store.width :], count, store.width)
+        for state in range(begin, begin + count):
+            if any_holds(machine, machine.goals, store.keys[state * store.width :], store.width):
+                search.mark[state] = GOAL
+            estimate = max(look_up(databases, state - begin), agenda.least_estimate)
+            agenda.estimate[state] = narrowed(estimate)
+    agenda.admitted = store.count
+
+
+@inline
+def relax(search: Search, agenda: Agenda) -> None:
+    batch = search.batch
+    for item in range(batch.size):
+        prefetch(search.cost, batch.number[item])
+    for item in range(batch.size):
+        parent, move, state = batch.parent[item], batch.move[item], batch.number[item]
+        step = search.machine.cost[move]
+        cost = search.cost[parent] + step
+        if search.keeps == ALL_EDGES or (search.keeps != PARENTS and cost <= search.cost[state]):
+            add_edge(search.edges, parent, move, state)
+        if cost < search.cost[state]:
+            search.cost[state] = cost
+            search.mark[state] &= ~CLOSED
+            if search.keeps == PARENTS:
+                search.parent[state], search.via[state] = parent, move
+            agenda.estimate[state] = max(agenda.estimate[state], agenda.estimate[parent] - step)
+            enqueue(search, agenda, state)
+
+
+def enqueue(search: Search, agenda: Agenda, state: int) -> None:
+    estimate = agenda.estimate[state]
+    if search.mark[state] & GOAL:
+        reach_goal(search, state, search.cost[state])
+    elif estimate != DEAD:
+        push(agenda.queue, search.cost[state] + estimate, estimate, state)

@@ -1,0 +1,82 @@
+"""Blind search for tasks whose moves all cost the same."""
+
+from cpsolve._engines.search.kernels.progress import (
+    ALL_EDGES,
+    BATCH,
+    DONE,
+    FULL,
+    GOAL,
+    PARENTS,
+    PAUSED,
+    Search,
+    add_edge,
+    is_full,
+    reach_goal,
+)
+from cpsolve._engines.search.kernels.queue import NEVER
+from cpsolve._engines.search.kernels.store import number_batch
+from cpsolve._engines.search.kernels.successors import any_holds, expand
+from cpsolve._native.language import Record, inline
+
+
+class Layers(Record):
+    """States are numbered layer by layer, so the store is its own queue."""
+
+    step: int  # the cost of a move
+    passes_goals: int
+    waiting: int  # the next state to expand
+    end: int  # of its layer
+
+
+def breadth_first(search: Search, layers: Layers, work: int) -> int:
+    if search.store.width == 1:
+        return sweep(search, layers, work, 1)
+    return sweep(search, layers, work, search.store.width)
+
+
+@inline
+def sweep(search: Search, layers: Layers, work: int, width: int) -> int:
+    store, batch = search.store, search.batch
+    while work > 0:
+        if layers.waiting == layers.end:
+            search.bound = NEVER if layers.end == store.count else search.bound + layers.step
+            layers.end = store.count
+        if search.bound > search.ceiling:
+            return DONE
+        if is_full(search):
+            return FULL
+        batch.size = 0
+        state = layers.waiting
+        end = min(layers.end, state + work)
+        while state < end and batch.size < BATCH:
+            if layers.passes_goals or not search.mark[state]:
+                expand(search.machine, store.keys[state * width :], state, batch, width)
+            state += 1
+        work -= state - layers.waiting + batch.size
+        search.expanded += state - layers.waiting
+        layers.waiting = state
+        known = store.count
+        number_batch(store, batch, width)
+        record(search, layers, known)
+        for state in range(known, store.count):
+            if any_holds(search.machine, search.machine.goals, store.keys[state * width :], width):
+                search.mark[state] = GOAL
+                reach_goal(search, state, search.bound)
+    return PAUSED
+
+
+@inline
+def record(search: Search, layers: Layers, known: int) -> None:
+    batch = search.batch
+    if search.keeps == PARENTS:
+        # Writing always, and moving on only past a new state, avoids an unpredictable branch.
+        for item in range(batch.size):
+            search.parent[known], search.via[known] = batch.parent[item], batch.move[item]
+            known += batch.number[item] == known
+        return
+    for state in range(known, search.store.count):
+        search.cost[state] = search.bound
+    least = 0 if search.keeps == ALL_EDGES else layers.end
+    for item in range(batch.size):
+        if batch.number[item] >= least:
+            add_edge(search.edges, batch.parent[item], batch.move[item], batch.number[item])

@@ -1,0 +1,136 @@
+"""Generates the successors of a packed state."""
+
+from cpsolve._engines.search.kernels.bytecode import execute
+from cpsolve._native.language import Bytes, Ints, Record, Words, inline, lowest_bit
+
+BLOCK = 63  # conjunctions whose fate one word holds
+
+
+class Selector(Record):
+    """Finds which of many conjunctions hold, a block of them at a time.
+
+    A test cuts a few bits from the state, and looks up the conjunctions that allow them.
+    """
+
+    blocks: int
+    members: Words  # of each block, as bits
+    first_test: Ints  # of each block
+    tests: Words  # word, shift, mask, and position in `allowed`
+    allowed: Words
+    program: Ints  # of each conjunction, for whatever tests cannot decide; 0 for none
+    owner: Ints  # of each conjunction: its move, or its rule
+
+
+class Machine(Record):
+    """A task as tables."""
+
+    width: int
+    cases: Selector
+    goals: Selector
+    bans: Selector
+    first_edit: Ints  # of each case
+    edits: Words  # word, and the bits to keep, to flip and to add
+    first_copy: Ints  # of each case
+    copies: Words  # source word, mask, right shift, left shift, target word
+    code: Words
+    registers: Words
+    cost: Words  # of each move
+    notes_bans: int
+    has_fired: Bytes  # of each `forbid` rule, if `notes_bans`
+
+
+class Batch(Record):
+    """Successors that wait to be looked up together, so that their cache misses overlap."""
+
+    size: int
+    capacity: int
+    keys: Words
+    parent: Ints
+    move: Ints
+    digest: Words
+    number: Ints
+
+
+@inline
+def candidates(selector: Selector, block: int, state: Words, width: int) -> int:
+    bits = selector.members[block]
+    for at in range(selector.first_test[block], selector.first_test[block + 1], 4):
+        test = selector.tests[at:]
+        word = state[0 if width == 1 else test[0]]
+        bits &= selector.allowed[test[3] + (word >> test[1] & test[2])]
+        if not bits:
+            break
+    return bits
+
+
+@inline
+def passes(machine: Machine, program: int, state: Words, after: Words) -> bool:
+    return program == 0 or execute(machine.code, program, machine.registers, state, after)
+
+
+@inline
+def any_holds(machine: Machine, selector: Selector, state: Words, width: int) -> bool:
+    for block in range(selector.blocks):
+        bits = candidates(selector, block, state, width)
+        while bits:
+            if passes(machine, selector.program[block * BLOCK + lowest_bit(bits)], state, state):
+                return True
+            bits &= bits - 1
+    return False
+
+
+def note_bans(machine: Machine, state: Words) -> None:
+    bans = machine.bans
+    for block in range(bans.blocks):
+        bits = candidates(bans, block, state, machine.width)
+        while bits:
+            ban = block * BLOCK + lowest_bit(bits)
+            rule = bans.owner[ban]
+            if not machine.has_fired[rule] and passes(machine, bans.program[ban], state, state):
+                machine.has_fired[rule] = 1
+            bits &= bits - 1
+
+
+@inline
+def apply_masks(machine: Machine, case: int, state: Words, after: Words, width: int) -> None:
+    if width == 1:  # then each case has exactly one edit
+        edit = machine.edits[4 * case :]
+        old = state[0]
+        new = (old & edit[1] ^ edit[2]) + edit[3]
+        for at in range(machine.first_copy[case], machine.first_copy[case + 1], 5):
+            copy = machine.copies[at:]
+            new += (old & copy[1]) >> copy[2] << copy[3]
+        after[0] = new
+        return
+    for word in range(width):
+        after[word] = state[word]
+    for at in range(machine.first_edit[case], machine.first_edit[case + 1], 4):
+        edit = machine.edits[at:]
+        after[edit[0]] = (state[edit[0]] & edit[1] ^ edit[2]) + edit[3]
+    for at in range(machine.first_copy[case], machine.first_copy[case + 1], 5):
+        copy = machine.copies[at:]
+        after[copy[4]] += (state[copy[0]] & copy[1]) >> copy[2] << copy[3]
+
+
+@inline
+def expand(machine: Machine, state: Words, number: int, batch: Batch, width: int) -> None:
+    """Add the legal successors of a state to the batch."""
+    cases = machine.cases
+    size = batch.size
+    for block in range(cases.blocks):
+        bits = candidates(cases, block, state, width)
+        while bits:
+            case = block * BLOCK + lowest_bit(bits)
+            bits &= bits - 1
+            after = batch.keys[size * width :]
+            apply_masks(machine, case, state, after, width)
+            if not passes(machine, cases.program[case], state, after):
+                continue
+            if any_holds(machine, machine.bans, after, width):
+                if machine.notes_bans:
+                    note_bans(machine, after)
+                continue
+            batch.parent[size] = number
+            batch.move[size] = cases.owner[case]
+            size += 1
+    batch.size = size

@@ -1,0 +1,64 @@
+"""Lays a task's variables out in words."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from cpsolve._core.rules import State
+from cpsolve._task.task import Variable
+
+WORD_BITS = 62  # so that adding to a word cannot overflow, even where a guard then fails
+FULL_WORD = 2**WORD_BITS - 1
+
+
+class Field(NamedTuple):
+    """A variable's value, less `low`, is `bits` bits from `shift` in a word."""
+
+    word: int
+    shift: int
+    bits: int
+    low: int
+
+    @property
+    def mask(self) -> int:
+        return (1 << self.bits) - 1
+
+
+class Packing:
+    def __init__(self, variables: Sequence[Variable]) -> None:
+        self.fields: list[Field] = []
+        word = shift = 0
+        for variable in variables:
+            bits = (variable.size - 1).bit_length()
+            if shift + bits > WORD_BITS:
+                word, shift = word + 1, 0
+            self.fields.append(Field(word, shift, bits, variable.low))
+            shift += bits
+        self.width = word + 1
+
+    def pack(self, state: State) -> list[int]:
+        words = [0] * self.width
+        for (word, shift, _, low), value in zip(self.fields, state, strict=True):
+            words[word] |= value - low << shift
+        return words
+
+    def unpack(self, words: Sequence[int]) -> State:
+        return tuple(
+            [
+                (words[word] >> shift & (1 << bits) - 1) + low
+                for word, shift, bits, low in self.fields
+            ]
+        )
+
+    def chunks(self, variables: Iterable[int], bits: int) -> list[tuple[Field, list[int]]]:
+        """Group variables that lie within so many bits of each other, to be read at once."""
+        chunks: list[tuple[Field, list[int]]] = []
+        for variable in sorted(variables):
+            field = self.fields[variable]
+            if chunks:
+                chunk, members = chunks[-1]
+                span = field.shift + field.bits - chunk.shift
+                if field.word == chunk.word and span <= bits:
+                    chunks[-1] = chunk._replace(bits=span), [*members, variable]
+                    continue
+            chunks.append((field, [variable]))
+        return chunks

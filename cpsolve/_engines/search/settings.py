@@ -1,0 +1,16 @@
+"""Switches for the levers of search, for cross-checks and ablation. Users never set them."""
+
+from typing import Literal, NamedTuple
+
+from cpsolve._native.runtime import Mode
+
+Strategy = Literal["blind", "dijkstra", "patterns", "landmarks"]
+
+
+class Settings(NamedTuple):
+    mode: Mode = "adaptive"
+    strategies: tuple[Strategy, ...] = ("blind", "patterns", "landmarks")
+    is_eager: bool = False  # use every lever at once, not only when the search proves slow
+    indexes_guards: bool = True
+    splits_cases: bool = True
+    retreats: bool = True  # back out of a walled-in path when listing

@@ -1,0 +1,84 @@
+"""Splits conjunctions on the values of a variable, until tables can stand in for their bytecode.
+
+It takes Python some time, so it is done only for a search that has proved slow.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from time import thread_time
+
+from cpsolve._core.run import Run
+from cpsolve._engines.search.tables import Branches
+from cpsolve._task import build
+from cpsolve._task.expr import Expr, Op
+from cpsolve._task.task import Case, Task
+
+_MAX_VALUES = 32  # of a variable to split on
+_MAX_PIECES = 48  # of one conjunction
+
+
+class Splitter:
+    def __init__(self, task: Task, run: Run, seconds: float) -> None:
+        self._task = task
+        self._run = run
+        self._deadline = thread_time() + seconds
+        self._fixed = lru_cache(maxsize=None)(self._fix)
+
+    @property
+    def ran_out_of_time(self) -> bool:
+        return thread_time() > self._deadline
+
+    def split(self, branches: Branches) -> Branches:
+        """The same task, in which the pieces of one case exclude each other."""
+        bans, goals, cases = (
+            [(owner, piece) for owner, case in part for piece in self._pieces(case)]
+            for part in (branches.bans, branches.goals, branches.cases)
+        )
+        return Branches(cases, goals, bans)
+
+    def _pieces(self, case: Case) -> list[Case]:
+        """Pieces that need no bytecode, or else the case itself."""
+        done, waiting = [], [case]
+        while waiting:
+            self._run.check()
+            piece = waiting.pop()
+            hard = list(_hard_parts(piece))
+            if not hard:
+                done.append(piece)
+                continue
+            reads = Counter(variable for expr in hard for variable in expr.variables)
+            pivot = min(
+                reads, key=lambda v: (-reads[v], self._task.variables[v].size), default=None
+            )
+            if (
+                pivot is None
+                or self._task.variables[pivot].size > _MAX_VALUES
+                or len(done) + len(waiting) >= _MAX_PIECES
+                or self.ran_out_of_time
+            ):
+                return [case]
+            waiting += self._split_on(piece, pivot)
+        return done
+
+    def _split_on(self, case: Case, pivot: int) -> Iterator[Case]:
+        values: dict[tuple[Expr, ...], list[int]] = {}
+        for value in self._task.variables[pivot].values:
+            guard = build.all_of(self._fixed(test, pivot, value) for test in case.guard)
+            if guard is not build.FALSE:
+                effects = [self._fixed(effect, pivot, value) for effect in case.effects.values()]
+                values.setdefault((guard, *effects), []).append(value)
+        for (guard, *effects), alike in values.items():
+            guard = build.all_of([guard, build.member(self._task.var(pivot), alike)])
+            yield Case(build.conjuncts(guard), dict(zip(case.effects, effects, strict=True)))
+
+    def _fix(self, expr: Expr, variable: int, value: int) -> Expr:
+        return build.substitute(expr, {variable: build.const(value)})
+
+
+def _hard_parts(case: Case) -> Iterator[Expr]:
+    yield from (condition for condition in case.guard if condition.op is not Op.IN)
+    for value in case.effects.values():
+        terms, _ = build.terms_of(value)
+        if len(terms) > 1 or (terms and terms[0][1].op is not Op.VAR):
+            yield value

@@ -1,0 +1,1 @@
+"""Runs kernels, written in an integers-only subset of Python, as machine code."""

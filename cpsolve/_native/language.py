@@ -1,0 +1,70 @@
+"""The subset of Python in which kernels are written.
+
+A kernel is an annotated function that means the same interpreted and compiled. Its values are
+64-bit integers, buffers and records. It may use assignment, `if`, `while`, `for` over a `range`,
+integer operators, `min`, `max`, `abs`, `buffer[i]`, `buffer[i:]`, integer constants of its module,
+other such functions, and the intrinsics below. `and` and `or` take truth values only.
+
+Compiled code checks nothing: indices must be in range and not negative, and sums must not overflow.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Any, TypeVar, get_args
+
+Words = Annotated[memoryview, "q"]  # 64 bits, signed
+Ints = Annotated[memoryview, "i"]  # 32 bits, signed
+Shorts = Annotated[memoryview, "H"]  # 16 bits, unsigned
+Bytes = Annotated[memoryview, "B"]  # 8 bits, unsigned
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class Record:
+    """Annotated fields that kernels share with Python. Those not given are 0 or empty.
+
+    Kernels may assign to the integer fields only.
+    """
+
+    def __init__(self, **values: object) -> None:
+        for name, kind in fields_of(type(self)).items():
+            if name not in values:
+                values[name] = memoryview(bytearray()).cast(code) if (code := code_of(kind)) else 0
+                if is_record(kind):
+                    values[name] = kind()
+        vars(self).update(values)
+
+
+@cache
+def fields_of(record: type[Record]) -> dict[str, Any]:
+    return dict(record.__annotations__)
+
+
+def is_record(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Record)
+
+
+@cache
+def code_of(kind: Any) -> Any:
+    """The `array` type code of a kind of buffer, and None for any other kind."""
+    return get_args(kind)[1] if get_args(kind) else None
+
+
+def inline(function: _Function) -> _Function:
+    """Have the function compiled into each caller, where constant arguments simplify it."""
+    vars(function)["is_inline"] = True
+    return function
+
+
+def prefetch(buffer: memoryview, index: int) -> None:
+    """Start to load an item that will be needed soon."""
+
+
+def lowest_bit(bits: int) -> int:
+    """The position of the lowest 1 in a positive number."""
+    return (bits & -bits).bit_length() - 1
+
+
+def wrapping_product(a: int, b: int) -> int:
+    """The low 63 bits of a product."""
+    return a * b & (2**63 - 1)
