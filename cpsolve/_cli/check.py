@@ -48,7 +48,8 @@ def _praise(verdict: "Check") -> str:
             f"{valid} It costs {verdict.excess:,} more than the optimum, {verdict.optimal_cost:,}."
         )
     gap = (verdict.cost or 0) - (verdict.lower_bound or 0)
-    return f"{valid} It costs at most {gap:,} more than the optimum, which is unknown: {verdict.reason}."
+    unknown = f"The optimum is unknown: {verdict.reason}."
+    return f"{valid} It costs at most {gap:,} more than the best. {unknown}"
 
 
 def _objection(verdict: "Check", rules: "Rules") -> list[str]:

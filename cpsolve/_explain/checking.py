@@ -8,6 +8,7 @@ from cpsolve._core.errors import CpsolveError
 from cpsolve._core.question import Question
 from cpsolve._core.rules import Rules, State
 from cpsolve._core.run import LimitReached, Run
+from cpsolve._core.watchdog import Watchdog
 from cpsolve._engines.registry import engine_named
 from cpsolve._formats.plan_files import read_plan_file
 from cpsolve._solving.compiling import Model, compile_model
@@ -16,7 +17,6 @@ from cpsolve._solving.options import make_run
 from cpsolve._solving.result import Plan
 from cpsolve._solving.typed_moves import MoveReader, Step
 from cpsolve._solving.walking import Moves, legal_labels, read_moves, walk
-from cpsolve._solving.watchdog import Watchdog
 from cpsolve._task.problem import Problem
 
 DEFAULT_SECONDS = 10  # for finding the optimum, where no time limit is given

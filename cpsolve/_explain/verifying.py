@@ -6,6 +6,7 @@ from copy import copy
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.rules import Rules
 from cpsolve._core.run import LimitReached, Run
+from cpsolve._core.watchdog import Watchdog
 from cpsolve._explain.certificates import Verdict, check_closed_set, check_invariant
 from cpsolve._formats import certificates
 from cpsolve._modeling.puzzle import Puzzle
@@ -13,7 +14,6 @@ from cpsolve._modeling.rules import PuzzleRules
 from cpsolve._solving.compiling import Model, compile_model
 from cpsolve._solving.options import make_run
 from cpsolve._solving.walking import Moves, states_after
-from cpsolve._solving.watchdog import Watchdog
 from cpsolve._task.task import Variable
 
 

@@ -118,7 +118,7 @@ class Inquiry:
 
     @contextmanager
     def _refuting(self) -> Iterator[None]:
-        """Where the engine gives no plan, let a conserved quantity answer, or explain its answer."""
+        """Where the engine gives no plan, let a conserved quantity answer or give the reason."""
         try:
             with self._turns:
                 yield

@@ -46,11 +46,10 @@ class MoveReader:
     def read(self, text: str, place: str | None = None, first: int = 1) -> list[Step]:
         """The moves in the text. Messages give the place, and number the steps from `first`."""
         tokens = _tokens(text)
-        for is_exact in (True, False):
-            matches, stuck = self._cover(text, tokens, is_exact)
-            if stuck is None:
-                break
-        else:
+        matches, stuck = self._cover(text, tokens, is_exact=True)
+        if stuck is not None:
+            matches, stuck = self._cover(text, tokens, is_exact=False)
+        if stuck is not None:
             rest = text[tokens[stuck].start :]
             raise CpsolveError(f"step {first + len(matches)}: {self._unknown(rest)}", place)
         for number, match in enumerate(matches, first):

@@ -109,7 +109,7 @@ def _parts(task: Task, weights: Vector) -> tuple[Part, ...]:
         part = _part_for(task, feature, weight)
         named = [task.variables[index].name for index in feature.variables]
         if isinstance(part.value, str) and _ATOM.fullmatch(part.value) and "(" in named[0]:
-            part, named = part._replace(value=True), [part.value]
+            named, part = [part.value], part._replace(value=True)
         alike.setdefault(part, []).extend(named)
     parts = []
     for part, listed in alike.items():
