@@ -23,6 +23,7 @@ _SECONDS_BEFORE_COMPILING = 0.15
 _INTERPRETED_WORK = 16
 _SMALL_BYTES = 2**14
 _HUGE_PAGE = 2**21
+_PRIVATE: dict[str, Any] = {} if sys.platform == "win32" else {"flags": mmap.MAP_PRIVATE}
 
 
 def buffer_of(kind: Any, items: Iterable[int]) -> memoryview:
@@ -136,7 +137,7 @@ class Runtime:
         size = _rounded(size)
         self.run.check_memory(self.allocated + size)
         try:
-            pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+            pages = mmap.mmap(-1, size, **_PRIVATE)
         except OSError:
             raise MemoryError from None
         self._maps.add(pages)
