@@ -36,24 +36,29 @@ def open_source(
     return PddlSource(by_kind["domain"], by_kind["problem"])
 
 
-class SasSource(Source):
+class FileSource(Source):
+    _paths: tuple[str, ...]
+
+
+class SasSource(FileSource):
     def __init__(self, path: str) -> None:
         self.name = Path(path).stem
-        self._path = path
+        self._paths = (path,)
         self._text = read_text(path)
 
     def compile(self, run: Run) -> Problem:
         run.phase = "reading the task"
         with _without_collector():
-            task = read_sas(self._text, self.name, self._path, run)
+            task = read_sas(self._text, self.name, self._paths[0], run)
             return compile_sas(task._replace(mutexes=proven_mutexes(task, run)), run)
 
 
-class PddlSource(Source):
+class PddlSource(FileSource):
     def __init__(self, domain: PddlFile, problem: PddlFile) -> None:
         check_types(domain, problem)
         require_translator()
         self.name = problem.name
+        self._paths = (domain.path, problem.path)
         self._domain = domain
         self._problem = problem
 

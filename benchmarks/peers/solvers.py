@@ -1,0 +1,139 @@
+"""How each solver is called, and how its answer is read."""
+
+import json
+import re
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.harness import CPSOLVE, Measurement
+from benchmarks.peers.instances import LISTED_PLANS, UNSOLVABLE, Instance
+from cpsolve._core.rules import Refusal, Rules
+from cpsolve._formats.plan_files import read_plan_file
+
+ENGINES = ("cpsat", "auto", "dfs")
+PEERS = ("clingo", "fd-blind", "fd-lmcut", "fd-ipdb", "symk")
+BARE_IMPORT = "import"
+
+PACKAGES = {"clingo": "clingo", "symk": "up_symk"} | {
+    name: "up_fast_downward" for name in PEERS if name.startswith("fd-")
+}
+
+_PROVEN_UNSOLVABLE = (10, 11)  # exit codes of Fast Downward, which the other peers follow
+_EXHAUSTED = 12  # SymK's search is complete, but it reports its end in this way
+_OUT_OF_MEMORY = (20, 22)
+_UNSUPPORTED = 34
+_CUT_SHORT = 12  # of cpsolve
+
+
+class Job(NamedTuple):
+    suite: str
+    instance: Instance
+    solver: str
+    seconds: float
+
+
+class Answer(NamedTuple):
+    status: str  # solved, time, memory, unsupported, invalid or error
+    value: str = ""  # a cost, UNSOLVABLE, a number of plans, or what went wrong
+
+
+def command(job: Job, task_files: tuple[str, ...]) -> list[object]:
+    """cpsolve starts from the model itself. Peers get `task_files`: its export, or the PDDL."""
+    if job.solver == BARE_IMPORT:
+        return [sys.executable, "-c", "from ortools.sat.python import cp_model"]
+    if job.solver in ENGINES:
+        question = {
+            "counting": ["--count", "--json"],
+            "listing": ["--all", "--limit", LISTED_PLANS],
+            "startup": [],
+        }.get(job.suite, ["--json"])
+        return [*CPSOLVE, *job.instance.model, "--engine", job.solver, *question]
+    if job.solver == "clingo":
+        return [sys.executable, "-m", "benchmarks.peers.asp_planner", *task_files]
+    if job.solver == "symk":
+        return _symk(job, task_files)
+    # Left alone, iPDB may spend all its time on choosing patterns.
+    heuristic = {"fd-blind": "blind()", "fd-lmcut": "lmcut()"}.get(
+        job.solver, f"ipdb(max_time={job.seconds / 3:g})"
+    )
+    driver = _driver("up_fast_downward", "downward")
+    return [*driver, *task_files, "--search", f"astar({heuristic})"]
+
+
+def _symk(job: Job, task_files: tuple[str, ...]) -> list[object]:
+    driver = _driver("up_symk", "symk")
+    if job.suite == "counting":
+        search = f"symq_bd(plan_selection=top_k(num_plans={10**9},write_plans=false),quality=1.0)"
+    elif job.suite == "listing":
+        selection = f"top_k(num_plans={LISTED_PLANS},write_plans=false)"
+        search = f"symk_bd(simple=true,plan_selection={selection})"
+    else:
+        return [*driver, *task_files, "--search", "sym_bd()"]
+    if len(task_files) == 1:
+        return [*driver, *task_files, "--search", search]
+    # Its preprocessor and the translator's defaults drop actions, and so plans.
+    keep = ["--translate-options", "--keep-no-ops", "--keep-unimportant-variables"]
+    options = [*keep, "--search-options", "--search", search]
+    return [*driver, "--translate", "--search", *task_files, *options]
+
+
+def _driver(package: str, folder: str) -> list[object]:
+    spec = find_spec(package)
+    assert spec is not None and spec.origin is not None
+    return [sys.executable, Path(spec.origin).parent / folder / "fast-downward.py"]
+
+
+def read_answer(job: Job, run: Measurement, folder: Path, rules: Rules | None) -> Answer:
+    if run.limit is not None:
+        return Answer(run.limit)
+    answer = _ours(job, run) if job.solver in ENGINES else _peers(job, run, folder, rules)
+    last_words = (run.stderr.strip() or run.stdout.strip()).rpartition("\n")[2][:200]
+    return answer or Answer("error", f"exit code {run.exit_code}: {last_words}")
+
+
+def _ours(job: Job, run: Measurement) -> Answer | None:
+    """cpsolve has replayed each plan itself."""
+    if run.exit_code == _CUT_SHORT:  # it is given no time limit of its own
+        return Answer("memory")
+    if run.exit_code not in (0, 10):
+        return None
+    if job.suite == "startup":
+        return Answer("solved")
+    if job.suite == "listing":
+        return Answer("solved", str(len(re.findall(r"^Plan \d", run.stdout, re.MULTILINE))))
+    result = json.loads(run.stdout)
+    if job.suite == "counting":
+        return Answer("solved", str(result["count"]))
+    return Answer("solved", UNSOLVABLE if result["cost"] is None else str(result["cost"]))
+
+
+def _peers(job: Job, run: Measurement, folder: Path, rules: Rules | None) -> Answer | None:
+    if run.exit_code in _PROVEN_UNSOLVABLE or (job.solver, run.exit_code) == ("symk", _EXHAUSTED):
+        return Answer("solved", UNSOLVABLE)
+    if run.exit_code in _OUT_OF_MEMORY:
+        return Answer("memory")
+    if run.exit_code == _UNSUPPORTED:
+        return Answer("unsupported")
+    if run.exit_code != 0:
+        return None
+    if job.suite == "startup":
+        return Answer("solved")
+    if job.suite in ("counting", "listing"):
+        counts = re.findall(r"Number of plans: (\d+)", run.stdout)
+        return Answer("solved", counts[-1]) if counts else None
+    plan_file = min(folder.glob("sas_plan*"), default=None)
+    return None if plan_file is None or rules is None else _replay(plan_file, rules)
+
+
+def _replay(plan_file: Path, rules: Rules) -> Answer:
+    """A peer's plan must work on the model's own rules, which checks the export too."""
+    numbers = {label: number for number, label in enumerate(rules.labels)}
+    state, cost = rules.starts[0], 0
+    for line, label in read_plan_file(plan_file, numbers):
+        after = rules.apply(state, numbers[label]) if label in numbers else None
+        if after is None or isinstance(after, Refusal):
+            return Answer("invalid", f"step {line}, {label}, is illegal")
+        state, cost = after, cost + rules.costs[numbers[label]]
+    return Answer("solved", str(cost)) if rules.is_goal(state) else Answer("invalid", "no goal")

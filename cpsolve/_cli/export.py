@@ -1,0 +1,81 @@
+"""Write the task for other planners, in the format that the extension of --output names.
+
+task.sas     Fast Downward's grounded format
+task.pddl    a PDDL problem, with its domain beside it in task-domain.pddl
+task.pb      the CP-SAT model of plans within --horizon moves; task.pbtxt is the same as text
+"""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from cpsolve._cli import exit_codes, flags
+from cpsolve._cli.call import Call
+from cpsolve._core.errors import CpsolveError
+from cpsolve._core.files import replacing, write_file
+
+_PROTO = (".pb", ".pbtxt")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--output", metavar="FILE", required=True, help="ends in .sas, .pddl, .pb or .pbtxt")
+    add("--horizon", type=flags.integer, metavar="H", help="the moves that a CP-SAT model spans")
+
+
+def run(call: Call) -> int:
+    path, horizon = Path(call.args.output), call.args.horizon
+    suffix = ".pbtxt" if path.name.lower().endswith(".pb.txt") else path.suffix.lower()
+    if suffix not in (".sas", ".pddl", *_PROTO):
+        raise CpsolveError("--output must end in .sas, .pddl, .pb or .pbtxt", str(path))
+    if suffix in _PROTO and (horizon is None or horizon < 0):
+        raise CpsolveError("a CP-SAT model spans a number of moves; give it, as in --horizon 10")
+    if suffix not in _PROTO and horizon is not None:
+        raise CpsolveError(f"a {suffix} file has no horizon; leave --horizon out")
+    flags.check_writable(call.args.output)
+    with call.progress():
+        if suffix in _PROTO:
+            files, form = [path], _write_proto(call, path, horizon)
+        else:
+            files = [path] if suffix == ".sas" else [path.with_stem(f"{path.stem}-domain"), path]
+            form = _write_task(call, files)
+    if call.args.json:
+        call.out.json({"files": [str(file) for file in files], "complete": True})
+    else:
+        call.out.say(f"Wrote {' and '.join(map(str, files))}: {form}.")
+    return exit_codes.OK
+
+
+def _write_proto(call: Call, path: Path, horizon: int) -> str:
+    from cpsolve._engines.cpsat.export import horizon_formula
+    from cpsolve._sat.solver import write_proto
+
+    formula = horizon_formula(call.problem().task, horizon, call.run)
+    with replacing(path) as draft:
+        write_proto(formula, str(draft))
+    return f"a CP-SAT model of {len(formula.bounds):,} variables"
+
+
+def _write_task(call: Call, files: list[Path]) -> str:
+    from cpsolve._formats.export.lowering import form_of, to_sas
+    from cpsolve._formats.pddl.writer import pddl_texts
+    from cpsolve._formats.sas.writer import sas_text
+    from cpsolve._formats.sources import FileSource
+    from cpsolve._solving.compiling import compile_model
+
+    model = call.model()
+    for given in model._paths if isinstance(model, FileSource) else ():
+        if any(file.exists() and file.samefile(given) for file in files):
+            raise CpsolveError("this file is the model itself; choose another --output", given)
+    task = compile_model(model, call.run).task
+    call.run.phase = "spelling the rules out"
+    sas = to_sas(task, call.run)
+    if len(files) == 1:
+        write_file(files[0], sas_text(sas))
+    else:
+        domain, problem = pddl_texts(sas)
+        with replacing(files[0]) as draft:  # so that a failure leaves the old pair, not half of it
+            draft.write_bytes(domain.encode())
+            write_file(files[1], problem)
+    if len(task.starts) > 1:
+        call.out.note("There are several starts, so each plan begins with a free 'choose-start'.")
+    return f"{len(sas.operators):,} operators, {form_of(sas)}"

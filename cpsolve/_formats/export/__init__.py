@@ -1,0 +1,1 @@
+"""From any Task to a SAS task that other planners can take."""

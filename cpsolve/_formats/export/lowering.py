@@ -1,0 +1,144 @@
+"""Chooses the plainest form of SAS in which a Task has a sane size."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from math import prod
+
+from cpsolve._core.errors import CpsolveError
+from cpsolve._core.run import Run
+from cpsolve._formats.export import rewriting
+from cpsolve._formats.export.compact import CompactForm
+from cpsolve._formats.export.positions import by_position
+from cpsolve._formats.export.splitting import OverBudgetError, Splitter
+from cpsolve._formats.sas.model import Effect, Facts, Operator, SasTask, SasVariable
+from cpsolve._task import build
+from cpsolve._task.expr import Expr, Op
+from cpsolve._task.task import Case, Task, Variable
+
+MAX_VALUES = 100_000  # of one variable
+MAX_PIECES = 500_000  # operators, conditional effects and rules, in all
+ROOMY = 30_000  # this many operators trouble no planner
+
+
+def to_sas(task: Task, run: Run) -> SasTask:
+    """STRIPS, which every heuristic takes, if it is small; else conditional effects and axioms."""
+    for variable in task.variables:
+        if variable.size > MAX_VALUES:
+            raise CpsolveError(
+                f"cannot export {task.name}: SAS and PDDL list every value, and {variable.name} "
+                f"has {variable.size:,}, past the limit of {MAX_VALUES:,}; narrow its range"
+            )
+    task = rewriting.with_one_start(rewriting.without_forbidden(task, run))
+    with suppress(OverBudgetError):
+        return as_strips(task, run)
+    try:
+        return as_compact(task, run)
+    except OverBudgetError:
+        raise CpsolveError(
+            f"cannot export {task.name}: SAS and PDDL have no arithmetic, and spelling its rules "
+            f"out value by value takes more than {MAX_PIECES:,} operators, effects and axioms; "
+            "narrow the ranges of the fields that one rule reads together"
+        ) from None
+
+
+def form_of(sas: SasTask) -> str:
+    """What a planner must support to take the task."""
+    has_conditions = any(e.conditions for operator in sas.operators for e in operator.effects)
+    features = ["conditional effects"] * has_conditions + ["axioms"] * bool(sas.derived)
+    return f"with {' and '.join(features)}" if features else "plain STRIPS"
+
+
+def as_strips(task: Task, run: Run) -> SasTask:
+    """For a task with one start and no forbidden states."""
+    goals = build.conjuncts(task.goal) or [build.TRUE]
+    flagged = [part for part in goals if not rewriting.is_fact(part)]
+    cases = [case for _, case in task.cases()]
+    spelt_out = sum(prod(len(part.data) for part in _value_sets(case)) for case in cases)
+    if spelt_out > max(ROOMY, 4 * len(cases)):
+        flagged += [part for case in cases for part in _value_sets(case)]
+    budget = ROOMY + min(MAX_PIECES, sum(_least_size(task, case) for case in cases))
+    task = rewriting.with_flags(task, flagged, run)
+    splitter = Splitter(task, budget, run)
+    operators = tuple(
+        Operator(name, conditions, tuple(Effect((), *fact) for fact in effects), move.cost)
+        for name, move in zip(_names(task), task.moves, strict=True)
+        for case in move.cases
+        for conditions, effects in splitter.split(build.all_of(case.guard), case.effects)
+    )
+    sas = _assemble(task, CompactForm(task, splitter), operators)
+    for places in task.permutations:
+        sas = by_position(sas, places)
+    return sas
+
+
+def as_compact(task: Task, run: Run) -> SasTask:
+    """For a task with one start and no forbidden states."""
+    if task.goal.op is Op.CONST:
+        task = rewriting.with_flags(task, [task.goal], run)
+    form = CompactForm(task, Splitter(task, MAX_PIECES, run))
+    operators = tuple(
+        Operator(
+            name,
+            form.facts(build.all_of(case.guard)),
+            tuple(e for index, new in case.effects.items() for e in form.effects(index, new)),
+            move.cost,
+        )
+        for name, move in zip(_names(task), task.moves, strict=True)
+        for case in move.cases
+    )
+    return _assemble(task, form, operators)
+
+
+def _value_sets(case: Case) -> list[Expr]:
+    """The tests for one of several values that would do nothing but multiply the operators."""
+    read = frozenset().union(*(new.variables for new in case.effects.values()))
+    return [
+        part
+        for part in case.guard
+        if part.op is Op.IN and len(part.data) > 1 and part.variables.isdisjoint(read)
+    ]
+
+
+def _least_size(task: Task, case: Case) -> int:
+    """About how large a case is in any form: arithmetic on two variables needs its whole table."""
+    tables = (new.variables for new in case.effects.values() if len(new.variables) <= 2)
+    return 2 * max((prod(task.variables[v].size for v in read) for read in tables), default=1)
+
+
+def _assemble(task: Task, form: CompactForm, operators: tuple[Operator, ...]) -> SasTask:
+    goal = form.facts(task.goal)
+    return SasTask(
+        name=task.name,
+        variables=tuple(map(_variable, task.variables)),
+        derived=form.derived(),
+        start=tuple(x - v.low for x, v in zip(task.starts[0], task.variables, strict=True)),
+        goal=goal,
+        operators=operators,
+        mutexes=tuple(_mutexes(task)),
+    )
+
+
+def _variable(variable: Variable) -> SasVariable:
+    values = [" ".join(str(x).split()) or repr(x) for x in variable.meanings or variable.values]
+    # Planners assume that a variable has at least two values.
+    return SasVariable(variable.name, (*values, "<unused>")[: max(len(values), 2)])
+
+
+def _mutexes(task: Task) -> Iterator[Facts]:
+    for group in task.mutexes:
+        yield tuple((index, value - task.variables[index].low) for index, value in group)
+    for places in task.permutations:
+        for value in range(len(places) if len(places) > 1 else 0):
+            yield tuple((index, value) for index in places)
+
+
+def _names(task: Task) -> Sequence[str]:
+    """Operators of one name are one move, so different moves need different names."""
+    names = []
+    uses: Counter[str] = Counter()
+    for move in task.moves:
+        name = " ".join(move.label.split())
+        uses[name] += 1
+        names.append(name if uses[name] == 1 else f"{name} #{uses[name]}")
+    return names

@@ -1,0 +1,85 @@
+"""Rewrites a Task without the things that SAS lacks. Plans keep their costs and their number."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from cpsolve._core.run import Run
+from cpsolve._task import build
+from cpsolve._task.evaluate import evaluate
+from cpsolve._task.expr import Expr, Op
+from cpsolve._task.task import Case, Move, Task, Variable
+
+
+def is_fact(condition: Expr) -> bool:
+    return condition.op is Op.IN and len(condition.data) == 1
+
+
+def without_forbidden(task: Task, run: Run) -> Task:
+    """Each case checks the rules that its effects could break."""
+    allowed = [part for r in task.forbidden for part in build.conjuncts(build.negate(r.condition))]
+
+    def guarded(case: Case) -> Case:
+        run.check()
+        at_risk = (part for part in allowed if not part.variables.isdisjoint(case.effects))
+        checks = [build.substitute(part, case.effects) for part in at_risk]
+        return case._replace(guard=build.conjuncts(build.all_of([*case.guard, *checks])))
+
+    if not allowed:
+        return task
+    moves = tuple(move._replace(cases=tuple(map(guarded, move.cases))) for move in task.moves)
+    return replace(task, moves=moves, forbidden=())
+
+
+def with_one_start(task: Task) -> Task:
+    """Where there are several starts, a first move that costs nothing picks one."""
+    if len(task.starts) == 1:
+        return task
+    index, first = len(task.variables), task.starts[0]
+    started = build.member(build.var(index, 0, 1), (1,))
+    choices = []
+    for number, start in enumerate(task.starts, 1):
+        changed = [v for v, value in enumerate(start) if value != first[v]]
+        guard = [build.member(task.var(v), (first[v],)) for v in changed]
+        effects = {v: build.const(start[v]) for v in changed}
+        case = Case((*guard, build.negate(started)), {**effects, index: build.TRUE})
+        choices.append(Move(f"choose-start {number}", 0, (case,)))
+    moves = [
+        move._replace(cases=tuple(c._replace(guard=(*c.guard, started)) for c in move.cases))
+        for move in task.moves
+    ]
+    return replace(
+        task,
+        variables=(*task.variables, Variable("started", 0, 1)),
+        starts=((*first, 0),),
+        goal=build.all_of([task.goal, started]),
+        moves=(*choices, *moves),
+    )
+
+
+def with_flags(task: Task, conditions: Iterable[Expr], run: Run) -> Task:
+    """Give each condition a variable that moves keep equal to it, and test that in its place.
+
+    A flag is a function of the state, so it makes no new states and changes no loop-free plan.
+    """
+    flags = dict(enumerate(dict.fromkeys(conditions), len(task.variables)))
+    tests = {c: build.member(build.var(index, 0, 1), (1,)) for index, c in flags.items()}
+
+    def flagged(case: Case) -> Case:
+        run.check()
+        updates = {
+            index: build.substitute(condition, case.effects)
+            for index, condition in flags.items()
+            if not condition.variables.isdisjoint(case.effects)
+        }
+        return Case(tuple(tests.get(c, c) for c in case.guard), {**case.effects, **updates})
+
+    if not flags:
+        return task
+    added = [Variable(f"condition-{number}", 0, 1) for number in range(1, len(flags) + 1)]
+    return replace(
+        task,
+        variables=(*task.variables, *added),
+        starts=tuple((*s, *(evaluate(c, s) for c in flags.values())) for s in task.starts),
+        goal=build.all_of(tests.get(c, c) for c in build.conjuncts(task.goal) or [build.TRUE]),
+        moves=tuple(move._replace(cases=tuple(map(flagged, move.cases))) for move in task.moves),
+    )

@@ -1,0 +1,135 @@
+"""Splits a guard and its effects into pieces that test and set nothing but plain values."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from itertools import product
+from typing import NamedTuple
+
+from cpsolve._core.run import Run
+from cpsolve._formats.sas.model import Facts
+from cpsolve._task import build
+from cpsolve._task.evaluate import evaluate
+from cpsolve._task.expr import Expr, Op
+from cpsolve._task.task import Task
+
+_Box = dict[int, Collection[int]]  # the values that some variables may still have
+_Effects = tuple[tuple[int, Expr], ...]
+
+_STEPS_PER_PIECE = 20  # so that a split which is nearly all dead ends gives up too
+
+
+class OverBudgetError(Exception):
+    pass
+
+
+class Piece(NamedTuple):
+    """Values count from 0, as they do in SAS."""
+
+    conditions: Facts
+    effects: Facts
+
+
+class Splitter:
+    def __init__(self, task: Task, budget: int, run: Run) -> None:
+        """`budget` is the number of pieces, over all splits, past which OverBudgetError comes."""
+        self._task = task
+        self._run = run
+        self._steps_left = budget * _STEPS_PER_PIECE
+        self._variables = [task.var(index) for index in range(len(task.variables))]
+        self._group_of = {v: n for n, group in enumerate(task.permutations) for v in group}
+        self._restricted: dict[tuple[Expr, int, int], Expr] = {}
+
+    def split(self, guard: Expr, effects: Mapping[int, Expr]) -> Iterator[Piece]:
+        """Pieces that exclude one another, and together cover the guard."""
+        stack: list[tuple[_Box, Expr, _Effects]] = [({}, guard, tuple(sorted(effects.items())))]
+        while stack:
+            box, guard, pending = stack.pop()
+            guard = _absorb(guard, box)
+            if guard is build.FALSE or self._repeats_a_value(box):
+                continue
+            index = self._next_variable(box, guard, pending)
+            if index is None:
+                yield from self._pieces(box, pending)
+            else:
+                stack += reversed(self._branches(box, guard, pending, index))
+
+    def restrict(self, expr: Expr, index: int, value: int) -> Expr:
+        """The expression where one variable has the value."""
+        if index not in expr.variables:
+            return expr
+        if len(expr.variables) == 1:
+            return build.const(evaluate(expr, {index: value}))
+        key = expr, index, value
+        if key not in self._restricted:
+            self.spend(len(expr.variables))
+            self._restricted[key] = build.substitute(expr, {index: build.const(value)})
+        return self._restricted[key]
+
+    def spend(self, steps: int = _STEPS_PER_PIECE) -> None:
+        self._run.check()
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            raise OverBudgetError
+
+    def _values(self, box: _Box, index: int) -> Collection[int]:
+        return box[index] if index in box else self._task.variables[index].values
+
+    def _next_variable(self, box: _Box, guard: Expr, effects: _Effects) -> int | None:
+        read = guard.variables.union(*(value.variables for _, value in effects))
+
+        def rank(index: int) -> tuple[bool, bool, int, int]:
+            size = len(self._values(box, index))
+            return size > 1, index not in guard.variables, size, index
+
+        return min(read, key=rank, default=None)
+
+    def _branches(
+        self, box: _Box, guard: Expr, effects: _Effects, index: int
+    ) -> list[tuple[_Box, Expr, _Effects]]:
+        """Values of the variable that leave the same work to do share a branch."""
+        branches = defaultdict(list)
+        for value in sorted(self._values(box, index)):
+            self.spend(1)
+            rest = self.restrict(guard, index, value)
+            if rest is not build.FALSE:
+                idle = index, build.const(value)
+                after = ((v, self.restrict(new, index, value)) for v, new in effects)
+                changes = tuple(e for e in after if e != idle and e[1] is not self._variables[e[0]])
+                branches[rest, changes].append(value)
+        return [({**box, index: values}, *work) for work, values in branches.items()]
+
+    def _repeats_a_value(self, box: _Box) -> bool:
+        taken = [
+            (self._group_of[index], *values)
+            for index, values in box.items()
+            if index in self._group_of and len(values) == 1
+        ]
+        return len(set(taken)) < len(taken)
+
+    def _pieces(self, box: _Box, effects: _Effects) -> Iterator[Piece]:
+        variables = self._task.variables
+        if any(new.low not in variables[index].values for index, new in effects):
+            return  # only a state that breaks an invariant gets here
+        changes = [(index, new.low - variables[index].low) for index, new in effects]
+        choices = [
+            [(index, value - variables[index].low) for value in sorted(values)]
+            for index, values in sorted(box.items())
+            if len(values) < variables[index].size
+        ]
+        for conditions in product(*choices):
+            self.spend()
+            yield Piece(conditions, tuple(fact for fact in changes if fact not in conditions))
+
+
+def _absorb(guard: Expr, box: _Box) -> Expr:
+    """Move the guard's sets of values into the box, and return the rest of it."""
+    rest = []
+    for part in build.conjuncts(guard):
+        if part.op is not Op.IN:
+            rest.append(part)
+            continue
+        index = part.args[0].data
+        box[index] = part.data.intersection(box.get(index, part.data))
+        if not box[index]:
+            return build.FALSE
+    return build.all_of(rest)
