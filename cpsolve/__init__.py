@@ -14,6 +14,8 @@ from cpsolve._modeling.state import require
 if _TYPE_CHECKING:
     from cpsolve import boards
     from cpsolve._explain.checking import check
+    from cpsolve._explain.graph.api import graph
+    from cpsolve._explain.report.api import report
     from cpsolve._explain.verifying import verify
     from cpsolve._solving.api import count, plans, solve
     from cpsolve._solving.loading import load
@@ -35,8 +37,10 @@ __all__ = [
     "boards",
     "check",
     "count",
+    "graph",
     "load",
     "plans",
+    "report",
     "require",
     "solve",
     "verify",
@@ -48,8 +52,10 @@ _LAZY = {
     "Result": "_solving.result",
     "check": "_explain.checking",
     "count": "_solving.api",
+    "graph": "_explain.graph.api",
     "load": "_solving.loading",
     "plans": "_solving.api",
+    "report": "_explain.report.api",
     "solve": "_solving.api",
     "verify": "_explain.verifying",
 }

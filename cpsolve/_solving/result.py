@@ -44,6 +44,11 @@ class Plan:
     def __repr__(self) -> str:
         return f"Plan(moves={self.moves!r}, cost={self.cost})"
 
+    def _repr_html_(self) -> str:
+        from cpsolve._solving.display import plan_html
+
+        return plan_html(self)
+
 
 @dataclass(frozen=True)
 class Result:
@@ -58,3 +63,8 @@ class Result:
     count: int
     complete: bool
     plans: list[Plan] = field(default_factory=list)
+
+    def _repr_html_(self) -> str:
+        from cpsolve._solving.display import result_html
+
+        return result_html(self)

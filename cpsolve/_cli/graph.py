@@ -1,0 +1,32 @@
+"""Draw the graph of the reachable states, in layers by distance from the start."""
+
+from argparse import ArgumentParser
+
+from cpsolve._cli import exit_codes, flags
+from cpsolve._cli.call import Call
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--output", metavar="FILE", required=True, help=".svg, .png, .dot, .graphml or .mmd")
+    text = "the most states to include (default: 250 in a picture, 200000 in DOT or GraphML)"
+    add("--max-states", type=flags.integer, metavar="N", help=text)
+    add("--lang", type=flags.keyword, default="en", help="en (default) or zh, for the legend")
+
+
+def run(call: Call) -> int:
+    from cpsolve._explain.graph.api import FORMATS, Graph, format_of
+
+    args = call.args
+    format_of(args.output, FORMATS)
+    with call.progress():
+        space = Graph(call.problem(), args.max_states, args.lang, call.run)._write(args.output)
+    states, edges = len(space.states), len(space.arcs)
+    if args.json:
+        sizes = {"states": states, "edges": edges, "complete": space.complete}
+        call.out.json({"output": args.output, **sizes})
+    else:
+        call.out.say(f"Wrote {args.output} (states: {states:,}, edges: {edges:,}).")
+    if not space.complete:
+        call.out.note("That is only a part of the graph; --max-states sets how much is included.")
+    return exit_codes.OK

@@ -1,0 +1,58 @@
+"""Write a worked solution: the states, the operators, the graph and the answer."""
+
+import re
+from argparse import ArgumentParser
+
+from cpsolve._cli import exit_codes, flags
+from cpsolve._cli.call import Call
+from cpsolve._core.run import LimitReached, Run
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--output", metavar="FILE", required=True, help=".html or .md")
+    add(
+        "--lang", type=flags.keyword, default="en", help="en (English, the default) or zh (Chinese)"
+    )
+    flags.add_question(parser)
+    flags.add_engine(parser, default="auto")
+
+
+def run(call: Call) -> int:
+    from cpsolve._explain.graph.api import format_of
+    from cpsolve._explain.graph.dot import HOW_TO_DRAW, can_draw
+    from cpsolve._explain.graph.phrases import language
+    from cpsolve._explain.report.api import FORMATS, Report
+    from cpsolve._explain.report.study import ask
+
+    args = call.args
+    kind, lang = format_of(args.output, FORMATS), language(args.lang)
+    with call.progress():
+        inquiry = call.inquiry()
+        answer = ask(inquiry, args.count, args.after)
+        if answer is None:
+            raise LimitReached(inquiry.stop_reason)
+        # The limits were for the question. What it left must still be written down.
+        call.run.phase, writing = "writing the report", Run()
+        call.interrupts.watch(writing)
+        Report(answer, lang, _description(call, lang), writing).save(args.output)
+    result = answer.result
+    if args.json:
+        call.out.json({"output": args.output, "status": result.status, "complete": result.complete})
+    else:
+        call.out.say(f"Wrote {args.output} (status: {result.status}).")
+    if not result.complete:
+        call.out.note(f"The answer is incomplete: {result.reason}.")
+    if kind == "html" and not can_draw():
+        call.out.note(f"For the picture of the graph, run {HOW_TO_DRAW} in a clone of cpsolve.")
+    return exit_codes.OK if result.complete else exit_codes.CUT_SHORT
+
+
+def _description(call: Call, lang: str) -> str:
+    """The model's docstring. Sentences about flags are no part of a handout."""
+    blueprint = call.model_flags.blueprint if call.model_flags else None
+    doc = blueprint.doc if blueprint and blueprint.place else ""
+    if lang == "zh" and doc.isascii():
+        return ""
+    sentences = re.split(r"(?<=[.?!])\s+|(?<=。)", " ".join(doc.split()))
+    return " ".join(sentence for sentence in sentences if "--" not in sentence).strip()

@@ -1,0 +1,1 @@
+"""Explains answers: state graphs, reports, checks of plans and proofs."""

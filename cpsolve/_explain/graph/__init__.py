@@ -1,0 +1,1 @@
+"""The state graph: explored (space), arranged for the eye (picture), and written out."""

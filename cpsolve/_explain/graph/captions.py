@@ -1,0 +1,64 @@
+"""States as short text."""
+
+import re
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+
+from cpsolve._core.rules import Rules, State
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_SHORT = 18  # characters; a longer state is better seen as its drawing
+_MAX_LINES, _MAX_WIDTH = 12, 40  # of a node
+
+
+def printable(text: str) -> str:
+    """The text without the characters that XML and UTF-8 cannot hold."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def has_costs(rules: Rules) -> bool:
+    """Whether costs are worth showing, being more than the number of moves."""
+    return any(cost != 1 for cost in rules.costs)
+
+
+def value_text(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{','.join(map(value_text, value))}]"
+    if value is None:  # in a planning task, none of a variable's atoms holds
+        return "∅"
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+def state_text(rules: Rules, state: State) -> str:
+    """A state as textbooks write it: a tuple of its values."""
+    values = list(rules.describe(state).values())
+    if len(values) == 1 and isinstance(values[0], list):
+        values = values[0]
+    return f"({','.join(map(value_text, values))})"
+
+
+def state_pattern(rules: Rules) -> str:
+    """What stands where in `state_text`."""
+    fields = rules.describe(rules.starts[0])
+    names = list(fields)
+    if len(names) == 1 and isinstance(items := fields[names[0]], list):
+        names = [f"{names[0]}[{index}]" for index in range(len(items))]
+    return f"({', '.join(names if len(names) <= 8 else [*names[:2], '…', names[-1]])})"
+
+
+def node_lines(rules: Rules, state: State) -> list[str] | None:
+    """A state as a block small enough for a node, if there is such a block."""
+    text = state_text(rules, state)
+    if cell_len(text) <= _SHORT:
+        return [text]
+    drawing = rules.draw(state)
+    by_field = [f"{name} = {value_text(v)}" for name, v in rules.describe(state).items()]
+    for lines in (drawing.expandtabs().splitlines() if drawing else [], [text], by_field):
+        if 0 < len(lines) <= _MAX_LINES and width_of(lines) <= _MAX_WIDTH:
+            return lines
+    return None
+
+
+def width_of(lines: Sequence[str]) -> int:
+    return max(map(cell_len, lines), default=0)

@@ -1,0 +1,92 @@
+"""A space as data for other programs: one directed edge for each legal move."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+from xml.sax.saxutils import escape
+
+from cpsolve._core.errors import CpsolveError
+from cpsolve._explain.graph.captions import printable, state_text
+from cpsolve._explain.graph.picture import state_name
+from cpsolve._explain.graph.space import Space
+
+Attributes = dict[str, Any]
+
+_KEYS = {
+    "graph": {"name": "string", "complete": "boolean"},
+    "node": {
+        "label": "string",
+        "state": "string",
+        "distance": "long",
+        "start": "boolean",
+        "goal": "boolean",
+        "dead_end": "boolean",
+    },
+    "edge": {"label": "string", "cost": "long", "optimal": "boolean"},
+}
+
+
+def as_networkx(space: Space) -> Any:
+    try:
+        from networkx import MultiDiGraph
+    except ImportError:
+        raise CpsolveError("to_networkx needs networkx: run pip install networkx") from None
+    graph = MultiDiGraph(**_whole(space))
+    graph.add_nodes_from(_nodes(space))
+    graph.add_edges_from(_edges(space))
+    return graph
+
+
+def as_graphml(space: Space) -> str:
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
+        *(
+            f'<key id="{kind}_{name}" for="{kind}" attr.name="{name}" attr.type="{type_name}"/>'
+            for kind, keys in _KEYS.items()
+            for name, type_name in keys.items()
+        ),
+        f'<graph edgedefault="directed">{_data("graph", _whole(space))}',
+        *(f'<node id="{name}">{_data("node", facts)}</node>' for name, facts in _nodes(space)),
+        *(
+            f'<edge source="{source}" target="{target}">{_data("edge", facts)}</edge>'
+            for source, target, facts in _edges(space)
+        ),
+        "</graph>",
+        "</graphml>\n",
+    ]
+    return "\n".join(lines)
+
+
+def _data(kind: str, attributes: Attributes) -> str:
+    def text(value: object) -> str:
+        written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        return escape(printable(written))
+
+    return "".join(f'<data key="{kind}_{k}">{text(v)}</data>' for k, v in attributes.items())
+
+
+def _whole(space: Space) -> Attributes:
+    return {"name": space.rules.name, "complete": space.complete}
+
+
+def _nodes(space: Space) -> Iterator[tuple[str, Attributes]]:
+    for number, (state, depth) in enumerate(zip(space.states, space.depths, strict=True)):
+        facts = {
+            "label": state_text(space.rules, state),
+            "state": space.rules.describe(state),
+            "distance": depth,
+            "start": depth == 0,
+            "goal": number in space.goals,
+        }
+        if space.complete:
+            facts["dead_end"] = number in space.dead_ends
+        yield state_name(number), facts
+
+
+def _edges(space: Space) -> Iterator[tuple[str, str, Attributes]]:
+    for arc in space.arcs:
+        facts = {"label": space.rules.labels[arc.move], "cost": space.rules.costs[arc.move]}
+        if space.complete:
+            facts["optimal"] = arc in space.optimal_arcs
+        yield state_name(arc.source), state_name(arc.target), facts

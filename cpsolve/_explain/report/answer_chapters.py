@@ -1,0 +1,216 @@
+"""The problem as it was put, and step 5: its answer."""
+
+from collections.abc import Iterator
+
+from cpsolve._core.question import Scope
+from cpsolve._core.rules import Rules
+from cpsolve._explain.graph.captions import has_costs, state_pattern
+from cpsolve._explain.report import phrases
+from cpsolve._explain.report.blocks import (
+    Block,
+    Cell,
+    Heading,
+    Paragraph,
+    Piece,
+    Table,
+    code,
+    table,
+    text,
+)
+from cpsolve._explain.report.chapter import Chapter
+from cpsolve._explain.report.reasons import reason_in
+from cpsolve._solving.result import Plan
+
+MAX_STEPS = 300  # of one plan
+_MAX_STATES = 8  # starts, or goals
+_MAX_FULL_PLANS = 4  # given step by step; of more, only the first is
+_MAX_WALK_CELLS = 120
+
+_ASKS = {
+    Scope.ONE: (phrases.ASK_ONE, phrases.ASK_ONE_EXACTLY),
+    Scope.OPTIMAL: (phrases.ASK_OPTIMAL, phrases.ASK_OPTIMAL_EXACTLY),
+    Scope.ALL: (phrases.ASK_ALL, phrases.ASK_ALL_EXACTLY),
+}
+
+
+def moves_text(number: int, lang: str) -> str:
+    return (phrases.ONE_MOVE if number == 1 else phrases.MOVES).say(lang, number=number)
+
+
+def size_text(rules: Rules, length: int, cost: int, lang: str) -> str:
+    moves = moves_text(length, lang)
+    return phrases.WITH_COST.say(lang, moves=moves, cost=cost) if has_costs(rules) else moves
+
+
+class TheProblem(Chapter):
+    def blocks(self) -> Iterator[Block]:
+        facts = [
+            (phrases.STATE, code(state_pattern(self.rules))),
+            (phrases.STARTS, self.states(self.rules.starts, _MAX_STATES)),
+            (phrases.GOALS, self._goal()),
+            (phrases.OPERATORS, text(len(self.task.moves))),
+            (phrases.QUESTION, text(self.say(phrases.SPACE).join(self._question()))),
+        ]
+        yield Table("problem", [], [[text(self.say(name)), cell] for name, cell in facts])
+
+    def _goal(self) -> Cell:
+        census = self.study.census
+        if census is not None and len(census.legal) <= 5000:
+            goals = [state for state in census.legal if self.rules.is_goal(state)]
+            if 0 < len(goals) <= _MAX_STATES and len(self.state(goals[0]).text) <= 40:
+                return self.states(goals, _MAX_STATES)
+        parts = self.notation.condition(self.task.goal)
+        return [*code(self.say(phrases.COMMA).join(parts[:20])), *self.more(len(parts) - 20)]
+
+    def _question(self) -> Iterator[str]:
+        answer = self.study.answer
+        question = answer.question
+        if answer.after:
+            yield self.say(phrases.ASK_AFTER, moves=answer.after)
+        loop_free, exact = _ASKS[question.scope]
+        if question.exactly is None:
+            yield self.say(loop_free)
+        else:
+            yield self.say(exact, moves=moves_text(question.exactly, self.lang))
+            yield self.say(phrases.MAY_REPEAT)
+        if question.horizon is not None:
+            yield self.say(phrases.ASK_HORIZON, moves=moves_text(question.horizon, self.lang))
+        if question.unordered:
+            yield self.say(phrases.ASK_UNORDERED)
+        if question.limit is not None:
+            yield self.say(phrases.ASK_LIMIT, number=question.limit)
+        if answer.is_count:
+            yield self.say(phrases.ASK_COUNT)
+
+
+class TheAnswer(Chapter):
+    def blocks(self) -> Iterator[Block]:
+        yield Heading(self.say(phrases.READ_OFF))
+        yield Paragraph(self.say(phrases.SPACE).join(self._verdict()), "verdict")
+        yield from map(Paragraph, self._grounds())
+        yield from self._walks()
+        yield from self._tallies()
+        yield from self._plans()
+
+    def _verdict(self) -> Iterator[str]:
+        question, result = self.study.answer.question, self.study.answer.result
+        exactly, horizon = question.exactly, question.horizon
+        if result.length is not None and result.cost is not None:
+            is_listing = question.scope is not Scope.ONE or self.study.answer.is_count
+            if is_listing and result.status == "optimal":
+                is_all = result.complete and result.count != question.limit
+                exact = phrases.ONE_PLAN if result.count == 1 else phrases.PLANS
+                yield self.say(exact if is_all else phrases.PLANS_SO_FAR, number=result.count)
+            size = size_text(self.rules, result.length, result.cost, self.lang)
+            if result.status == "feasible":
+                yield self.say(phrases.FEASIBLE, size=size)
+            elif exactly is not None and not self.has_costs:
+                yield self.say(phrases.POSSIBLE, size=size)
+            else:  # with a bound on the moves, a plan outside the question may be cheaper
+                is_bounded = self.has_costs and question.max_length is not None
+                yield self.say(phrases.CHEAPEST if is_bounded else phrases.OPTIMAL, size=size)
+        elif (
+            result.status == "no-plan"
+            and horizon is not None
+            and (exactly is None or exactly > horizon)
+        ):
+            phrase = phrases.NONE_WITHIN if exactly is None else phrases.NONE_FITS
+            yield self.say(phrase, moves=moves_text(horizon, self.lang))
+        elif result.status == "no-plan" and exactly is not None:
+            yield self.say(phrases.NONE_EXACTLY, moves=moves_text(exactly, self.lang))
+        else:
+            yield self.say(phrases.UNSOLVABLE if result.status == "unsolvable" else phrases.UNKNOWN)
+
+    def _grounds(self) -> Iterator[str]:
+        answer, space = self.study.answer, self.study.space
+        question, result = answer.question, answer.result
+        if not result.complete:
+            yield self.say(phrases.STOPPED, reason=reason_in(self.lang, result.reason or ""))
+            if result.status != "optimal" and result.lower_bound:
+                yield self.say(phrases.BOUND, cost=result.lower_bound)
+        elif result.status != "optimal":
+            if answer.proof:
+                phrase = phrases.WHY if result.status == "unsolvable" else phrases.NOR_ANY
+                yield self.say(phrase, reason=reason_in(self.lang, answer.proof, answer.statements))
+            if space is not None and not space.goals:
+                yield self.say(phrases.CLOSED)
+        elif (
+            question.scope is Scope.ONE
+            and question.max_length is None
+            and self.study.drawn.complete
+        ):
+            if len(self.study.drawn.optimal_arcs) > (result.length or 0):
+                yield self.say(phrases.OTHERS_TOO)
+
+    def _walks(self) -> Iterator[Block]:
+        """Why --exactly comes out as it does."""
+        space, exactly = self.study.space, self.study.answer.question.exactly
+        if space is None or not exactly or exactly * len(space.states) > _MAX_WALK_CELLS:
+            return
+        rows = []
+        for step, ways in enumerate(space.walk_counts(exactly)):
+            ends = [
+                Piece(
+                    f"{self.state(space.states[number]).text} × {count:,}",
+                    "goal-state" if step == exactly and number in space.goals else "state",
+                )
+                for number, count in sorted(ways.items())
+            ]
+            rows.append([text(step), ends])
+        yield Paragraph(self.say(phrases.WALKS))
+        yield table("walks", self.head(phrases.LENGTH, phrases.WAYS), rows)
+
+    def _tallies(self) -> Iterator[Block]:
+        answer, space = self.study.answer, self.study.space
+        result = answer.result
+        if len(answer.sizes) > 1:
+            rows = [
+                [text(cost) if self.has_costs else [], text(length), text(count)]
+                for (cost, length), count in sorted(answer.sizes.items())
+            ]
+            yield table("sizes", self.head(phrases.COST, phrases.LENGTH, phrases.PLAN_COUNT), rows)
+        is_whole = result.complete and result.count != answer.question.limit
+        is_listing = answer.endings and answer.question.scope is not Scope.ONE
+        if is_whole and is_listing and space is not None and 1 < len(space.goals) <= _MAX_STATES:
+            goals = sorted(space.states[number] for number in space.goals)
+            rows = [[[self.state(goal)], text(answer.endings[goal])] for goal in goals]
+            yield table("endings", self.head(phrases.ENDING, phrases.PLAN_COUNT), rows)
+
+    def _plans(self) -> Iterator[Block]:
+        result = self.study.answer.result
+        plans = result.plans
+        if len(plans) > _MAX_FULL_PLANS:
+            yield Heading(self.say(phrases.EVERY_PLAN), 3)
+            head = ["#", *self.head(phrases.LENGTH, phrases.COST, phrases.STARTS, phrases.SEQUENCE)]
+            yield table("plans", head, [self._plan_row(*item) for item in enumerate(plans, 1)])
+            if result.count > len(plans):
+                yield self.omission(phrases.MORE_PLANS, number=len(plans))
+        for number, plan in enumerate(plans if len(plans) <= _MAX_FULL_PLANS else plans[:1], 1):
+            if len(plans) > 1:
+                yield Heading(self.say(phrases.PLAN, number=number), 3)
+            yield from self._steps(plan)
+
+    def _plan_row(self, number: int, plan: Plan) -> list[Cell]:
+        moves = plan.moves
+        return [
+            text(number),
+            text(len(moves)),
+            text(plan.cost) if self.has_costs else [],
+            [self.state(plan._path[0])] if len(self.rules.starts) > 1 else [],
+            [
+                *(Piece(move, "move") for move in moves[:MAX_STEPS]),
+                *self.more(len(moves) - MAX_STEPS),
+            ],
+        ]
+
+    def _steps(self, plan: Plan) -> Iterator[Block]:
+        rows: list[list[Cell]] = []
+        for step, state in enumerate(plan._path[: MAX_STEPS + 1]):
+            move = plan._route.moves[step - 1] if step else None
+            label = [] if move is None else [Piece(self.rules.labels[move], "move")]
+            cost = text(self.rules.costs[move]) if move is not None and self.has_costs else []
+            rows.append([text(step), label, cost, [self.state(state)], self.drawing(state)])
+        columns = (phrases.STEP, phrases.OPERATOR, phrases.COST, phrases.STATE, phrases.DRAWING)
+        yield table("steps", self.head(*columns), rows)
+        if len(plan._path) > len(rows):
+            yield self.omission(phrases.MORE_STEPS, number=MAX_STEPS)
