@@ -34,7 +34,7 @@ def _reachable(problem: Problem, run: Run) -> Iterator[State]:
 
     states: Iterable[State] | None = closed_set(problem.rules, is_few)
     if states is None:
-        from cpsolve._engines.search.exploring import explore
+        from cpsolve._engines.search.exploration import explore
 
         states = explore(problem.task, run).states()
     for state in states:

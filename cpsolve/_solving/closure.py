@@ -21,5 +21,5 @@ def closed_set(rules: Rules, may_go_on: Callable[[int], bool]) -> list[State] | 
 
 def closed_set_reason(size: int) -> str:
     if size == 1:
-        return "no move leads away from the start, and it is not a goal"
-    return f"only {size:,} states can be reached, and none of them is a goal"
+        return "the start is not a goal, and no move leads away from it"
+    return f"none of the {size:,} reachable states is a goal"

@@ -1,6 +1,6 @@
 """Proofs that no plan exists, by a weighted sum of the state that moves cannot change.
 
-`quantity`, `regions`, `shuffles`, `spreads` and `checker` decide whether a proof holds, and use no
-solver. `finder` proposes weights with `lattice` and `one_way`; a mistake there can only lose a
-proof. `statements` and `wording` put one into words.
+`checker` decides whether a proof holds. It rests on `quantity`, `regions`, `shuffles`, `algebra`
+and `spreads`, and uses no solver. `finder` proposes weights with `lattice` and `one_way`; a mistake
+there can only lose a proof. `statements` and `wording` put one into words.
 """

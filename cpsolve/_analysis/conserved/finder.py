@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from cpsolve._analysis.conserved import checker
@@ -84,7 +84,7 @@ class _Space:
                     entries += len(row)
             if entries > _MAX_ENTRIES:
                 return False
-        for row in sorted(rows.values(), key=len):
+        for row in self._lattice.in_good_order(rows.values()):
             yield 0
             self._lattice.add(row)
         return True
@@ -154,10 +154,10 @@ class _Space:
         ]
         for shortfalls in attempts:
             if found := (yield from self._conserved(shortfalls)):
-                return self._tidied(found)
+                return self._tidied(found, shortfalls)
         for shortfalls in attempts if may_be_one_way else []:
             if found := (yield from self._one_way(shortfalls)):
-                return self._tidied(found)
+                return self._tidied(found, shortfalls)
         return None
 
     def _conserved(self, shortfalls: Sequence[Spread]) -> Steps[Quantity | None]:
@@ -185,18 +185,46 @@ class _Space:
         is_kept = total.weights and all(checker.allows(total, c) for c in self._changes)
         return total if is_kept else None
 
-    def _tidied(self, quantity: Quantity) -> Quantity:
-        """Shift each variable's table so that its commonest weight is 0, which changes no gap."""
-        weights = dict(quantity.weights)
-        for index in {f.variables[0] for f in weights if f.value is not None}:
-            table = [Feature((index,), value) for value in self._task.variables[index].values]
-            counts = Counter(weights.get(feature, 0) for feature in table)
-            usual = max(counts, key=lambda weight: (counts[weight], -abs(weight)))
-            weights = combined(weights, dict.fromkeys(table, usual), -1)
-        if modulus := quantity.modulus:
-            weights = {f: weight % modulus for f, weight in weights.items() if weight % modulus}
-        ordered = sorted(weights, key=lambda f: (-len(f.variables), f.variables, f.value))
-        return quantity._replace(weights={feature: weights[feature] for feature in ordered})
+    def _tidied(self, quantity: Quantity, shortfalls: Sequence[Spread]) -> Quantity:
+        """The same proof in fewer terms."""
+        variables = self._task.variables
+        by_variable = [
+            [Feature((index,), value) for value in variables[index].values]
+            for index, is_tabled in self._basis.is_tabled.items()
+            if is_tabled
+        ]
+        by_value = [
+            [Feature((cell,), value) for cell in cells]
+            for cells in self._basis.groups
+            for value in variables[cells[0]].values
+            if len(cells) == variables[cells[0]].size and self._basis.is_tabled[cells[0]]
+        ]
+        plain, short = _shifted(quantity, by_variable), _shifted(quantity, by_value + by_variable)
+        # The checker cannot always see that each value of a permutation is held once.
+        is_better = (
+            len(short.weights) < len(plain.weights)
+            and all(checker.rules_out(short, 0, _negated(short, gap)) for gap in shortfalls)
+            and all(checker.allows(short, change) for change in self._changes)
+        )
+        return short if is_better else plain
+
+
+def _shifted(quantity: Quantity, families: Iterable[Sequence[Feature]]) -> Quantity:
+    """Make 0 the commonest weight in each family of features, of which exactly one always holds."""
+    weights, modulus = dict(quantity.weights), quantity.modulus
+    for family in families:
+        counts = Counter(weights.get(feature, 0) for feature in family)
+        usual = max(counts, key=lambda weight: (counts[weight], -abs(weight)))
+        for feature in family if usual else ():
+            weight = weights.get(feature, 0) - usual
+            weights[feature] = weight % modulus if modulus else weight
+    ordered = sorted(weights, key=lambda f: (-len(f.variables), f.variables, f.value))
+    return quantity._replace(weights={f: weights[f] for f in ordered if weights[f]})
+
+
+def _negated(quantity: Quantity, shortfall: Spread) -> checker.Span:
+    """The quantity at the goal, less that at the start."""
+    return checker.span_of(quantity, _shortfall({}, shortfall))
 
 
 def _directions(spread: Spread) -> tuple[Vector, list[Vector]]:

@@ -19,27 +19,26 @@ class Lattice:
         self._features = list(features)
         self._column = {feature: column for column, feature in enumerate(self._features)}
         self._rows: dict[int, Row] = {}  # by first column; never edited, so copies can share them
-        self._periods: Row = {}  # multiples of one column that it holds; they keep numbers small
 
     def copy(self) -> "Lattice":
         twin = Lattice(())
         twin._features, twin._column = self._features, self._column
-        twin._rows, twin._periods = dict(self._rows), dict(self._periods)
+        twin._rows = dict(self._rows)
         return twin
+
+    def in_good_order(self, vectors: Iterable[Vector]) -> list[Vector]:
+        """Adding the rows from the bottom up lets each be reduced by those already there."""
+        return sorted(filter(None, vectors), key=lambda v: (-min(self._row(v)), len(v)))
 
     def add(self, vector: Vector) -> None:
         row = self._row(vector)
-        single = dict(row) if len(row) == 1 else {}
         while row:
             first = min(row)
-            pivot = self._rows.setdefault(first, row)
-            if pivot is row:
-                break
-            self._subtract(row, pivot, first)
-            if first in row:  # a smaller remainder, as in Euclid's algorithm
-                self._rows[first], row = row, dict(pivot)
-        for column, amount in single.items():
-            self._periods[column] = gcd(amount, self._periods.get(column, 0))
+            pivot = self._rows.get(first, {})
+            if pivot:
+                _subtract(row, pivot, first)
+            if first in row:  # a new row, or a smaller remainder as in Euclid's algorithm
+                self._rows[first], row = self._reduced(row, first), dict(pivot)
 
     def separating(self, gap: Vector) -> Quantity | None:
         """A sum that every vector conserves and the gap does not, if there is one."""
@@ -51,22 +50,18 @@ class Lattice:
                 return self._exact(first)
             if row[first] % pivot[first]:
                 return self._modular(first, row[first])
-            self._subtract(row, pivot, first)
+            _subtract(row, pivot, first)
         return None
 
     def _row(self, vector: Vector) -> Row:
         return {self._column[feature]: amount for feature, amount in vector.items() if amount}
 
-    def _subtract(self, row: Row, pivot: Row, first: int) -> None:
-        factor = row[first] // pivot[first]
-        for column, amount in pivot.items():
-            left = row.get(column, 0) - factor * amount
-            if column != first and column in self._periods:
-                left %= self._periods[column]
-            if left:
-                row[column] = left
-            else:
-                row.pop(column, None)
+    def _reduced(self, row: Row, column: int) -> Row:
+        """The row less multiples of later ones. Without this the numbers grow out of all bounds."""
+        while later := [other for other in row if other > column and other in self._rows]:
+            column = min(later)
+            _subtract(row, self._rows[column], column)
+        return row
 
     def _exact(self, last: int) -> Quantity:
         weights, _ = self._back_substitute(last, 0)
@@ -97,3 +92,13 @@ class Lattice:
                     modulus *= scale
                 weights[first] = -total * scale // row[first]
         return weights, modulus
+
+
+def _subtract(row: Row, pivot: Row, first: int) -> None:
+    """Leave only a remainder in the pivot's first column."""
+    if factor := row[first] // pivot[first]:
+        for column, amount in pivot.items():
+            if left := row.get(column, 0) - factor * amount:
+                row[column] = left
+            else:
+                del row[column]

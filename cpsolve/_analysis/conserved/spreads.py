@@ -6,21 +6,20 @@ They may include what cannot happen, and never leave out what can.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from cpsolve._analysis.conserved.algebra import linear_terms, replaced, tabulate
 from cpsolve._analysis.conserved.quantity import Feature, Vector, combined, inversions
 from cpsolve._analysis.conserved.regions import Region
 from cpsolve._analysis.conserved.shuffles import Group, shuffle_parity, where_it_applies
 from cpsolve._task import build
-from cpsolve._task.evaluate import as_function, evaluate
 from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Case, Task
 
 _QUICK, _THOROUGH = 64, 2048  # combinations of values that are tried together
 _MAX_DECISIONS = 5  # conditional expressions of one case that are followed both ways
-_MAX_REWRITES = 2
+_MAX_EQUATIONS, _MAX_INEQUALITIES = 100, 2  # of a goal, that are solved for a variable
 
 Term = tuple[int, int, Expr]  # a sign, a variable, and the value at which its features are read
 Atoms = dict[Expr, dict[int, int]]  # for each expression, the factor that each variable gives it
@@ -72,28 +71,39 @@ class Basis:
             is_fixed = all(len(region.values(cell)) == 1 for cell in cells)
             parity = inversions([region.values(cell)[0] for cell in cells]) % 2
             orders.append([{Feature(cells): x} for x in ([parity] if is_fixed else [0, 1])])
-        for part, rewritten in [(region, {}), *self._rewrites(region)[:_MAX_REWRITES]]:
+        for part, rewritten in [(region, {}), *self._rewrites(region)]:
             terms = [(1, i, rewritten.get(i, self.task.var(i))) for i in self.is_tabled]
             if (spread := self._spread(self._atoms(terms, {}), part, set())) is not None:
                 yield Spread(spread.base, spread.choices + orders)
 
-    def _rewrites(self, region: Region) -> list[tuple[Region, dict[int, Expr]]]:
-        """Ways to use a condition such as ``x + y == 7``: by reading x as ``7 - y``."""
-        found = []
-        for condition in region.conditions:
-            if condition.op in (Op.LE, Op.EQ):
-                total, spare = condition.args[0], len(self.task.variables)
-                least = min(total.low, 0) if condition.op is Op.LE else 0
-                terms, _ = _linear_terms(total, {})
-                for factor, term in terms:
-                    is_number = term.op is Op.VAR and self.is_tabled.get(term.data) is False
-                    if is_number and abs(factor) == 1 and region.free(term):
-                        slack = build.var(spare, least, 0)  # equal to the total
-                        value = build.linear([(1, term), (factor, slack), (-factor, total)])
-                        box = {**region.box, spare: range(least, 1)}
-                        found.append((Region(self.task, box), {term.data: value}))
-                        break
-        return found
+    def _rewrites(self, region: Region) -> Iterator[tuple[Region, dict[int, Expr]]]:
+        """Use conditions such as ``x + y == 7``, by reading x as ``7 - y``."""
+        equations, inequalities = (
+            [condition.args[0] for condition in region.conditions if condition.op is op]
+            for op in (Op.EQ, Op.LE)
+        )
+        solved: dict[int, Expr] = {}
+        for total in equations[:_MAX_EQUATIONS]:
+            solved = self._solving(total, build.FALSE, solved, region)
+        if solved:
+            yield region, solved
+        for total in inequalities[:_MAX_INEQUALITIES]:
+            spare, least = len(self.task.variables), min(total.low, 0)
+            more = self._solving(total, build.var(spare, least, 0), solved, region)
+            if more is not solved:
+                yield Region(self.task, {**region.box, spare: range(least, 1)}), more
+
+    def _solving(
+        self, total: Expr, value: Expr, solved: dict[int, Expr], region: Region
+    ) -> dict[int, Expr]:
+        """One more variable in terms of the others, if ``total == value`` plainly gives one."""
+        total = replaced(total, solved)
+        for factor, term in build.terms_of(total)[0]:
+            is_number = term.op is Op.VAR and self.is_tabled.get(term.data) is False
+            if is_number and abs(factor) == 1 and region.free(term):
+                new = {term.data: build.linear([(1, term), (factor, value), (-factor, total)])}
+                return {index: replaced(expr, new) for index, expr in solved.items()} | new
+        return solved
 
     def _followed(
         self, terms: list[Term], region: Region, decided: dict[Expr, bool]
@@ -118,7 +128,7 @@ class Basis:
                     expr = expr.args[1 if decided[expr.args[0]] else 2]
                 parts = [(1, expr)]
             else:
-                parts, offset = _linear_terms(expr, decided)
+                parts, offset = linear_terms(expr, decided)
                 parts.append((offset, build.TRUE))
             for factor, atom in parts:
                 factors = atoms.setdefault(atom, {})
@@ -135,7 +145,7 @@ class Basis:
                 continue
             if (len(exprs) > 1 or own[0].op is not Op.VAR) and self._is_few(variables, region):
                 tests = [expr for expr in exprs if expr in region.conditions]
-                rows = _tabulate([*own, *tests], region)
+                rows = tabulate([*own, *tests], region)
                 listed = [(own, {row[: len(own)] for row in rows if all(row[len(own) :])})]
             else:
                 listed = [([a], {(x,) for x in self._alone(a, atoms[a], region)}) for a in own]
@@ -173,7 +183,7 @@ class Basis:
         if atom.op is Op.VAR:
             held = region.values(atom.data)
         elif self._is_few(atom.variables, region):
-            return [value for (value,) in _tabulate([atom], region)]
+            return [value for (value,) in tabulate([atom], region)]
         else:
             held = range(atom.low, atom.high + 1)
         for index, factor in factors.items():
@@ -198,38 +208,3 @@ class Basis:
     def _is_few(self, variables: Iterable[int], region: Region) -> bool:
         most = _THOROUGH if self.is_thorough else _QUICK
         return prod(len(region.values(index)) for index in variables) <= most
-
-
-def _linear_terms(expr: Expr, decided: Mapping[Expr, bool]) -> tuple[list[tuple[int, Expr]], int]:
-    """The expression as factors of simpler ones and an offset, so that more of it cancels."""
-    factors: dict[Expr, int] = {}
-    offset = opened = 0  # remainders can nest and share parts, so only so many are opened
-    pending = [(1, expr)]
-    while pending:
-        factor, item = pending.pop()
-        if item.op in (Op.CONST, Op.SUM):
-            parts, constant = build.terms_of(item)
-            offset += factor * constant
-            pending += [(factor * weight, part) for weight, part in reversed(parts)]
-        elif item.op is Op.ITE and item.args[0] in decided:
-            pending.append((factor, item.args[1 if decided[item.args[0]] else 2]))
-        elif item.op is Op.MOD and item.args[1].op is Op.CONST and (opened := opened + 1) < 32:
-            quotient = build.div(*item.args)
-            factors[quotient] = factors.get(quotient, 0) - factor * item.args[1].low
-            pending.append((factor, item.args[0]))
-        elif item.op is Op.IN and (bit := item.args[0]).high - bit.low == 1:
-            slope = (bit.high in item.data) - (bit.low in item.data)
-            offset += factor * ((bit.low in item.data) - slope * bit.low)
-            pending.append((factor * slope, bit))
-        else:
-            factors[item] = factors.get(item, 0) + factor
-    return [(factor, item) for item, factor in factors.items() if factor], offset
-
-
-def _tabulate(exprs: Sequence[Expr], region: Region) -> list[tuple[int, ...]]:
-    """The values of the expressions, for each combination of the variables that they read."""
-    read = sorted(frozenset().union(*(expr.variables for expr in exprs)))
-    states = [dict(zip(read, row, strict=True)) for row in product(*map(region.values, read))]
-    if len(states) > 16:
-        return list(map(as_function(exprs), states))
-    return [tuple(evaluate(expr, state) for expr in exprs) for state in states]

@@ -17,8 +17,9 @@ _ATOM = re.compile(r"[\w-]+\(.*\)")  # a value that needs no variable's name, as
 class Part(NamedTuple):
     """Some variables that share a weight.
 
-    "count" is how many of them equal `value`, and "sum" is their total. "inversions" is 1 if an odd
-    number of their pairs are out of order. A whole array has the one name ``peg[i]``.
+    "count" is how many of them equal `value`, or any of it if it is a tuple. "sum" is their total.
+    "inversions" is 1 if an odd number of their pairs are out of order. A whole array has the one
+    name ``peg[i]``.
     """
 
     weight: int
@@ -104,13 +105,17 @@ def _goal_spans(task: Task, quantity: Quantity) -> list[checker.Span]:
 
 
 def _parts(task: Task, weights: Vector) -> tuple[Part, ...]:
-    alike: dict[Part, list[str]] = {}
+    values: dict[tuple[Part, tuple[str, ...]], list[object]] = {}
     for feature, weight in weights.items():
         part = _part_for(task, feature, weight)
-        named = [task.variables[index].name for index in feature.variables]
-        if isinstance(part.value, str) and _ATOM.fullmatch(part.value) and "(" in named[0]:
-            named, part = [part.value], part._replace(value=True)
-        alike.setdefault(part, []).extend(named)
+        names = tuple(task.variables[index].name for index in feature.variables)
+        if isinstance(part.value, str) and _ATOM.fullmatch(part.value) and "(" in names[0]:
+            names, part = (part.value,), part._replace(value=True)
+        values.setdefault((part._replace(value=None), names), []).append(part.value)
+    alike: dict[Part, list[str]] = {}
+    for (part, names), held in values.items():
+        value = held[0] if len(held) == 1 else tuple(held)
+        alike.setdefault(part._replace(value=value), []).extend(names)
     parts = []
     for part, listed in alike.items():
         names = tuple(listed)

@@ -88,13 +88,16 @@ def _term(part: Part, is_alone: bool) -> str:
     elif part.kind == "sum":
         text = f"the sum of {names.removesuffix('[i]')}"
     elif is_single:
-        text = f"1 if {names}" + ("" if part.value is True else f" is {part.value!r}")
+        text = f"1 if {names}" + ("" if part.value is True else f" is {_values(part.value)}")
     else:
         which = names if part.is_array else f"those among {names}"
-        text = (
-            f"the number of {which} that are {'true' if part.value is True else repr(part.value)}"
-        )
+        text = f"the number of {which} that are {_values(part.value)}"
     return text if is_alone and not is_single else f"({text})"
+
+
+def _values(value: object) -> str:
+    held = value if isinstance(value, tuple) else (value,)
+    return _listed(["true" if each is True else repr(each) for each in held], "or")
 
 
 def _listed(items: Sequence[str], conjunction: str) -> str:
