@@ -16,6 +16,7 @@ if _TYPE_CHECKING:
     from cpsolve._explain.checking import check
     from cpsolve._explain.graph.api import graph
     from cpsolve._explain.report.api import report
+    from cpsolve._explain.facts import analyze
     from cpsolve._explain.verifying import verify
     from cpsolve._solving.api import count, plans, solve
     from cpsolve._solving.loading import load
@@ -34,6 +35,7 @@ __all__ = [
     "Plan",
     "Puzzle",
     "Result",
+    "analyze",
     "boards",
     "check",
     "count",
@@ -50,6 +52,7 @@ __all__ = [
 _LAZY = {
     "Plan": "_solving.result",
     "Result": "_solving.result",
+    "analyze": "_explain.facts",
     "check": "_explain.checking",
     "count": "_solving.api",
     "graph": "_explain.graph.api",

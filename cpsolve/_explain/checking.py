@@ -10,6 +10,7 @@ from cpsolve._core.rules import Rules, State
 from cpsolve._core.run import LimitReached, Run
 from cpsolve._core.watchdog import Watchdog
 from cpsolve._engines.registry import engine_named
+from cpsolve._explain.deadline import briefly
 from cpsolve._formats.plan_files import read_plan_file
 from cpsolve._solving.compiling import Model, compile_model
 from cpsolve._solving.inquiry import Inquiry
@@ -18,8 +19,6 @@ from cpsolve._solving.result import Plan
 from cpsolve._solving.typed_moves import MoveReader, Step
 from cpsolve._solving.walking import Moves, legal_labels, read_moves, walk
 from cpsolve._task.problem import Problem
-
-DEFAULT_SECONDS = 10  # for finding the optimum, where no time limit is given
 
 PlanFile = str | os.PathLike[str]
 
@@ -106,16 +105,10 @@ def _replay(rules: Rules, steps: Sequence[Step], run: Run) -> Check:
 def _compared(verdict: Check, problem: Problem, engine: str, run: Run) -> Check:
     """The verdict on a valid plan, with what can be proven about the optimum."""
     assert verdict.cost is not None
-    deadline = run.elapsed + DEFAULT_SECONDS
-
-    def keep_time() -> None:
-        if run.time_limit is None and run.elapsed > deadline:
-            raise LimitReached(f"{DEFAULT_SECONDS} s were not enough; --time-limit gives more")
-
     # The plan itself shows that there is one, so no time goes into disproving that.
     inquiry = Inquiry(problem, Question(), engine, run, engine_only=True)
     try:
-        with run.calling(keep_time):
+        with briefly(run):
             result = inquiry.result(list(inquiry.plans()))
     except CpsolveError as error:  # the engine cannot take this model, yet the plan is valid
         return replace(verdict, lower_bound=run.lower_bound, reason=str(error))

@@ -1,0 +1,149 @@
+"""`analyze`: facts about a puzzle's state graph and its solutions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from cpsolve._core.question import Question, Scope
+from cpsolve._core.run import LimitReached, Run
+from cpsolve._core.watchdog import Watchdog
+from cpsolve._explain.census import count_illegal, count_states
+from cpsolve._explain.deadline import briefly, within
+from cpsolve._solving.closure import closed_set_reason
+from cpsolve._solving.compiling import Model, compile_model
+from cpsolve._solving.inquiry import Inquiry
+from cpsolve._solving.options import make_run
+from cpsolve._solving.refuting import Refuter
+from cpsolve._solving.result import Result
+from cpsolve._task.problem import Problem
+
+if TYPE_CHECKING:
+    from cpsolve._engines.search.exploration import Exploration
+
+_SHARE_FOR_EXPLORING = 0.75  # of a time limit; the rest may still find the optimal plans
+_SECONDS_FOR_REASON = 0.25
+
+
+@dataclass
+class Analysis:
+    """Its attributes are the keys of ``analyze --json``. None stands for what is not known."""
+
+    states: int | None = None
+    illegal: int | None = None
+    reachable: int | None = None
+    edges: int | None = None
+    dead_ends: int | None = None
+    depths: list[int] | None = None
+    solvable: bool | None = None
+    cost: int | None = None
+    optimal_plans: int | None = None
+    unique: bool | None = None
+    unique_unordered: bool | None = None
+    dead_end_moves: list[str] | None = None
+    hardest: dict[str, object] | None = None
+    hardest_cost: int | None = None
+    unused_moves: list[str] | None = None
+    unused_rules: list[str] | None = None
+    reason: str | None = None  # why there is no plan
+    limit: str | None = None  # what left some of the facts unknown
+    complete: bool = False
+
+
+def analyze(
+    puzzle: Model, *, time_limit: float | None = None, memory_limit: float | str | None = None
+) -> Analysis:
+    """Explore every reachable state. A limit leaves None in the facts that it cut short."""
+    run, facts = make_run(time_limit, memory_limit), Analysis()
+    with _noting_limits(facts), Watchdog(run):
+        facts = analyze_problem(compile_model(puzzle, run), run)
+    return facts
+
+
+def graph_facts(problem: Problem, run: Run) -> Analysis:
+    """Only the figures from `states` to `depths`, and what comes with them."""
+    facts = Analysis(states=count_states(problem.task))
+    with _noting_limits(facts):
+        run.phase = "counting the illegal states"
+        facts.illegal = count_illegal(problem.task, run)
+        from cpsolve._engines.search.exploration import explore
+
+        run.phase = "exploring the states"
+        _read_graph(facts, explore(problem.task, run), problem)
+    return facts
+
+
+def analyze_problem(problem: Problem, run: Run) -> Analysis:
+    seconds = _SHARE_FOR_EXPLORING * ((run.time_limit or float("inf")) - run.elapsed)
+    with within(run, seconds, "the time limit was too short to explore every state"):
+        facts = graph_facts(problem, run)
+    with _noting_limits(facts), briefly(run) if facts.limit else nullcontext():
+        if facts.solvable is False:
+            facts.optimal_plans, facts.reason = 0, closed_set_reason(facts.reachable or 0)
+            refuter = Refuter(problem.task, run)
+            refuter.work(_SECONDS_FOR_REASON)
+            if refuter.quantities is not None:
+                facts.reason = refuter.reason()
+        else:
+            _read_plans(facts, problem, run)
+    facts.complete = facts.limit is None
+    return facts
+
+
+def _read_graph(facts: Analysis, graph: "Exploration", problem: Problem) -> None:
+    rules = problem.rules
+    facts.reachable, facts.edges, facts.depths = graph.reachable, graph.edges, graph.depths
+    facts.solvable = graph.goals > 0
+    used = {rules.labels[move] for move in graph.used_moves}
+    facts.unused_moves = [label for label in dict.fromkeys(rules.labels) if label not in used]
+    names = [rule.name for rule in problem.task.forbidden]
+    fired = {names[rule] for rule in graph.fired_rules}
+    facts.unused_rules = [name for name in dict.fromkeys(names) if name not in fired]
+    facts.dead_ends = graph.dead_ends
+    if graph.hardest is not None:
+        facts.hardest, facts.hardest_cost = rules.describe(graph.hardest[0]), graph.hardest[1]
+    live = {start: cost for start in rules.starts if (cost := graph.distance(start)) is not None}
+    facts.cost = min(live.values(), default=None)
+    fatal = {
+        move
+        for start in (live if facts.dead_ends else ())
+        for move, after in rules.successors(start)
+        if graph.distance(after) is None
+    }
+    facts.dead_end_moves = list(dict.fromkeys(rules.labels[move] for move in sorted(fatal)))
+
+
+def _read_plans(facts: Analysis, problem: Problem, run: Run) -> None:
+    def count(question: Question) -> Result:
+        inquiry = Inquiry(problem, question, "search", run, engine_only=bool(facts.solvable))
+        inquiry.count()
+        result = inquiry.result()
+        if result.cost is not None:
+            facts.solvable = True
+        if result.status == "optimal":
+            facts.cost = result.cost
+        if not result.complete:
+            raise LimitReached(result.reason)
+        return result
+
+    # Free moves can make plans too many to count, and two are enough to rule out uniqueness.
+    limit = 2 if 0 in problem.rules.costs else None
+    result = count(Question(Scope.OPTIMAL, limit=limit))
+    facts.optimal_plans = None if result.count == limit else result.count
+    if result.count == 0:
+        facts.solvable, facts.reason = False, result.reason
+        return
+    facts.unique = result.count == 1
+    facts.unique_unordered = (
+        facts.unique or count(Question(Scope.OPTIMAL, unordered=True, limit=2)).count == 1
+    )
+
+
+@contextmanager
+def _noting_limits(facts: Analysis) -> Iterator[None]:
+    try:
+        yield
+    except LimitReached as limit:
+        facts.limit = facts.limit or str(limit)
+    except MemoryError:
+        facts.limit = facts.limit or "the machine ran out of memory"
