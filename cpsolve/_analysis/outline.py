@@ -139,7 +139,7 @@ class _Outliner:
     def _worth_splitting(self, case: Case) -> dict[int, Sequence[int]]:
         """The variables that, once fixed, make each effect depend on its own feature alone."""
         read: set[int] = set()
-        copied = []
+        copied: list[int] = []
         for index, value in case.effects.items():
             if index in self._of_cell:
                 copied += value.variables
@@ -224,14 +224,15 @@ class _Outliner:
         self, operator: Operator, case: Case, cells: tuple[int, ...], first: int
     ) -> None:
         low = self._task.variables[cells[0]].low
-        targets = [() if cell in case.effects else (place,) for place, cell in enumerate(cells)]
+        targets: list[tuple[int, ...]] = [
+() if cell in case.effects else (place,) for place, cell in enumerate(cells)]
         is_copied = False
         for place, cell in enumerate(cells):
             value = case.effects.get(cell)
             if value is not None and value.op is Op.CONST:
                 operator.sets[first + value.low - low] = place
             elif value is not None:
-                targets[cells.index(value.data)] += (place,)  # type: ignore[assignment]
+                targets[cells.index(value.data)] += (place,)
                 is_copied = True
         if is_copied:
             unset = [f for f in range(first, first + len(cells)) if f not in operator.sets]

@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from cpsolve._sat.formula import FALSE, TRUE, Formula, Linear
 from cpsolve._task import build
+from cpsolve._task.evaluate import as_function, tabulate
 from cpsolve._task.expr import CONDITIONS, Expr, Op, postorder
+
+_MAX_TABLE = 1100  # pairs of values
 
 
 class Cell(NamedTuple):
@@ -59,6 +62,14 @@ def combine(parts: Iterable[tuple[int, Linear]], offset: int = 0) -> Linear:
     return Linear(tuple(terms), offset)
 
 
+def _preimages(expr: Expr, variable: Expr) -> dict[int, Expr]:
+    """For each value of a function of one variable, the condition that it has that value."""
+    sources: dict[int, list[int]] = {}
+    for value, result in zip(build.values_of(variable), tabulate(expr, variable), strict=True):
+        sources.setdefault(result, []).append(value)
+    return {result: build.member(variable, values) for result, values in sources.items()}
+
+
 class Encoder:
     def __init__(self, formula: Formula, cells: Mapping[int, Cell] | Sequence[Cell]) -> None:
         self.formula = formula
@@ -80,7 +91,11 @@ class Encoder:
         """Make the condition hold whenever the literal does, with as few helpers as may be."""
         implied = []
         for part in build.conjuncts(condition):
-            if part.op in (Op.LE, Op.EQ) and part not in self._done and not self._is_table(part):
+            if part in self._done:
+                implied.append(self.literal(part))
+            elif when == TRUE and (pair := self._pair(part)) is not None:
+                self._require_table(self._table(part, *pair), 1, when)
+            elif part.op in (Op.LE, Op.EQ) and self._pair(part) is None:
                 self._compare(part, when)
             elif part.op is Op.OR:
                 self.formula.clause([~when, *map(self.literal, part.args)])
@@ -124,8 +139,10 @@ class Encoder:
             junction = self.all_of if expr.op is Op.AND else self.any_of
             return junction(map(self.literal, expr.args))
         result = self.formula.boolean()
-        if self._is_table(expr):
-            self._tabulate_equality(expr.args[0], result)
+        if (pair := self._pair(expr)) is not None:
+            table = self._table(expr, *pair)
+            self._require_table(table, 1, result)
+            self._require_table(table, 0, ~result)
             return result
         gap = self.linear(expr.args[0])
         self._compare(expr, result)
@@ -140,39 +157,84 @@ class Encoder:
         low = -gap.offset if condition.op is Op.EQ else None
         self.formula.linear(gap.terms, low, -gap.offset, [when])
 
-    def _is_table(self, condition: Expr) -> bool:
-        """Whether it equates two one-hot variables, which clauses propagate better than a sum."""
-        terms, _ = build.terms_of(condition.args[0])
-        return (
-            condition.op is Op.EQ
-            and len(terms) == 2
-            and all(
-                abs(weight) == 1 and term.op is Op.VAR and self.cells[term.data].literals
-                for weight, term in terms
-            )
-        )
+    def _pair(self, expr: Expr) -> tuple[int, int] | None:
+        """The two one-hot variables that it reads, if a table of them is small enough.
 
-    def _tabulate_equality(self, gap: Expr, result: int) -> None:
-        terms, offset = build.terms_of(gap)
-        for (weight, term), (other_weight, other) in (terms, terms[::-1]):
-            partners = self.cells[other.data].literals or {}
-            for value, literal in (self.cells[term.data].literals or {}).items():
-                partner = partners.get(-(weight * value + offset) * other_weight, FALSE)
-                self.formula.clause([~result, ~literal, partner])
-                if term is terms[0][1]:
-                    self.formula.clause([~literal, ~partner, result])
+        Clauses over such a table propagate much better than a sum does.
+        """
+        if len(expr.variables) != 2:
+            return None
+        x, y = sorted(expr.variables)
+        sizes = [len(self.cells[index].literals or ()) for index in (x, y)]
+        return (x, y) if 0 < sizes[0] * sizes[1] <= _MAX_TABLE else None
+
+    def _table(self, expr: Expr, x: int, y: int) -> list[tuple[int, int, int]]:
+        """The literal of x, that of y and the expression's value, for each pair of values."""
+        function = as_function([expr])
+        return [
+            (first, second, function({x: a, y: b})[0])
+            for a, first in (self.cells[x].literals or {}).items()
+            for b, second in (self.cells[y].literals or {}).items()
+        ]
+
+    def _require_table(self, table: list[tuple[int, int, int]], truth: int, when: int) -> None:
+        """Each value of either variable needs a partner with which the condition is `truth`."""
+        for side in (0, 1):
+            rows: dict[int, tuple[list[int], list[int]]] = {}
+            for row in table:
+                rows.setdefault(row[side], ([], []))[row[2] == truth].append(row[1 - side])
+            for literal, (bad, good) in rows.items():
+                if len(bad) == 1:
+                    self.formula.clause([~when, ~literal, ~bad[0]])
+                elif bad:
+                    self.formula.clause([~when, ~literal, *good])
+
+    def value_literals(self, expr: Expr) -> dict[int, int] | None:
+        """For each value of the expression, a literal; or None if only a sum can express it."""
+        if expr.op is Op.CONST:
+            return {expr.low: TRUE}
+        if expr.op in CONDITIONS:
+            return {0: ~self.literal(expr), 1: self.literal(expr)}
+        if expr.op is Op.VAR:
+            return self.cells[expr.data].literals
+        variable = build.sole_small_variable(expr)
+        if variable is not None and self.cells[variable.data].literals is not None:
+            return {y: self.literal(where) for y, where in _preimages(expr, variable).items()}
+        if expr.op is Op.ITE:
+            return self._chosen_literals(expr)
+        return None
+
+    def _chosen_literals(self, expr: Expr) -> dict[int, int] | None:
+        ways: dict[int, list[int]] = {}
+        reached = TRUE
+        while True:  # along a chain of conditional effects, which may be long
+            is_last = expr.op is not Op.ITE
+            test = TRUE if is_last else self.literal(expr.args[0])
+            branch = expr if is_last else expr.args[1]
+            literals = None if branch.op is Op.ITE else self.value_literals(branch)
+            if literals is None:
+                return None
+            for value, literal in literals.items():
+                ways.setdefault(value, []).append(self.all_of([reached, test, literal]))
+            if is_last:
+                return {value: self.any_of(options) for value, options in ways.items()}
+            reached, expr = self.all_of([reached, ~test]), expr.args[2]
+
+    def among(self, inside: Sequence[int], outside: Sequence[int]) -> int:
+        """The literal for "one of `inside`", where exactly one of all these literals is true."""
+        if len(inside) <= 1 or len(outside) <= 1:
+            return self.any_of(inside) if len(inside) <= 1 else ~self.any_of(outside)
+        result = self.any_of(inside)
+        self.formula.implies_all(result, [~literal for literal in outside])
+        self.formula.clause([result, *outside])
+        return result
 
     def _member(self, variable: Expr, values: frozenset[int]) -> int:
         cell = self.cells[variable.data]
         if cell.literals is not None:
             inside = [literal for value, literal in cell.literals.items() if value in values]
             outside = [literal for value, literal in cell.literals.items() if value not in values]
-            if len(outside) <= 1 or len(inside) <= 1:
-                return ~self.any_of(outside) if len(outside) <= 1 else self.any_of(inside)
-            result = self.any_of(inside)
-            self.formula.implies_all(result, [~literal for literal in outside])
-            self.formula.clause([result, *outside])
-            return result
+            return self.among(inside, outside)
         result = self.formula.boolean()
         terms = cell.linear().terms
         self.formula.among(terms, values, [result])
@@ -201,14 +263,8 @@ class Encoder:
         return Linear(((1, result),))
 
     def _lookup(self, expr: Expr) -> Linear:
-        variable = expr.args[0]
-        sources: dict[int, list[int]] = {}
-        for value, result in zip(build.values_of(variable), expr.data, strict=True):
-            sources.setdefault(result, []).append(value)
-        del sources[expr.low]
-        terms = [
-            (y - expr.low, self.literal(build.member(variable, xs))) for y, xs in sources.items()
-        ]
+        sources = _preimages(expr, expr.args[0]).items()
+        terms = [(y - expr.low, self.literal(where)) for y, where in sources if y != expr.low]
         return Linear(tuple(terms), expr.low)
 
     def _variable(self, expr: Expr) -> Linear:

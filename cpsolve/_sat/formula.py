@@ -14,7 +14,7 @@ TRUE = 0  # variable 0 of every formula is fixed to 1
 FALSE = ~TRUE
 
 _INFINITY = 2**62
-_BYTES_PER_CHARACTER = 14  # what the solver needs, measured on large planning models
+BYTES_PER_CHARACTER = 14  # what the solver needs, measured on large planning models
 _CHUNK = 2**20
 
 
@@ -30,8 +30,13 @@ class Formula:
         self.objective = ""
 
     def copy(self) -> "Formula":
+        """Without the objective."""
+        return self.prefix(len(self.bounds), len(self.parts))
+
+    def prefix(self, variables: int, parts: int) -> "Formula":
+        """A copy of the formula as it was when it had so many variables and parts."""
         twin = Formula()
-        twin.bounds, twin.parts, twin.objective = self.bounds[:], self.parts[:], self.objective
+        twin.bounds, twin.parts = self.bounds[:variables], self.parts[:parts]
         return twin
 
     def integer(self, low: int, high: int) -> int:
@@ -107,7 +112,7 @@ class Formula:
         yield "".join(pending) + self.objective
 
     def estimated_bytes(self) -> int:
-        return _BYTES_PER_CHARACTER * sum(map(len, self.parts))
+        return BYTES_PER_CHARACTER * sum(map(len, self.parts))
 
     def _names(self, literals: Iterable[int]) -> str:
         return ",".join(map(str, literals))

@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from ortools.sat.python import cp_model_helper
 
@@ -19,6 +19,7 @@ from cpsolve._sat.formula import Formula
 _helper: Any = cp_model_helper
 _Status = _helper.CpSolverStatus
 
+T = TypeVar("T")
 Parameters = Mapping[str, object]
 Solution = Sequence[int]
 
@@ -47,12 +48,16 @@ def solve(
     run: Run,
     parameters: Parameters = CLAUSAL,
     on_solution: Callable[[Solution], None] | None = None,
+    on_bound: Callable[[int], None] | None = None,
 ) -> Outcome:
     """Find a solution, the best one if there is an objective.
 
     The outcome is unproven only if the parameters set a limit. The run's own limits raise.
     """
-    with _Solve(formula, run, {"num_workers": 1, **parameters}, on_solution) as job:
+    job = _Solve(formula, run, {"num_workers": 1, **parameters}, on_solution)
+    if on_bound is not None:
+        job.report_bounds_to(on_bound)
+    with job:
         while not job.done.wait(_POLL_SECONDS):
             run.check()
     response = job.response()
@@ -60,22 +65,22 @@ def solve(
     return Outcome(
         solution=list(response.solution) if has_solution else None,
         is_proven=response.status in (_Status.OPTIMAL, _Status.INFEASIBLE),
-        bound=response.inner_objective_lower_bound if formula.objective and has_solution else None,
+        bound=response.inner_objective_lower_bound if has_solution else None,
         work=response.deterministic_time,
     )
 
 
 def enumerate_solutions(
-    formula: Formula, run: Run, parameters: Parameters = CLAUSAL
-) -> Generator[Solution, None, None]:
-    """Yield every solution once, as it is found."""
+    formula: Formula, run: Run, read: Callable[[Solution], T], parameters: Parameters = CLAUSAL
+) -> Generator[T, None, None]:
+    """Yield what `read` makes of every solution, once each, as they are found."""
     if formula.objective:
         raise ValueError("CP-SAT cannot enumerate a model that has an objective")
-    waiting: deque[Solution] = deque()
+    waiting: deque[T] = deque()
     has_room = threading.Event()
 
     def keep(solution: Solution) -> None:
-        waiting.append(solution)
+        waiting.append(read(solution))
         while len(waiting) >= _MAX_WAITING and not job.is_stopping:
             job.wake.set()
             has_room.wait(_POLL_SECONDS)
@@ -120,21 +125,7 @@ class _Callback(_helper.SolutionCallback):  # type: ignore[misc]
         self._on_solution = on_solution
 
     def OnSolutionCallback(self) -> None:
-        self._on_solution(_Values(self.Response()))
-
-
-class _Values(Sequence[int]):
-    """A solution, read in place: callers want few of its many values."""
-
-    def __init__(self, response: Any) -> None:
-        self._response = response  # owns the memory
-        self._values = response.solution
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._values[index]
-
-    def __len__(self) -> int:
-        return len(self._values)
+        self._on_solution(list(self.Response().solution))
 
 
 class _Solve:
@@ -164,6 +155,13 @@ class _Solve:
         self._callback = None if on_solution is None else _Callback(on_solution)
         if self._callback is not None:
             self._solver.add_solution_callback(self._callback)
+
+    def report_bounds_to(self, on_bound: Callable[[int], None]) -> None:
+        def report(bound: float) -> None:
+            if abs(bound) < 2**52:  # past this a float could round up
+                on_bound(int(bound))
+
+        self._solver.add_best_bound_callback(report)
 
     def __enter__(self) -> "_Solve":
         threading.Thread(target=self._work, name="cp-sat", daemon=True).start()

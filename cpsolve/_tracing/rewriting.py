@@ -51,7 +51,7 @@ def _rewritten_code(
                 continue
             is_pure = _is_pure(definition)
             shadowed = {*code.co_freevars, *_bound_names(definition)}
-            definition = Transformer(special - shadowed).visit(definition)
+            Transformer(special - shadowed).generic_visit(definition)
             return _compiled(definition, code), is_pure
         except SyntaxError:
             continue
@@ -70,7 +70,7 @@ def _definitions(source: str) -> dict[tuple[str, int], list[Definition]]:
         if isinstance(node, ast.Lambda):
             found.setdefault(("<lambda>", node.lineno), []).append(node)
         elif isinstance(node, ast.FunctionDef):
-            line = min(part.lineno for part in (node, *node.decorator_list))
+            line = min([node.lineno, *(part.lineno for part in node.decorator_list)])
             found.setdefault((node.name, line), []).append(node)
     return found
 

@@ -64,7 +64,8 @@ class Tracer:
             return self._cases(path, changes)
 
         join = partial(join_cases, self.variables)
-        cases, failing = self._explore(function, arguments, mode, watch, finish, join, [], [])
+        none: list[Case] = []
+        cases, failing = self._explore(function, arguments, mode, watch, finish, join, none, none)
         tidied = [tidy(case, self.variables, self.siblings) for case in cases]
         return Trace([case for case in tidied if case is not None], failing)
 
@@ -155,12 +156,12 @@ class Tracer:
             return build.linear(enumerate(hits)), build.any_of(hits)
         if isinstance(value, Choice):
             try:
-                codes = {item: field._encode(item) for item in value._table}
+                codes = {x: c for x in value._table if (c := field._encode(x)) is not None}
             except TypeError:  # only some paths may store the wrong kind of value
                 value = value._plain()
             else:
-                code = value._map(lambda item: field._low if codes[item] is None else codes[item])
-                return code, value._where(lambda item: codes[item] is not None)
+                code = value._map(lambda item: codes.get(item, field._low))
+                return code, value._where(codes.__contains__)
         assert not isinstance(value, Symbol)
         known = field._encode(value)
         return (FALSE, FALSE) if known is None else (build.const(known), build.TRUE)

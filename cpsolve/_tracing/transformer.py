@@ -54,7 +54,8 @@ class Transformer(ast.NodeTransformer):
         self._temporaries = count()
 
     def _expr(self, node: ast.expr) -> ast.expr:
-        visited: ast.expr = self.visit(node)
+        visited = self.visit(node)
+        assert isinstance(visited, ast.expr)
         return visited
 
     def visit(self, node: ast.AST) -> ast.AST:

@@ -202,7 +202,7 @@ def _fits(expr: Expr) -> bool:
 
 
 def _binary(name: str, is_reflected: bool) -> Callable[[Symbol, Any], Any]:
-    def method(self: Symbol, other: Any) -> Any:
+    def method(self: Any, other: Any) -> Any:
         a, b = (other, self) if is_reflected else (self, other)
         if name == "divmod":
             return a // b, a % b
@@ -222,8 +222,8 @@ def _install_operators() -> None:
         setattr(Symbol, f"__r{name}__", _binary(name, is_reflected=True))
     for name in arithmetic.COMPARISONS:
         setattr(Symbol, f"__{name}__", _binary(name, is_reflected=False))
-    conversions = (int, float, str, repr, format, round, math.floor, math.ceil, math.trunc)
-    for function in conversions:
+    function: Any
+    for function in (int, float, str, repr, format, round, math.floor, math.ceil, math.trunc):
         setattr(Symbol, f"__{function.__name__}__", _on_plain_value(function))
     for function in (len, iter, abs, operator.getitem, operator.contains, operator.neg):
         setattr(Choice, f"__{function.__name__}__", _on_plain_value(function))

@@ -1,0 +1,58 @@
+"""An admissible estimate of the cost left, as a sum of one table for each feature."""
+
+from collections import Counter
+from collections.abc import Collection
+from heapq import heappop, heappush
+
+from cpsolve._analysis.outline import Outline
+from cpsolve._core.run import Run
+
+Estimate = dict[int, dict[int, int]]  # feature, value, cost; a value left out is a dead end
+
+
+def additive_estimate(outline: Outline, usable: Collection[int], run: Run) -> Estimate:
+    """Each feature's distance to its goal, on what earlier features left of each operator's cost.
+
+    Features that few operators change go first, so that a busy one, such as a blank or a vehicle,
+    does not use up the costs that the others could add.
+    """
+    movers: dict[int, list[int]] = {feature: [] for feature in outline.goal}
+    for index in usable:
+        operator = outline.operators[index]
+        for feature in (*operator.sets, *operator.maps):
+            if feature in movers:
+                movers[feature].append(index)
+    left = Counter({index: outline.operators[index].cost for index in usable})
+    estimate = {}
+    for feature in sorted(movers, key=lambda feature: len(movers[feature])):
+        run.check()
+        size = len(outline.features[feature])
+        arcs = [
+            (old, new, index)
+            for index in movers[feature]
+            for old, new in outline.operators[index].transitions(feature, size)
+        ]
+        distance = estimate[feature] = _distances(arcs, left, outline.goal[feature])
+        spent: Counter[int] = Counter()
+        for old, new, index in arcs:
+            if new in distance:
+                spent[index] = max(spent[index], distance[old] - distance[new])
+        left.subtract(spent)
+    return estimate
+
+
+def _distances(
+    arcs: list[tuple[int, int, int]], costs: Counter[int], goal: Collection[int]
+) -> dict[int, int]:
+    into: dict[int, list[tuple[int, int]]] = {}
+    for old, new, index in arcs:
+        into.setdefault(new, []).append((old, costs[index]))
+    distance: dict[int, int] = {}
+    queue = [(0, value) for value in sorted(goal)]
+    while queue:
+        cost, value = heappop(queue)
+        if value not in distance:
+            distance[value] = cost
+            for old, step in into.get(value, ()):
+                heappush(queue, (cost + step, old))
+    return distance

@@ -1,0 +1,74 @@
+"""An outline in bit sets, one bit for each value of each feature, and in either direction."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cpsolve._analysis.outline import Operator, Outline
+
+
+class Passage(NamedTuple):
+    """An operator, going forward or backward in time."""
+
+    needs: tuple[int, ...]  # one fact of each set holds before it
+    changes: tuple[tuple[int, int, int], ...]  # a feature's facts, some old ones, and their new ones
+    changed: int  # all the facts of the features that it changes
+
+
+def bits(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+class FactSets:
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.facts = [fact for feature in outline.features for fact in feature]
+        self.first: list[int] = []  # the bit of each feature's value 0
+        self.whole: list[int] = []  # all the bits of each feature
+        self.feature_of: list[int] = []
+        for index, feature in enumerate(outline.features):
+            self.first.append(len(self.feature_of))
+            self.whole.append((1 << len(feature)) - 1 << len(self.feature_of))
+            self.feature_of += [index] * len(feature)
+        self.everything = (1 << len(self.facts)) - 1
+        self.starts = [
+            sum(1 << first + value for first, value in zip(self.first, start, strict=True))
+            for start in outline.starts
+        ]
+        self.goal_needs = [self.mask(feature, values) for feature, values in outline.goal.items()]
+        self.goal = self.everything & ~sum(self.whole[f] for f in outline.goal) | sum(self.goal_needs)
+        self.forward = [self._passage(operator) for operator in outline.operators]
+        self.backward = [_reversed(passage) for passage in self.forward]
+
+    def mask(self, feature: int, values: Iterable[int]) -> int:
+        return sum(1 << value for value in set(values)) << self.first[feature]
+
+    def _passage(self, operator: Operator) -> Passage:
+        needs = {feature: self.mask(feature, values) for feature, values in operator.needs.items()}
+        changes = [
+            (self.whole[f], needs.get(f, self.whole[f]), 1 << self.first[f] + value)
+            for f, value in operator.sets.items()
+        ]
+        for feature, table in operator.maps.items():
+            olds: dict[tuple[int, ...], list[int]] = {}
+            for old in operator.needs.get(feature) or range(len(table)):
+                olds.setdefault(table[old], []).append(old)
+            olds.pop((), None)
+            needs[feature] = sum(self.mask(feature, group) for group in olds.values())
+            changes += [
+                (self.whole[feature], self.mask(feature, group), self.mask(feature, news))
+                for news, group in olds.items()
+            ]
+        changed = sum(self.whole[feature] for feature in (*operator.sets, *operator.maps))
+        return Passage(tuple(needs.values()), tuple(changes), changed)
+
+
+def _reversed(passage: Passage) -> Passage:
+    results: dict[int, int] = {}
+    for whole, _, news in passage.changes:
+        results[whole] = results.get(whole, 0) | news
+    kept = [need for need in passage.needs if not need & passage.changed]
+    changes = tuple((whole, news, olds) for whole, olds, news in passage.changes)
+    return Passage((*kept, *results.values()), changes, passage.changed)

@@ -1,0 +1,79 @@
+"""Projections of an outline onto one or two features, through which every plan is a path."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from cpsolve._analysis.outline import Outline
+from cpsolve._core.run import Run
+
+Node = tuple[int, ...]
+
+
+class Projection(NamedTuple):
+    starts: set[Node]
+    goals: list[Node]
+    arcs: dict[int, list[tuple[Node, Node]]]  # for each operator that changes a feature
+
+
+class Projector:
+    def __init__(
+        self,
+        outline: Outline,
+        usable: Sequence[int],
+        can_hold: Callable[[tuple[int, ...], Node], bool],
+        run: Run,
+    ) -> None:
+        self._outline, self._can_hold, self._run = outline, can_hold, run
+        self._movers: dict[int, set[int]] = {}
+        self._links: Counter[tuple[int, ...]] = Counter()
+        for index in usable:
+            operator = outline.operators[index]
+            for feature in (*operator.sets, *operator.maps):
+                self._movers.setdefault(feature, set()).add(index)
+                for other in operator.needs.keys() - operator.sets.keys() - operator.maps.keys():
+                    self._links[min(feature, other), max(feature, other)] += 1
+
+    def singles(self, budget: int) -> Iterator[Projection]:
+        return self._smallest_first([(feature,) for feature in self._movers], budget)
+
+    def pairs(self, budget: int) -> Iterator[Projection]:
+        """Of a feature and one that must have some value while it changes."""
+        return self._smallest_first([p for p in self._links if all(f in self._movers for f in p)], budget)
+
+    def _smallest_first(self, patterns: list[tuple[int, ...]], budget: int) -> Iterator[Projection]:
+        """The budget is for arcs that need a variable of their own."""
+        sizes = [len(facts) for facts in self._outline.features]
+
+        def guess(pattern: tuple[int, ...]) -> int:
+            nodes = prod(sizes[feature] for feature in pattern)
+            return sum(len(self._movers[f]) * nodes // sizes[f] for f in pattern)
+
+        for pattern in sorted(patterns, key=guess):
+            self._run.check()
+            if len(pattern) > 1 and guess(pattern) > budget:
+                return
+            projection = self._project(pattern)
+            cost = sum(len(arcs) for arcs in projection.arcs.values() if len(arcs) > 1)
+            if cost <= budget:
+                budget -= cost
+                yield projection
+
+    def _project(self, pattern: tuple[int, ...]) -> Projection:
+        outline = self._outline
+        domains = [range(len(outline.features[feature])) for feature in pattern]
+        nodes = {node for node in product(*domains) if self._can_hold(pattern, node)}
+        arcs: dict[int, list[tuple[Node, Node]]] = {}
+        for index in sorted(set().union(*(self._movers[feature] for feature in pattern))):
+            operator = outline.operators[index]
+            ways = [operator.transitions(f, len(outline.features[f])) for f in pattern]
+            steps = (tuple(zip(*way, strict=True)) for way in product(*ways))
+            arcs[index] = [(old, new) for old, new in steps if old in nodes and new in nodes]
+        allowed = [outline.goal.get(f, domain) for f, domain in zip(pattern, domains, strict=True)]
+        return Projection(
+            {tuple(start[feature] for feature in pattern) for start in outline.starts} & nodes,
+            [node for node in product(*allowed) if node in nodes],
+            arcs,
+        )

@@ -1,0 +1,103 @@
+"""Landmarks: sets of operators of which every plan uses at least one."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from cpsolve._analysis.factsets import FactSets
+from cpsolve._core.run import Run
+
+# One effect of an operator: facts that must all hold, sets of which one must, and what it adds.
+_Effect = tuple[int, tuple[int, ...], int]
+
+
+class LandmarkFinder:
+    """Works on the relaxation in which a fact, once true, stays true."""
+
+    def __init__(self, sets: FactSets, usable: Sequence[int], run: Run) -> None:
+        self._sets = sets
+        self._run = run
+        self._start = 0
+        for start in sets.starts:
+            self._start |= start
+        self._goal = _condition(sets.goal_needs)
+        self._effects = {index: self._effects_of(index) for index in usable}
+
+    def _effects_of(self, index: int) -> list[_Effect]:
+        needs, changes, _ = self._sets.forward[index]
+        added: dict[int, int] = {}
+        for whole, olds, news in changes:
+            condition = 0 if olds == whole or olds in needs else olds
+            added[condition] = added.get(condition, 0) | news
+        return [(*_condition([*needs, olds] if olds else needs), news) for olds, news in added.items()]
+
+    def missed_by(self, used: Collection[int]) -> list[int] | None:
+        """A small landmark with none of these operators, or None if they can reach the goal.
+
+        It grants as many other operators as it can without reaching the goal; the rest form it.
+        """
+        self._run.check()
+        granted = [effect for index in used for effect in self._effects[index]]
+        reached, granted = _closure(self._start, granted)
+        if self._is_goal(reached):
+            return None
+        landmark = []
+        pending = [index for index in self._effects if index not in used]
+        while True:
+            before, waiting = reached, []
+            for index in pending:
+                effects = self._effects[index]
+                if not any(_fires(effect, reached) for effect in effects):
+                    waiting.append(index)
+                    continue
+                further, rest = _closure(reached, effects + granted)
+                if self._is_goal(further):
+                    landmark.append(index)
+                else:
+                    reached, granted = further, rest
+            if reached == before:
+                return landmark
+            pending = [i for i in waiting if any(e[2] & ~reached for e in self._effects[i])]
+
+    def cost_disjoint(self, free: Collection[int] = ()) -> Iterator[list[int]]:
+        """Landmarks that each get a share of their operators' costs, until no more can."""
+        operators = self._sets.outline.operators
+        left = {index: operators[index].cost for index in self._effects}
+        used = {index for index, cost in left.items() if cost == 0}.union(free)
+        while (landmark := self.missed_by(used)) is not None:
+            yield landmark
+            if not landmark:
+                return
+            share = min(left[index] for index in landmark)
+            for index in landmark:
+                left[index] -= share
+            used.update(index for index in landmark if left[index] == 0)
+
+    def _is_goal(self, reached: int) -> bool:
+        every, some = self._goal
+        return reached & every == every and all(need & reached for need in some)
+
+
+def _condition(needs: Sequence[int]) -> tuple[int, tuple[int, ...]]:
+    single = {need for need in needs if need and not need & need - 1}
+    return sum(single), tuple(need for need in needs if need not in single)
+
+
+def _fires(effect: _Effect, reached: int) -> bool:
+    """Whether it applies and adds something."""
+    every, some, added = effect
+    return (
+        reached & every == every
+        and reached & added != added
+        and (not some or all(need & reached for need in some))
+    )
+
+
+def _closure(reached: int, effects: list[_Effect]) -> tuple[int, list[_Effect]]:
+    """All that the effects reach, and those of them that could still add something."""
+    while True:
+        before = reached
+        for effect in effects:
+            if _fires(effect, reached):
+                reached |= effect[2]
+        effects = [effect for effect in effects if effect[2] & ~reached]
+        if reached == before:
+            return reached, effects

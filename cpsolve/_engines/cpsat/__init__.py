@@ -1,0 +1,1 @@
+"""The CP-SAT engine: planning as a bounded-horizon constraint problem."""

@@ -1,0 +1,104 @@
+"""Optimal plans where every move commutes: solve for how often each is used, with no steps.
+
+Every order of a cheapest multiset is a plan. One that looped or met a goal early would contain
+a cheaper and shorter plan.
+"""
+
+from collections.abc import Generator, Iterator, Sequence
+from math import factorial, gcd, lcm, prod
+
+from cpsolve._analysis.independence import rotations
+from cpsolve._core.question import Question, Route, Scope, Tally
+from cpsolve._core.run import Run
+from cpsolve._sat.encoder import Encoder, is_true, one_hot_cell
+from cpsolve._sat.formula import TRUE, Formula
+from cpsolve._sat.solver import Parameters, enumerate_solutions, solve
+from cpsolve._task.task import Task
+
+_PARAMETERS: Parameters = {"symmetry_level": 0, "linearization_level": 0}
+
+
+class CommutingModel:
+    def __init__(self, task: Task, question: Question, run: Run) -> None:
+        self._task, self._question, self._run = task, question, run
+        self._formula = formula = Formula()
+        turns = rotations(task)
+        assert turns is not None
+        sizes = [variable.size for variable in task.variables]
+        # After this many uses, a move has undone itself.
+        orders = [lcm(*(sizes[i] // gcd(sizes[i], by) for i, by in turn.items())) for turn in turns]
+        self._uses = [formula.integer(0, order - 1) for order in orders]
+        self._starts = {s: formula.boolean() if len(task.starts) > 1 else TRUE for s in task.starts}
+        formula.exactly_one(list(self._starts.values()))
+        cells = [one_hot_cell(formula, variable.values) for variable in task.variables]
+        for index, cell in enumerate(cells):
+            pushes = [(turn[index], x) for turn, x in zip(turns, self._uses, strict=True) if index in turn]
+            assert cell.literals is not None
+            self._turn(index, pushes, list(cell.literals.values()))
+        Encoder(formula, cells).require(task.goal)
+        self._cost = [(move.cost, x) for move, x in zip(task.moves, self._uses, strict=True)]
+        formula.linear(self._cost, None, question.max_cost)
+        formula.linear([(1, x) for x in self._uses], None, question.horizon)
+
+    def _turn(self, index: int, pushes: list[tuple[int, int]], ends: list[int]) -> None:
+        """The variable ends where its start and its pushes take it, round its range."""
+        formula, variable = self._formula, self._task.variables[index]
+        terms = [*pushes, *((s[index] - variable.low, x) for s, x in self._starts.items())]
+        if variable.size == 2 and all(formula.bounds[x][1] <= 1 for _, x in terms):
+            formula.odd_parity([ends[0], *(x for weight, x in terms if weight)])
+            return
+        most = sum(weight * formula.bounds[x][1] for weight, x in terms)
+        laps = formula.integer(0, most // variable.size)
+        formula.linear([*terms, (-variable.size, laps), *((-i, x) for i, x in enumerate(ends))], 0, 0)
+
+    def plans(self) -> Generator[Route, None, None]:
+        is_one_enough = self._question.unordered or self._question.scope is Scope.ONE
+        for start, moves in self._multisets():
+            for order in [moves] if is_one_enough else _orders(moves):
+                yield Route(start, order)
+
+    def count(self) -> Tally:
+        total, best = 0, None
+        for best in self._multisets():
+            repeats = prod(factorial(best.moves.count(move)) for move in set(best.moves))
+            total += 1 if self._question.unordered else factorial(len(best.moves)) // repeats
+        return Tally(total, best)
+
+    def _multisets(self) -> Iterator[Route]:
+        run, question = self._run, self._question
+
+        def keep(solution: Sequence[int]) -> None:
+            run.incumbent = self._route(solution)
+
+        cheapest = self._formula.copy()
+        cheapest.minimize(self._cost)
+        solution = solve(cheapest, run, _PARAMETERS, keep, run.prove_bound).solution
+        if solution is None:
+            if question.horizon is None and question.max_cost is None:
+                run.unsolvable = "the moves commute, and no combination of them reaches a goal"
+            return
+        keep(solution)
+        cost = sum(weight * solution[x] for weight, x in self._cost)
+        run.prove_bound(cost)
+        if question.scope is Scope.ONE:
+            yield self._route(solution)
+            return
+        self._formula.linear(self._cost, cost, cost)
+        yield from enumerate_solutions(self._formula, run, self._route, _PARAMETERS)
+
+    def _route(self, solution: Sequence[int]) -> Route:
+        start = next(state for state, x in self._starts.items() if is_true(x, solution))
+        return Route(start, tuple(m for m, x in enumerate(self._uses) for _ in range(solution[x])))
+
+
+def _orders(moves: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+    """Each distinct order of a sorted multiset, in lexicographic order."""
+    order = list(moves)
+    while True:
+        yield tuple(order)
+        pivot = next((i for i in reversed(range(len(order) - 1)) if order[i] < order[i + 1]), None)
+        if pivot is None:
+            return
+        swap = next(i for i in reversed(range(len(order))) if order[i] > order[pivot])
+        order[pivot], order[swap] = order[swap], order[pivot]
+        order[pivot + 1 :] = reversed(order[pivot + 1 :])

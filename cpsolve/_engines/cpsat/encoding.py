@@ -1,0 +1,77 @@
+"""The task as the engine currently encodes it, and the questions that CP-SAT is asked of it."""
+
+import time
+from functools import cached_property
+
+from cpsolve._core.question import Question
+from cpsolve._core.run import Run
+from cpsolve._engines.cpsat.closure import Closure
+from cpsolve._engines.cpsat.horizon import Horizon
+from cpsolve._engines.cpsat.levers import Levers
+from cpsolve._engines.cpsat.ordering import independent_share
+from cpsolve._engines.cpsat.study import Study
+from cpsolve._engines.cpsat.unrolling import Unrolling
+from cpsolve._sat.solver import CLAUSAL, solve
+from cpsolve._task.task import Task
+
+_CLOSURE_SHARE = 0.1  # of the time spent
+_MIN_INDEPENDENT_SHARE = 0.05
+
+
+class Encoding:
+    def __init__(self, task: Task, question: Question, levers: Levers, run: Run) -> None:
+        self.question, self.levers, self.run = question, levers, run
+        self._began = time.monotonic()
+        self.study = Study(task, levers, run)
+        self._unrollings: dict[tuple[bool, bool], Unrolling] = {}
+        self._closure: Closure | None = None
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    @cached_property
+    def has_independent_moves(self) -> bool:
+        return independent_share(self.study) >= _MIN_INDEPENDENT_SHARE
+
+    def deepen_if_slow(self) -> bool:
+        """Run the dear analyses once plain solving has had its chance. True if they ran now."""
+        if self.study.is_deep or self.seconds < self.levers.patience:
+            return False
+        self.study.deepen()
+        self._unrollings.clear()
+        self._closure = None
+        return True
+
+    def unrolling(self, is_parallel: bool = False, is_ordered: bool = False) -> Unrolling:
+        key = is_parallel, is_ordered and self.levers.ordering and self.has_independent_moves
+        if key not in self._unrollings:
+            self._unrollings[key] = Unrolling(self.study, *key)
+        return self._unrollings[key]
+
+    def horizon(self, length: int, is_ordered: bool) -> Horizon:
+        self.run.horizon = length
+        self.run.effort["horizons tried"] += 1
+        return Horizon(self.unrolling(is_ordered=is_ordered), length)
+
+    def is_closed(self) -> bool:
+        """Spend a little more on showing that the reachable states hold no goal."""
+        if not self.levers.closure:
+            return False
+        self._closure = self._closure or Closure(self.unrolling())
+        return self._closure.is_proof_within(_CLOSURE_SHARE * self.seconds)
+
+    def may_go_on(self, length: int, max_cost: int | None, is_ordered: bool, work: float) -> bool:
+        """False proves that no plan within the cost is longer than this.
+
+        Such a plan would begin with a loop-free path of this length that meets no goal.
+        """
+        if max_cost is not None and (length + 1) * self.study.least_move_cost > max_cost:
+            return False
+        horizon = Horizon(self.unrolling(is_ordered=is_ordered), length)
+        horizon.end_short_of_goal()
+        horizon.forbid_loops()
+        if max_cost is not None:
+            horizon.bound_cost(0, max_cost, is_prefix=True)
+        outcome = solve(horizon.formula, self.run, {**CLAUSAL, "max_deterministic_time": work})
+        return outcome.solution is not None or not outcome.is_proven

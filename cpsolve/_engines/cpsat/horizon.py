@@ -1,0 +1,153 @@
+"""The model of one horizon, with a method for each family of constraints."""
+
+from collections.abc import Iterable, Sequence
+
+from cpsolve._core.question import Route
+from cpsolve._core.rules import State
+from cpsolve._engines.cpsat.loops import forbid_loops
+from cpsolve._engines.cpsat.unrolling import Unrolling
+from cpsolve._sat.encoder import is_true
+from cpsolve._sat.formula import FALSE, TRUE
+
+
+class Horizon:
+    """`length` steps from a start. Call one of the three `end_` methods, then `bound_cost`."""
+
+    def __init__(
+        self, unrolling: Unrolling, length: int, starts: Sequence[State] | None = None
+    ) -> None:
+        self.study = study = unrolling.study
+        self.length = length
+        self.formula = unrolling.formula(length)
+        self._unrolling = unrolling
+        self._state, self._step = unrolling.state, unrolling.step
+        self._states, self._steps = unrolling.states[: length + 1], unrolling.steps[:length]
+        self._goals = [state(self._state.goal) for state in self._states]
+        self._idles = [step(self._step.idle) for step in self._steps]
+        self._fixed_length = True
+        self._begin_at(starts or [study.task.starts[index] for index in study.starts])
+        if starts is None:
+            self._prune_by_distance_from_start()
+
+    def end_at_first_goal(self, shortest: int) -> None:
+        """The plan has `shortest` moves or more, and idles from its first goal state on."""
+        self._fixed_length = shortest >= self.length
+        self._assert([self._goals[-1], *(~goal for goal in self._goals[:shortest])])
+        for time, (goal, idle) in enumerate(zip(self._goals, self._idles, strict=False)):
+            self.formula.clause([~goal, idle])
+            self.formula.clause([goal, ~idle])
+            self.formula.clause([~goal, self._goals[time + 1]])
+            if time and not self._unrolling.is_parallel and self.study.next_length(time) != time:
+                self.formula.clause([~goal, self._goals[time - 1]])
+        self._prune_by_distance_from_goal([~goal for goal in self._goals])
+
+    def end_in_any_goal(self) -> None:
+        """Every step is a move, and goals on the way do not end the plan."""
+        self._assert([self._goals[-1], *(~idle for idle in self._idles)])
+        self._prune_by_distance_from_goal([TRUE] * self.length + [FALSE])
+
+    def end_short_of_goal(self) -> None:
+        """The steps are the beginning of a longer plan."""
+        self._assert(~literal for literal in (*self._goals, *self._idles))
+
+    def forbid_loops(self) -> None:
+        """No state comes twice. Only for plans that do not idle."""
+        cells = [[state.cell(cell) for cell in self._state.cells] for state in self._states]
+        forbid_loops(self.formula, cells, self.study.run)
+
+    def bound_cost(self, low: int, high: int | None, is_prefix: bool = False) -> int:
+        """Return a variable for the plan's cost, into which the estimate fits at every step."""
+        formula, unit = self.formula, self.study.unit_cost
+        if unit is None or self._unrolling.is_parallel:
+            spent = self._running_costs()
+        else:
+            spent = [(time * unit, TRUE) for time in range(self.length + 1)]
+        most = spent[-1][0] * formula.bounds[spent[-1][1]][1]
+        if is_prefix:
+            assert high is not None
+            most = high
+        high = most if high is None else min(high, most)
+        total = formula.integer(low, max(low, high))
+        if low > high:
+            formula.clause([])
+        if is_prefix:
+            formula.linear([spent[-1], (-1, total)], None, -self.study.least_move_cost)
+        elif spent[-1][1] != TRUE or self._fixed_length:
+            formula.linear([spent[-1], (-1, total)], 0, 0)
+        else:
+            for (cost, _), goal in zip(spent, self._goals, strict=True):
+                formula.linear([(1, total)], None, cost, [goal])
+                formula.linear([(1, total)], cost + (unit or 0), None, [~goal])
+        if self._state.estimate:
+            for state, so_far, goal in zip(self._states, spent, self._goals, strict=True):
+                left = [(weight, state(literal)) for weight, literal in self._state.estimate]
+                formula.linear([*left, so_far, (-1, total)], None, 0, [~goal])
+        return total
+
+    def uses(self, case: int) -> list[int]:
+        """The literals that choose the case, one for each step."""
+        return [step(self._step.choices[case]) for step in self._steps]
+
+    def route(self, solution: Sequence[int]) -> Route:
+        """The cases of a step are next to each other in the solution, so one slice finds them."""
+        start = next(state for state, x in self._starts.items() if is_true(x, solution))
+        cases, moves = self.study.live_cases, []
+        for step in self._steps if cases else ():
+            first = step(self._step.choices[cases[0]])
+            chosen = solution[first : first + len(cases)]
+            position = -1
+            for _ in range(chosen.count(1)):
+                position = chosen.index(1, position + 1)
+                moves.append(self.study.cases[cases[position]][0])
+        return Route(start, tuple(moves))
+
+    def last_state(self, solution: Sequence[int]) -> State:
+        return tuple(self._states[-1].cell(cell).read(solution) for cell in self._state.cells)
+
+    def never_idle(self) -> None:
+        self._assert(~idle for idle in self._idles)
+
+    def _assert(self, literals: Iterable[int]) -> None:
+        self.formula.implies_all(TRUE, list(literals))
+
+    def _begin_at(self, starts: Sequence[State]) -> None:
+        """State 0 is one of the starts."""
+        formula = self.formula
+        cells = [self._states[0].cell(cell) for cell in self._state.cells]
+        self._starts = {state: formula.boolean() if len(starts) > 1 else TRUE for state in starts}
+        formula.exactly_one(list(self._starts.values()))
+        for state, chosen in self._starts.items():
+            facts = []
+            for cell, value in zip(cells, state, strict=True):
+                if cell.literals is None:
+                    formula.linear(cell.linear().terms, value, value, [chosen])
+                else:
+                    facts.append(cell.literals.get(value, FALSE))
+            formula.implies_all(chosen, facts)
+
+    def _prune_by_distance_from_start(self) -> None:
+        """No fact holds sooner than it can be reached."""
+        for distance, literals in self._state.too_early.items():
+            for state in self._states[:distance]:
+                self._assert(state.negations(literals))
+
+    def _prune_by_distance_from_goal(self, goes_on: Sequence[int]) -> None:
+        """A fact that is d moves from the goal keeps the plan going for d more steps."""
+        for distance, literals in self._state.too_late.items():
+            for time, state in enumerate(self._states):
+                still_going = goes_on[min(time + distance - 1, self.length)]
+                if time + distance > self.length:
+                    self._assert(state.negations(literals))
+                elif not self._fixed_length:
+                    self.formula.implies_all(~still_going, state.negations(literals))
+
+    def _running_costs(self) -> list[tuple[int, int]]:
+        """The cost up to each state, as a coefficient and a variable."""
+        spent = [(0, TRUE)]
+        most = 0
+        for step in self._steps:
+            most += self.formula.bounds[step(self._step.cost)][1]
+            total = self.formula.integer(0, most)
+            self.formula.linear([spent[-1], (1, step(self._step.cost)), (-1, total)], 0, 0)
+            spent.append((1, total))
+        return spent

@@ -1,0 +1,19 @@
+"""Switches for each technique, so that tests can force one and benchmarks can leave one out."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Levers:
+    one_hot: bool = True  # a Boolean per value of a small variable
+    reachability: bool = True  # values and cases pruned by their distance from start and goal
+    estimate: bool = True  # an estimate of the cost left must fit at every step
+    parity: bool = True
+    mutexes: bool = True
+    ordering: bool = True  # independent neighbours in one order only
+    counting: bool = True  # bounds from how often each operator must be used
+    parallel: bool = True  # plans found early with several independent moves a step
+    commuting: bool = True  # no steps at all where every move commutes
+    closure: bool = True  # unsolvability from a set of states that no move leaves
+    growth: float = 1.5  # of the horizon
+    patience: float = 0.15  # seconds of plain solving before the dearer analyses start

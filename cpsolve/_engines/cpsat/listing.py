@@ -1,0 +1,109 @@
+"""Lists plans by the solver's own enumeration, one cost and one length at a time."""
+
+from collections.abc import Iterator
+from heapq import heappop, heappush
+
+from cpsolve._core.question import Route, Scope
+from cpsolve._engines.cpsat.encoding import Encoding
+from cpsolve._engines.cpsat.horizon import Horizon
+from cpsolve._sat.solver import enumerate_solutions, solve
+
+_FIRST_PROOF_WORK = 0.05
+
+
+class Listing:
+    """`optimum` is the proven least cost, and nothing is listed outside the question's costs."""
+
+    def __init__(self, encoding: Encoding, optimum: int) -> None:
+        self._encoding = encoding
+        self._study, self._run = encoding.study, encoding.run
+        self._question = question = encoding.question
+        is_optimal = question.scope is Scope.OPTIMAL
+        self._optimum = optimum
+        self._min_cost = optimum if is_optimal else max(optimum, question.min_cost)
+        self._max_cost = optimum if is_optimal else question.max_cost
+        self._levels: list[tuple[int, int]] = []  # for each open length, its next cost; a heap
+        self._proof_work = _FIRST_PROOF_WORK
+
+    def plans(self) -> Iterator[Route]:
+        exactly = self._question.exactly
+        length = self._study.least_length(self._min_cost) if exactly is None else exactly
+        is_last = False  # whether no plan is longer than the lengths that are open
+        cleared = 0  # no longer plan is cheaper than this
+        was_empty = False
+        while True:
+            if self._levels and (is_last or self._levels[0][0] <= cleared):
+                cost, moves = heappop(self._levels)
+                was_empty = True
+                for route in self._plans_of(moves, cost):
+                    was_empty = False
+                    yield route
+                self._open(moves, cost + 1)
+            elif is_last:
+                return
+            else:
+                self._encoding.deepen_if_slow()
+                was_empty |= not self._open(length, self._min_cost)
+                is_last = exactly is not None or self._is_longest(length, was_empty)
+                cleared = self._cleared_after(length)
+                length, was_empty = self._study.next_length(length + 1), False
+
+    def _open(self, length: int, min_cost: int) -> bool:
+        """Queue the length under the least cost from this on that a plan of it may have."""
+        unit = self._study.unit_cost
+        if length > (self._question.max_length or length) or (
+            length and self._question.max_length == 0
+        ):
+            return False
+        if unit is not None or not length:
+            cost = length * (unit or 0)
+        elif self._max_cost is not None and min_cost >= self._max_cost:
+            cost = min_cost
+        else:
+            horizon, total = self._horizon(length, min_cost, self._max_cost)
+            horizon.formula.minimize([(1, total)])
+            solution = solve(horizon.formula, self._run).solution
+            if solution is None:
+                return False
+            cost = solution[total]
+        if cost < min_cost or (self._max_cost is not None and cost > self._max_cost):
+            return False
+        heappush(self._levels, (cost, length))
+        return True
+
+    def _is_longest(self, length: int, is_worth_proving: bool) -> bool:
+        horizon, max_cost = self._question.horizon, self._max_cost
+        following = self._study.next_length(length + 1)
+        if horizon is not None and following > horizon:
+            return True
+        if max_cost is not None and following * self._study.least_move_cost > max_cost:
+            return True
+        if not is_worth_proving:
+            return False
+        self._proof_work *= 1.5
+        return not self._encoding.may_go_on(length, max_cost, False, self._proof_work)
+
+    def _cleared_after(self, length: int) -> int:
+        """A cost below which no plan is longer than this."""
+        cleared = max(self._min_cost, (length + 1) * self._study.least_move_cost)
+        if self._levels and (wanted := self._levels[0][0]) > cleared:
+            is_blocked = self._encoding.may_go_on(length, wanted - 1, False, self._proof_work)
+            return cleared if is_blocked else wanted
+        return cleared
+
+    def _plans_of(self, length: int, cost: int) -> Iterator[Route]:
+        horizon, _ = self._horizon(length, cost, cost)
+        return enumerate_solutions(horizon.formula, self._run, horizon.route)
+
+    def _horizon(self, length: int, min_cost: int, max_cost: int | None) -> tuple[Horizon, int]:
+        # Without free moves, an optimal sequence is loop-free however its moves are ordered.
+        cannot_loop = max_cost == self._optimum and self._study.least_move_cost > 0
+        may_reorder = cannot_loop or self._question.exactly is not None
+        horizon = self._encoding.horizon(length, self._question.unordered and may_reorder)
+        if self._question.exactly is not None:
+            horizon.end_in_any_goal()
+        else:
+            horizon.end_at_first_goal(length)
+            if not cannot_loop:
+                horizon.forbid_loops()
+        return horizon, horizon.bound_cost(min_cost, max_cost)

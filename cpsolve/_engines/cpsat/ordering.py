@@ -1,0 +1,48 @@
+"""Allows independent neighbouring moves in one order only.
+
+Some shortest optimal plan always obeys this, so it is safe when one plan is wanted, or one for
+each multiset of moves. It loses plans otherwise.
+"""
+
+from collections import defaultdict
+
+from cpsolve._analysis.independence import dependence, footprints
+from cpsolve._engines.cpsat.step import StepEncoding
+from cpsolve._engines.cpsat.study import Study
+from cpsolve._sat.encoder import Encoder
+from cpsolve._sat.formula import FALSE
+
+
+def independent_share(study: Study) -> float:
+    """Of all pairs of cases, the share that can change places."""
+    prints = footprints(study.task)
+    dependent = dependence([prints[case] for case in study.live_cases])
+    return 1 - sum(mask.bit_count() for mask in dependent) / max(1, len(dependent)) ** 2
+
+
+def excuses(encoder: Encoder, step: StepEncoding, study: Study) -> dict[int, list[int]]:
+    """For each case, literals of this step, of which one must hold if the case came just before.
+
+    Either this step's case has a later number, or it depends on that case, or the plan is over.
+    """
+    prints = footprints(study.task)
+    writers: dict[int, list[int]] = defaultdict(list)
+    users: dict[int, list[int]] = defaultdict(list)
+    for case, chosen in step.choices.items():
+        for index in prints[case].writes:
+            writers[index].append(chosen)
+        for index in prints[case].reads | prints[case].writes:
+            users[index].append(chosen)
+    writes = {index: encoder.any_of(group) for index, group in writers.items()}
+    uses = {index: encoder.any_of(users[index]) for index in writers}
+    found = {}
+    not_earlier = step.idle
+    for case, chosen in reversed(step.choices.items()):
+        not_earlier = encoder.any_of([not_earlier, chosen])
+        reads, written = prints[case]
+        found[case] = [
+            not_earlier,
+            *(uses[index] for index in written),
+            *(writes.get(index, FALSE) for index in reads - written),
+        ]
+    return found

@@ -1,0 +1,121 @@
+"""All that analysis knows about a task, in the terms that the encoding needs."""
+
+from functools import cached_property, reduce
+from operator import or_
+
+from cpsolve._analysis.estimates import Estimate, additive_estimate
+from cpsolve._analysis.factsets import FactSets, bits
+from cpsolve._analysis.mutexes import Pairs, compatible_pairs
+from cpsolve._analysis.outline import outline_of
+from cpsolve._analysis.parity import length_parity
+from cpsolve._analysis.reachability import Layers, layers
+from cpsolve._core.run import Run
+from cpsolve._engines.cpsat.levers import Levers
+from cpsolve._task import build
+from cpsolve._task.task import Fact, Task
+
+_MAX_PAIR_FACTS = 2_000
+
+
+class Study:
+    """It starts with the cheap analyses. `deepen` adds the dear ones."""
+
+    def __init__(self, task: Task, levers: Levers, run: Run) -> None:
+        self.task, self.levers, self.run = task, levers, run
+        self.cases = list(task.cases())
+        self.outline = outline_of(task, run)
+        self.sets = FactSets(self.outline)
+        self.pairs: Pairs | None = None
+        self.is_deep = False
+        self._prune(list(range(len(self.outline.operators))), self.sets.everything)
+
+    def deepen(self) -> None:
+        self.is_deep = True
+        if self.levers.mutexes and len(self.sets.facts) <= _MAX_PAIR_FACTS:
+            self.pairs = compatible_pairs(self.sets, self.operators, self.run)
+            self._prune(self.pairs.operators, self.pairs.possible & self.possible)
+
+    def _prune(self, usable: list[int], allowed: int) -> None:
+        """Keep the facts and operators that lie between a start and a goal."""
+        sets, run = self.sets, self.run
+        if self.levers.reachability:
+            self.forward = layers(sets.forward, usable, reduce(or_, sets.starts), allowed, run)
+            allowed = sum(1 << fact for fact in self.forward.facts)
+            self.backward = layers(sets.backward, self.forward.operators, sets.goal, allowed, run)
+        else:
+            everything = Layers(dict.fromkeys(bits(allowed), 0), dict.fromkeys(usable, 0))
+            self.forward = self.backward = everything
+        self.operators = sorted(self.backward.operators)
+        self.possible = sum(1 << fact for fact in self.backward.facts)
+        self.estimate: Estimate = {}
+        if self.levers.estimate:
+            self.estimate = additive_estimate(self.outline, self.operators, run)
+        for feature, table in self.estimate.items():
+            self.possible &= ~sets.whole[feature] | sets.mask(feature, table)
+        self.starts = [i for i, start in enumerate(sets.starts) if not start & ~self.possible]
+        self.earliest = self._by_case(self.forward)
+        self.moves_after = self._by_case(self.backward)
+        self.live_cases = sorted(self.earliest)
+        self.costs = sorted({self.cost_of(case) for case in self.live_cases})
+
+    def _by_case(self, found: Layers) -> dict[int, int]:
+        least: dict[int, int] = {}
+        for index in self.operators:
+            case, depth = self.outline.operators[index].case, found.operators[index]
+            least[case] = min(least.get(case, depth), depth)
+        return least
+
+    def cost_of(self, case: int) -> int:
+        return self.task.moves[self.cases[case][0]].cost
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether analysis alone shows that no plan exists."""
+        return (
+            self.task.goal is build.FALSE
+            or not self.starts
+            or not all(need & self.possible for need in self.sets.goal_needs)
+        )
+
+    @property
+    def least_move_cost(self) -> int:
+        return self.costs[0] if self.costs else 1
+
+    @property
+    def unit_cost(self) -> int | None:
+        """The cost of every move, if they all cost the same and are not free."""
+        return self.least_move_cost if len(self.costs) <= 1 and self.least_move_cost else None
+
+    def impossible_facts(self) -> set[Fact]:
+        return {self.sets.facts[fact] for fact in bits(self.sets.everything & ~self.possible)}
+
+    def least_cost(self) -> int:
+        estimates = (
+            sum(table[self.outline.starts[start][f]] for f, table in self.estimate.items())
+            for start in self.starts
+        )
+        return max(min(estimates), self._least_depth() * self.least_move_cost)
+
+    def least_length(self, cost: int) -> int:
+        """Of a plan that costs at least this much."""
+        dearest = max(self.costs, default=0)
+        return self.next_length(max(self._least_depth(), -(-cost // dearest) if dearest else 0))
+
+    def _least_depth(self) -> int:
+        there = [
+            min(self.forward.facts[fact] for fact in bits(need & self.possible))
+            for need in self.sets.goal_needs
+        ]
+        back = min(
+            max((self.backward.facts[fact] for fact in bits(self.sets.starts[start])), default=0)
+            for start in self.starts
+        )
+        return max([back, *there])
+
+    def next_length(self, length: int) -> int:
+        """The first length from this one on that a plan could have."""
+        return length if self.parity in (None, length % 2) else length + 1
+
+    @cached_property
+    def parity(self) -> int | None:
+        return length_parity(self.sets, self.operators, self.run) if self.levers.parity else None
