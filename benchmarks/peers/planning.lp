@@ -26,10 +26,10 @@ holds(V,0,t) :- derived(V), not holds(V,1,t).
 :- not 1 { occurs(O,t) } 1.
 set(V,X,t) :- occurs(O,t), post(O,V,X).
 set(V,X,t) :- occurs(O,t), effect(O,E,V,X); holds(W,Y,t-1) : when(E,W,Y).
-changed(V,t) :- set(V,_,t).
-holds(V,X,t) :- set(V,X,t).
-holds(V,X,t) :- holds(V,X,t-1), variable(V), not changed(V,t).
-% Redundant, but they let the solver reason backwards from the goal.
+% A value is set or kept. Said with choices, this solves faster than with inertia by default.
+{ holds(V,X,t) } :- set(V,X,t).
+{ holds(V,X,t) } :- holds(V,X,t-1), variable(V).
+:- set(V,X,t), not holds(V,X,t).
 :- variable(V), not 1 { holds(V,X,t) } 1.
 :- group(G), 2 { holds(V,X,t) : mutex(G,V,X) }.
 
