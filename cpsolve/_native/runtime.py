@@ -9,7 +9,7 @@ from time import thread_time
 from typing import Any, Literal
 from weakref import WeakSet
 
-from cpsolve._core.run import Run
+from cpsolve._core.run import LimitReached, Run
 from cpsolve._native.language import Record, code_of
 
 Mode = Literal["adaptive", "interpreted", "compiled"]
@@ -26,6 +26,10 @@ _HUGE_PAGE = 2**21
 _PRIVATE: dict[str, Any] = {} if sys.platform == "win32" else {"flags": mmap.MAP_PRIVATE}
 
 
+class OutOfMemory(LimitReached):
+    """A buffer would pass the memory limit. The run can go on if others are given up."""
+
+
 def buffer_of(kind: Any, items: Iterable[int]) -> memoryview:
     return memoryview(array(code_of(kind), items))
 
@@ -36,17 +40,24 @@ class Runtime:
     def __init__(self, run: Run, mode: Mode = "adaptive") -> None:
         self.run = run
         self.compiled_seconds = 0.0  # spent in machine code, loading and compiling it aside
+        self._loading_seconds = 0.0
         self._mode = mode
         self._maps: WeakSet[mmap.mmap] = WeakSet()
         self._work: dict[object, int] = {}  # what each compiled kernel does in one slice
+
+    def clock(self) -> float:
+        """This thread's processor time, less what went on loading and compiling kernels."""
+        return thread_time() - self._loading_seconds
 
     def call(self, kernel: Callable[..., Any], *arguments: Any) -> int:
         """Call a kernel that is sure to return soon."""
         if self._compiles(kernel):
             from cpsolve._native.loader import call_compiled, load
 
+            asked = thread_time()
             function = load(kernel)
             began = thread_time()
+            self._loading_seconds += began - asked
             result = call_compiled(function, arguments)
             self.compiled_seconds += thread_time() - began
             return result
@@ -120,7 +131,7 @@ class Runtime:
         pages = old.obj
         if isinstance(pages, mmap.mmap) and sys.platform == "linux":  # which need not copy
             size = max(_rounded(size), len(pages))
-            self.run.check_memory(self.allocated + size - len(pages))
+            self._claim(size - len(pages))
             old.release()
             try:
                 pages.resize(size)
@@ -131,11 +142,17 @@ class Runtime:
         new[: len(old)] = old
         return new
 
+    def _claim(self, size: int) -> None:
+        try:
+            self.run.check_memory(self.allocated + size)
+        except LimitReached as limit:
+            raise OutOfMemory(*limit.args) from None
+
     def _allocate(self, size: int) -> memoryview:
         if size < _SMALL_BYTES:
             return memoryview(bytearray(size))
         size = _rounded(size)
-        self.run.check_memory(self.allocated + size)
+        self._claim(size)
         try:
             pages = mmap.mmap(-1, size, **_PRIVATE)
         except OSError:

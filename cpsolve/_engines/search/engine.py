@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from functools import cached_property
 
+from cpsolve._analysis.relevance import relevant_part
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
 from cpsolve._engines.base import Engine
@@ -120,8 +121,10 @@ class SearchEngine(Engine):
                 return
 
     def _portfolio(self, steps: int | None) -> Portfolio:
-        is_exact = self.question.exactly is not None
-        space = Space(self.problem.task, self._runtime, self._settings, steps, is_exact)
+        task, is_exact = self.problem.task, self.question.exactly is not None
+        if self._settings.drops_irrelevant:
+            task = relevant_part(task, self.question)
+        space = Space(task, self._runtime, self._settings, steps, is_exact)
         return Portfolio(space, _KEEPS[self.question.scope], self._ceiling)
 
     @cached_property

@@ -13,7 +13,6 @@ from cpsolve._engines.search.kernels.landmark_cut import Relaxation
 from cpsolve._engines.search.kernels.patterns import Databases
 from cpsolve._engines.search.kernels.progress import (
     BATCH,
-    FULL,
     GOAL,
     PARENTS,
     TIGHT_EDGES,
@@ -62,14 +61,14 @@ class Frontier(ABC):
         return False
 
     def advance(self) -> None:
+        """After OutOfMemory this may be tried again."""
         search = self.search
         if search.machine is not self.space.machine:
             self._adopt_machine()
+        self._make_room(search.batch.capacity)
         expanded = search.expanded
-        status = self._slice()
+        self._slice()
         self.runtime.run.effort["states expanded"] += search.expanded - expanded
-        if status == FULL:
-            self._make_room(search.batch.capacity)
         if GREATEST_COST < search.bound < NEVER:
             raise LimitReached("the costs of plans went past 64 bits")
 
@@ -137,24 +136,27 @@ class Frontier(ABC):
             needed = store.count + more
             if needed > _MAX_LOAD * len(store.slots):
                 self._rehash(needed)
-            search.room = min(_enlarged(needed), int(_MAX_LOAD * len(store.slots)))
-            reserve(store, search.room * store.width, "keys")
-            reserve(search, search.room, "mark")
+            room = min(_enlarged(needed), int(_MAX_LOAD * len(store.slots)))
+            reserve(store, room * store.width, "keys")
+            reserve(search, room, "mark")
             if search.keeps == PARENTS:
-                reserve(search, search.room, "parent", "via")
+                reserve(search, room, "parent", "via")
             else:
-                reserve(search, search.room, "cost")
-                reserve(edges, search.room, "first", "last")
-            self._reserve(search.room)
+                reserve(search, room, "cost")
+                reserve(edges, room, "first", "last")
+            self._reserve(room)
+            search.room = room
         if edges.count + more > edges.room:
-            edges.room = _enlarged(edges.count + more)
-            reserve(edges, edges.room, "target", "move")
+            room = _enlarged(edges.count + more)
+            reserve(edges, room, "target", "move")
+            edges.room = room
 
     def _rehash(self, needed: int) -> None:
         store = self.search.store
-        store.bits = max(store.bits + (2 if store.bits < 21 else 1), (2 * needed).bit_length())
+        bits = int(needed / _MAX_LOAD).bit_length() + (needed < 2**20)
         store.slots = buffer_of(Ints, [])  # the old table is not needed to fill the new one
-        store.slots = self.runtime.zeros(Ints, 1 << store.bits)
+        store.slots = self.runtime.zeros(Ints, 1 << bits)
+        store.bits = bits
         self.runtime.over(store.count, stores.refill, store)
 
 
@@ -216,11 +218,13 @@ class BestFirst(Frontier):
 def make_queue_room(runtime: Runtime, queue: Queue, more: int) -> None:
     runtime.reserve(queue, RECENT, "recent")
     if queue.buckets + more >= queue.bucket_room:
-        queue.bucket_room = _enlarged(queue.buckets + more)
-        runtime.reserve(queue, queue.bucket_room, "heap", "priority", "tie", "top")
+        room = _enlarged(queue.buckets + more)
+        runtime.reserve(queue, room, "heap", "priority", "tie", "top")
+        queue.bucket_room = room
     if queue.entries + more >= queue.entry_room:
-        queue.entry_room = _enlarged(queue.entries + more)
-        runtime.reserve(queue, queue.entry_room, "state", "below")
+        room = _enlarged(queue.entries + more)
+        runtime.reserve(queue, room, "state", "below")
+        queue.entry_room = room
 
 
 def _enlarged(needed: int) -> int:

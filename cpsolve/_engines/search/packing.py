@@ -1,6 +1,6 @@
 """Lays a task's variables out in words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cpsolve._core.rules import State
@@ -49,16 +49,23 @@ class Packing:
             ]
         )
 
-    def chunks(self, variables: Iterable[int], bits: int) -> list[tuple[Field, list[int]]]:
-        """Group variables that lie within so many bits of each other, to be read at once."""
-        chunks: list[tuple[Field, list[int]]] = []
-        for variable in sorted(variables):
+    def tabulate(
+        self,
+        columns: Mapping[int, Sequence[int]],
+        bits: int,
+        combine: Callable[[int, int], int],
+        neutral: int,
+    ) -> Iterator[tuple[Field, list[int]]]:
+        """Merge tables by variable into tables by chunk, of up to so many adjacent bits."""
+        chunk, table = None, [neutral]
+        for variable in sorted(columns):
             field = self.fields[variable]
-            if chunks:
-                chunk, members = chunks[-1]
-                span = field.shift + field.bits - chunk.shift
-                if field.word == chunk.word and span <= bits:
-                    chunks[-1] = chunk._replace(bits=span), [*members, variable]
-                    continue
-            chunks.append((field, [variable]))
-        return chunks
+            end = field.shift + field.bits
+            if chunk is not None and (field.word != chunk.word or end - chunk.shift > bits):
+                yield chunk, table
+                chunk, table = None, [neutral]
+            chunk = (chunk or field)._replace(bits=end - (chunk or field).shift)
+            table *= (1 << field.shift - chunk.shift) // len(table)  # for any variables between
+            table = [combine(high, low) for high in columns[variable] for low in table]
+        if chunk is not None:
+            yield chunk, table

@@ -11,6 +11,8 @@ class Settings(NamedTuple):
     mode: Mode = "adaptive"
     strategies: tuple[Strategy, ...] = ("blind", "patterns", "landmarks")
     is_eager: bool = False  # use every lever at once, not only when the search proves slow
+    trial_states: int | None = None  # the size of the first pattern databases
+    drops_irrelevant: bool = True
     indexes_guards: bool = True
     splits_cases: bool = True
     retreats: bool = True  # back out of a walled-in path when listing

@@ -3,6 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import and_
 from typing import NamedTuple
 
 from cpsolve._core.run import Run
@@ -172,11 +173,5 @@ class _Compiler:
             columns[variable] = narrowed = [bits & others for bits in column]
             for value in condition.data:
                 narrowed[value - fields[variable].low] = column[value - fields[variable].low]
-        tests = []
-        for chunk, variables in self._packing.chunks(columns, self._chunk_bits or 0):
-            table = [everyone]
-            for variable in variables:
-                table *= (1 << fields[variable].shift - chunk.shift) // len(table)  # skip any gap
-                table = [high & low for high in columns[variable] for low in table]
-            tests.append((chunk, table))
+        tests = self._packing.tabulate(columns, self._chunk_bits or 0, and_, everyone)
         return sorted(tests, key=lambda test: sum(map(int.bit_count, test[1])) / len(test[1]))

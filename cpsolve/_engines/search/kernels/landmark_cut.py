@@ -9,7 +9,7 @@ from cpsolve._native.language import Bytes, Ints, Record, Words, inline
 
 ALWAYS = 0  # the fact that operators with no precondition need
 FINISHED = 1  # the fact that reaching a goal adds
-FACT_BITS = 24
+FACT_BITS = 26
 
 
 class Lists(Record):

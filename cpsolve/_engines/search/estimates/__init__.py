@@ -1,0 +1,1 @@
+"""Admissible estimates of the cost to a goal, all derived from the task."""

@@ -1,0 +1,179 @@
+"""Computes a pattern database: distances to the goal in a task that keeps only a few features."""
+
+from cpsolve._engines.search.kernels.patterns import UNREACHABLE
+from cpsolve._engines.search.kernels.progress import DONE, FULL, PAUSED
+from cpsolve._engines.search.kernels.queue import Queue, has_room, least, pop, push
+from cpsolve._engines.search.kernels.successors import BLOCK
+from cpsolve._native.language import Bytes, Ints, Record, Shorts, Words, inline, lowest_bit
+
+
+class Relations(Record):
+    """What operators do to one feature, backwards. Relation 0 is to ignore the feature.
+
+    Under relation r, value v may come from v + step[i] for i from first[r + v] to first[r + v + 1].
+    """
+
+    first: Ints
+    step: Ints
+    is_test: Bytes  # of each relation: whether all its steps are 0
+
+
+class Projection(Record):
+    """A state's number is the sum of its features' values times their strides."""
+
+    features: int
+    size: Ints
+    stride: Ints
+    first_value: Ints  # of each feature, in the next two and in `allowed`
+    meets_goal: Bytes
+    groups: Words  # the mutex groups that a value is in, as bits
+    operators: int
+    blocks: int
+    relation: Ints  # of each operator to each feature
+    price: Ints
+    used: Ints  # the part of each price that the distances need
+    allowed: Words  # for each value and block, the operators that can leave the value behind
+    first_change: Ints  # of each operator
+    changes: Ints  # feature and relation
+    distance: Shorts
+    # Scratch.
+    values: Ints
+    sources: Ints
+    most_sources: int  # that one state can have
+    seeded: int
+    states: int
+
+
+def index_operators(task: Projection, relations: Relations, begin: int, end: int) -> None:
+    for operator in range(begin, end):
+        block, bit = operator // BLOCK, 1 << operator % BLOCK
+        at = task.first_change[operator]
+        for feature in range(task.features):
+            relation = task.relation[operator * task.features + feature]
+            first = relations.first[relation:]
+            for value in range(task.size[feature]):
+                if relation == 0 or first[value] < first[value + 1]:
+                    task.allowed[(task.first_value[feature] + value) * task.blocks + block] |= bit
+            if not relations.is_test[relation]:
+                task.changes[at], task.changes[at + 1] = feature, relation
+                at += 2
+        task.first_change[operator + 1] = at
+
+
+def settle(task: Projection, relations: Relations, queue: Queue, work: int) -> int:
+    """Dijkstra's algorithm, backwards from the goal states."""
+    while work > 0:
+        if not has_room(queue, task.most_sources + 1):
+            return FULL
+        if task.seeded < task.states:
+            seed(task, queue)
+            work -= 1
+            continue
+        if not queue.size:
+            return DONE
+        here = least(queue)
+        state = pop(queue)
+        if task.distance[state] == here:
+            work -= regress(task, relations, queue, state, False)
+    return PAUSED
+
+
+def measure_use(task: Projection, relations: Relations, queue: Queue, begin: int, end: int) -> None:
+    for state in range(begin, end):
+        if task.distance[state] != UNREACHABLE and is_possible(task, state):
+            regress(task, relations, queue, state, True)
+
+
+@inline
+def seed(task: Projection, queue: Queue) -> None:
+    """Start the next state, whose values are in `values`, and count those up."""
+    state = task.seeded
+    task.seeded += 1
+    taken, clashes, is_goal = 0, 0, 1
+    for feature in range(task.features):
+        value = task.first_value[feature] + task.values[feature]
+        clashes |= taken & task.groups[value]
+        taken |= task.groups[value]
+        is_goal &= task.meets_goal[value]
+    # An impossible state is at distance 0 without being queued, so nothing passes through it.
+    task.distance[state] = 0 if clashes or is_goal else UNREACHABLE
+    if is_goal and not clashes:
+        push(queue, 0, 0, state)
+    for feature in range(task.features):
+        task.values[feature] += 1
+        if task.values[feature] < task.size[feature]:
+            break
+        task.values[feature] = 0
+
+
+@inline
+def decode(task: Projection, state: int) -> None:
+    for feature in range(task.features):
+        rest = max(state, 0) // max(task.size[feature], 1)  # the bounds spare a test of signs
+        task.values[feature] = state - rest * task.size[feature]
+        state = rest
+
+
+@inline
+def is_possible(task: Projection, state: int) -> bool:
+    decode(task, state)
+    taken, clashes = 0, 0
+    for feature in range(task.features):
+        groups = task.groups[task.first_value[feature] + task.values[feature]]
+        clashes |= taken & groups
+        taken |= groups
+    return clashes == 0
+
+
+@inline
+def regress(
+    task: Projection, relations: Relations, queue: Queue, state: int, is_measuring: bool
+) -> int:
+    """Visit the predecessors of a state, and return the work that took."""
+    if not is_measuring:
+        decode(task, state)
+    here = task.distance[state]
+    work = task.blocks + 1
+    for block in range(task.blocks):
+        bits = (1 << BLOCK) - 1
+        for feature in range(task.features):
+            value = task.first_value[feature] + task.values[feature]
+            bits &= task.allowed[value * task.blocks + block]
+        while bits:
+            operator = block * BLOCK + lowest_bit(bits)
+            bits &= bits - 1
+            if is_measuring and task.used[operator] == task.price[operator]:
+                continue
+            through = min(here + task.price[operator], UNREACHABLE - 1)
+            for at in range(find_sources(task, relations, operator, state)):
+                source = task.sources[at]
+                work += 1
+                if is_measuring:
+                    task.used[operator] = max(task.used[operator], task.distance[source] - here)
+                elif through < task.distance[source]:
+                    task.distance[source] = through
+                    push(queue, through, 0, source)
+    return work
+
+
+@inline
+def find_sources(task: Projection, relations: Relations, operator: int, state: int) -> int:
+    """Put in `sources` the states from which the operator leads to this one, and count them."""
+    sources = task.sources
+    sources[0] = 0
+    count = 1
+    for at in range(task.first_change[operator], task.first_change[operator + 1], 2):
+        feature = task.changes[at]
+        stride = task.stride[feature]
+        row = task.changes[at + 1] + task.values[feature]
+        begin, end = relations.first[row], relations.first[row + 1]
+        state += relations.step[begin] * stride
+        known = count
+        for other in range(begin + 1, end):
+            for item in range(known):
+                shift = (relations.step[other] - relations.step[begin]) * stride
+                sources[count] = sources[item] + shift
+                count += 1
+    for item in range(count):
+        sources[item] += state
+    return count
