@@ -44,17 +44,20 @@ def tiles(board: str, flag: str = "--board", width: int | None = None) -> list[l
     A flat list is cut into rows of `width`, or else taken to be square.
     """
     text = plain(board, flag)
-    rows: Sequence[Sequence[str]] = rows_of_words(text, flag)
-    if all(len(row) == 1 for row in rows) and any(len(row[0]) > 2 for row in rows):
-        rows = [row[0] for row in rows]  # a digit a tile, as in "867/254/301"
-    elif len(rows) == 1 and len(rows[0]) <= 3 and all(len(word) > 1 for word in rows[0]):
-        rows = list(rows[0])  # as in "867 254 301"
-    elif all(len(row) == 1 for row in rows) and all(len(row[0]) == 2 for row in rows):
-        rows = [row[0] for row in rows]  # as in "12/30"
+    rows = _tile_rows(rows_of_words(text, flag))
     if len(rows) == 1 and "/" not in text:
         rows = _shaped(rows[0], flag, width)
     check_widths(rows, flag)
     return _numbered(rows, flag)
+
+
+def _tile_rows(rows: list[list[str]]) -> Sequence[Sequence[str]]:
+    """Tell tiles written without spaces, a digit each, from numbers of several digits."""
+    if len(rows) > 1 and any(len(row) > 1 for row in rows):
+        return rows
+    flat = [word for row in rows for word in row]
+    is_packed = len(flat) <= 5 and all(len(word) > 1 for word in flat)
+    return flat if is_packed and len("".join(flat)) <= 10 else [flat]
 
 
 def _shaped(cells: Sequence[str], flag: str, width: int | None) -> list[Sequence[str]]:

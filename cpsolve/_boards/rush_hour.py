@@ -1,19 +1,16 @@
 """Rush Hour boards: 36 characters, a 6×6 grid, or a line of Michael Fogleman's database."""
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
 from cpsolve._boards.grids import symbol_rows
-from cpsolve._boards.text import Cell, check_widths, in_rows, plain, row_error
+from cpsolve._boards.text import Cell, check_widths, in_rows, is_comment, plain, row_error, words
 from cpsolve._core.errors import ModelError
 
 SIDE = 6
 _FLAG = "--board"
 _EMPTY = "o._-"
 _WALLS = "x#"
-# The fewest moves come before the board, and the size of its cluster after it.
-_DATABASE_LINE = r"""(?m)^[\W\d]*?\d[\s,;|"']+([^\s\d,;|"']{7,})[\W\d]*$"""
 
 
 class Car(NamedTuple):
@@ -44,7 +41,7 @@ def rush_hour(board: str) -> tuple[list[Car], set[Cell]]:
 
 
 def _rows(text: str) -> list[str]:
-    rows = symbol_rows(re.sub(_DATABASE_LINE, r"\1", text), _FLAG)
+    rows = symbol_rows("\n".join(map(_without_figures, text.splitlines())), _FLAG)
     if len(rows) > 1 and all(len(row) == SIDE * SIDE for row in rows):
         raise ModelError(f"{_FLAG} holds {len(rows)} boards; give one, or use `cpsolve sweep`")
     if len(rows) == 1:
@@ -55,6 +52,13 @@ def _rows(text: str) -> list[str]:
     if len(rows) != SIDE:
         raise ModelError(f"{_FLAG} has {len(rows)} rows, but needs {SIDE}")
     return rows
+
+
+def _without_figures(line: str) -> str:
+    """The database puts the fewest moves before a board, and its number of states after."""
+    rest = [word for word in words(line.replace(";", " ")) if not word.isdecimal()]
+    is_entry = len(rest) == 1 and len(rest[0]) > SIDE and not is_comment(line)
+    return rest[0] if is_entry else line
 
 
 def _settle_letter_case(cells: dict[str, list[Cell]]) -> None:
