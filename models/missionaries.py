@@ -12,7 +12,7 @@ def puzzle(
 ):
     """Cross the river without letting cannibals outnumber missionaries.
 
-    There are three of each; give one number and the other follows it.
+    There are three of each. Give --missionaries or --cannibals, and the other follows.
     The rule holds on both banks, and with --boat-rule in the boat too.
     The fields count who is on the left bank, and boat is 1 when it is there.
     The move 1M1C-> takes one of each to the right, and 1C<- brings a cannibal back.
