@@ -6,7 +6,7 @@ import sys
 import time
 import traceback
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
@@ -36,9 +36,13 @@ def main():
             if sys.stderr.isatty():
                 print(f"{totals['puzzles']:,} checked", end="\r", file=sys.stderr)
     _print_totals(totals, failures, engines)
-    kinds = {(part, kind): seed for seed, part, kind in reversed(failures)}
-    for (part, kind), seed in list(kinds.items())[:_MOST_SHOWN]:
-        _print_failure(seed, arguments.family, part, kind)
+    kinds = defaultdict(list)
+    for seed, part, kind in failures:
+        kinds[part, kind].append(seed)
+    for (part, kind), failed in kinds.items():
+        print(f"\n{part}: {kind}, with seeds {failed[:20]}", flush=True)
+    for (part, kind), failed in list(kinds.items())[:_MOST_SHOWN]:
+        _print_failure(failed[0], arguments.family, part, kind)
     return 1 if failures else 0
 
 
