@@ -20,18 +20,20 @@ from cpsolve._engines.search.kernels.progress import (
     reach_goal,
 )
 from cpsolve._engines.search.kernels.queue import NEVER, RECENT, Queue
+from cpsolve._engines.search.kernels.tracing_back import find_moves
 from cpsolve._engines.search.space import Space
+from cpsolve._engines.search.storage import MAX_ITEMS, index_room, rebuild_index
 from cpsolve._native.language import Ints, Words
 from cpsolve._native.runtime import Runtime, buffer_of
 from cpsolve._task.evaluate import evaluate
 
 GREATEST_COST = NEVER // 2
-_MAX_ITEMS = 2**30  # states or edges; their numbers must fit 32 bits
-_MAX_LOAD = 0.6
 
 
 class Frontier(ABC):
     """`keeps` says what to remember, and plans that cost more than `ceiling` are not sought."""
+
+    _needs_numbers = True  # of states that are seen again
 
     def __init__(self, space: Space, keeps: int, ceiling: int) -> None:
         self.space = space
@@ -90,16 +92,19 @@ class Frontier(ABC):
 
     def best_route(self) -> Route:
         """The path to the cheapest goal so far, if the search keeps parents."""
-        path = list(self._ancestry(self.search.best))[::-1]
+        path = buffer_of(Ints, list(self._ancestry(self.search.best))[::-1])
+        found = self.runtime.zeros(Ints, len(path) - 1)
+        self.runtime.over(len(found), find_moves, self.search, path, found)
+        moves = found.tolist()
         if self.space.counts_steps and not self.space.is_exact:
             # Free moves may have gone round in a circle. Leave each state by its last exit.
             states = list(map(self.state, path))
             last = {state: at for at, state in enumerate(states)}
-            kept = [0]
-            while last[states[kept[-1]]] + 1 < len(path):
-                kept.append(last[states[kept[-1]]] + 1)
-            path = [path[at] for at in kept]
-        return Route(self.state(path[0]), tuple(map(self.search.via.__getitem__, path[1:])))
+            at, moves = last[states[0]], []
+            while at < len(found):
+                moves.append(found[at])
+                at = last[states[at + 1]]
+        return Route(self.state(path[0]), tuple(moves))
 
     def _ancestry(self, number: int) -> Iterator[int]:
         parent = self.search.parent
@@ -134,13 +139,13 @@ class Frontier(ABC):
         reserve = self.runtime.reserve
         if store.count + more > search.room:
             needed = store.count + more
-            if needed > _MAX_LOAD * len(store.slots):
-                self._rehash(needed)
-            room = min(_enlarged(needed), int(_MAX_LOAD * len(store.slots)))
+            if needed > index_room(store):
+                rebuild_index(store, self.space, needed, self._needs_numbers)
+            room = min(_enlarged(needed), index_room(store))
             reserve(store, room * store.width, "keys")
             reserve(search, room, "mark")
             if search.keeps == PARENTS:
-                reserve(search, room, "parent", "via")
+                reserve(search, room, "parent")
             else:
                 reserve(search, room, "cost")
                 reserve(edges, room, "first", "last")
@@ -151,19 +156,12 @@ class Frontier(ABC):
             reserve(edges, room, "target", "move")
             edges.room = room
 
-    def _rehash(self, needed: int) -> None:
-        store = self.search.store
-        bits = int(needed / _MAX_LOAD).bit_length() + (needed < 2**20)
-        store.slots = buffer_of(Ints, [])  # the old table is not needed to fill the new one
-        store.slots = self.runtime.zeros(Ints, 1 << bits)
-        store.bits = bits
-        self.runtime.over(store.count, stores.refill, store)
-
 
 class BreadthFirst(Frontier):
     def __init__(
         self, space: Space, keeps: int, ceiling: int, step: int, passes_goals: bool = False
     ) -> None:
+        self._needs_numbers = keeps != PARENTS
         self.layers = Layers(step=step, passes_goals=int(passes_goals))
         super().__init__(space, keeps, ceiling)
 
@@ -195,6 +193,8 @@ class BestFirst(Frontier):
     ) -> None:
         self.agenda = Agenda(
             least_estimate=space.least_cost,
+            chosen=space.runtime.zeros(Ints, BATCH),
+            chosen_room=1,
             databases=databases or Databases(),
             relaxation=relaxation or Relaxation(),
         )
@@ -207,7 +207,9 @@ class BestFirst(Frontier):
 
     def _slice(self) -> int:
         starts = self.search.store.count - self.agenda.admitted
-        make_queue_room(self.runtime, self.agenda.queue, self.search.batch.capacity + starts)
+        make_queue_room(
+            self.runtime, self.agenda.queue, self.search.batch.capacity + BATCH + starts
+        )
         return self.runtime.advance(best_first, self.search, self.agenda)
 
     def _reserve(self, states: int) -> None:
@@ -229,6 +231,6 @@ def make_queue_room(runtime: Runtime, queue: Queue, more: int) -> None:
 
 def _enlarged(needed: int) -> int:
     """Grows fast while that is cheap, and then slowly, so that little of the limit lies idle."""
-    if needed > _MAX_ITEMS:
-        raise LimitReached(f"the search went past {_MAX_ITEMS:,} states or edges")
+    if needed > MAX_ITEMS:
+        raise LimitReached(f"the search went past {MAX_ITEMS:,} states or edges")
     return 4 * needed if needed < 2**16 else needed + max(needed // 4, 2**18)

@@ -15,4 +15,5 @@ class Settings(NamedTuple):
     drops_irrelevant: bool = True
     indexes_guards: bool = True
     splits_cases: bool = True
+    ranks: bool = True  # use a perfect hash for a dense space
     retreats: bool = True  # back out of a walled-in path when listing

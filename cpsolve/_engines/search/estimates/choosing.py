@@ -6,25 +6,22 @@ best is then repeated on patterns as large as time allows.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, islice
 from math import prod
-from operator import add
 from random import Random
 from typing import NamedTuple
 
 from cpsolve._analysis.outline import outline_of
 from cpsolve._core.rules import State
+from cpsolve._engines.search.estimates.lookup import tables_of
 from cpsolve._engines.search.estimates.projecting import Database, Pattern, Projector
 from cpsolve._engines.search.kernels.patterns import UNREACHABLE, Databases
-from cpsolve._engines.search.kernels.progress import BATCH
+from cpsolve._engines.search.kernels.projection import RECIPROCAL_BITS
 from cpsolve._engines.search.space import Space
-from cpsolve._native.language import Bytes, Ints, Shorts
-from cpsolve._native.runtime import buffer_of
 
 _TRIAL_STATES = 4096
-_MAX_STATES = 2**28
+_MAX_STATES = 2 ** (RECIPROCAL_BITS - 1)  # of a group
 _MAX_GROUPS = 4
-_CHUNK_BITS = 8
 
 
 class Recipe(NamedTuple):
@@ -49,6 +46,7 @@ class Group(NamedTuple):
     recipe: Recipe
     limit: int  # on the states of each
     databases: list[Database]
+    built: list[int]  # the sizes of these, and of any that proved useless
     seconds: float
 
     def estimate(self, values: Sequence[int]) -> int | None:
@@ -68,37 +66,45 @@ class PatternChooser:
         self._dependence: dict[int, dict[int, float]] = {}
         self._recipes = self._all_recipes()
         self._groups: list[Group] = []  # the best first
+        self._unbiased: list[tuple[int, ...]] = []
         self._samples: list[tuple[int, ...]] = []
 
     def improve(self, seconds: float, samples: Sequence[State]) -> Databases | None:
         """Databases that are clearly better than the last, if this much time finds any."""
-        began, limit = self._clock(), self._space.settings.trial_states or _TRIAL_STATES
-        self._samples = [*self._outline.starts[:1], *map(self._outline.values_in, samples)]
+        began = self._clock()
+        # States that a search chose are biased against its own estimates, so they judge no recipe.
+        self._unbiased = self._unbiased or list(map(self._outline.values_in, samples))
+        self._samples = self._unbiased
+        limit = self._space.settings.trial_states or _TRIAL_STATES * max(
+            1, min(int(4 * seconds), 64)
+        )
         known = self._groups
         trials = [self._group(next(self._recipes), limit)]
-        while len(trials) < 2 or (self._clock() - began < seconds / 3 and len(trials) < 12):
+        while len(trials) < 2 or (self._clock() - began < seconds / 4 and len(trials) < 12):
             trials.append(self._group(next(self._recipes), limit))
         groups = self._best([*known, *trials])
-        for group in groups[:1]:
+        for group in groups.copy():
             while larger := self._enlarged(group, began + seconds - self._clock()):
                 groups.append(group := larger)
-        groups = self._best(groups)
+        self._samples = [*self._unbiased, *map(self._outline.values_in, samples)]
+        groups = self._best([*groups, *trials])
         before, after = self._scores([known, groups])
         if after <= before * 1.01:
             return None
         self._groups = groups
-        return self._tables()
+        return tables_of([group.databases for group in groups], self._projector, self._space)
 
     def _enlarged(self, group: Group, seconds: float) -> Group | None:
         """The recipe on larger patterns, if there is time for them and they can be larger."""
         runtime = self._space.runtime
-        states = sum(len(database.distance) for database in group.databases) + 1
-        growth = min(seconds / max(group.seconds, 1e-4), 24)
+        states = sum(group.built) + 1
+        growth = min(seconds / max(group.seconds, 1e-4), 64)
         room = (runtime.run.memory_limit - runtime.allocated) // 32 if states > 2**18 else 2**23
         affordable = min(states * growth, room, _MAX_STATES)
         limit = int(affordable)
         while limit > group.limit:
-            sizes = [self._size(pattern) for pattern in self._patterns(group.recipe, limit)]
+            patterns = islice(self._patterns(group.recipe, limit), len(group.built))
+            sizes = list(map(self._size, patterns))
             if sum(sizes) <= affordable:
                 return self._group(group.recipe, limit) if sum(sizes) > 2 * states else None
             limit = max(sizes) - 1
@@ -190,7 +196,9 @@ class PatternChooser:
             if database is not None:
                 databases.append(database)
         useful = [d for d in databases if any(map(d.at, self._samples))]
-        return Group(recipe, limit, useful, self._clock() - began)
+        return Group(
+            recipe, limit, useful, [len(d.distance) for d in databases], self._clock() - began
+        )
 
     def _estimates(self, groups: Sequence[Group]) -> list[list[int]]:
         """Of the samples, by each group. A dead end is worth a little more than any estimate."""
@@ -219,43 +227,3 @@ class PatternChooser:
             chosen.append(groups[index])
             best = list(map(max, best, rows[index]))
         return chosen
-
-    def _tables(self) -> Databases:
-        databases = [database for group in self._groups for database in group.databases]
-        runtime = self._space.runtime
-        distances = runtime.zeros(Shorts, sum(len(database.distance) for database in databases))
-        first_term, begin = [0], 0
-        terms: list[int] = []
-        shares: list[int] = []
-        for database in databases:
-            distances[begin : begin + len(database.distance)] = database.distance
-            self._add_terms(database, begin, terms, shares)
-            first_term.append(len(terms))
-            begin += len(database.distance)
-        ends = [d is group.databases[-1] for group in self._groups for d in group.databases]
-        return Databases(
-            count=len(databases),
-            unit=self._projector.unit,
-            first_term=buffer_of(Ints, first_term),
-            terms=buffer_of(Ints, terms),
-            shares=buffer_of(Ints, shares),
-            distances=distances,
-            ends_group=buffer_of(Bytes, ends),
-            positions=runtime.zeros(Ints, BATCH * len(databases)),
-        )
-
-    def _add_terms(
-        self, database: Database, begin: int, terms: list[int], shares: list[int]
-    ) -> None:
-        """A state's position in a database is a sum over its facts, and so over chunks of it."""
-        packing = self._space.packing
-        columns: dict[int, list[int]] = {}
-        for feature, stride in zip(database.pattern, database.strides, strict=True):
-            for index, (variable, value) in enumerate(self._outline.features[feature]):
-                field = packing.fields[variable]
-                column = columns.setdefault(variable, [0] * (field.mask + 1))
-                column[value - field.low] += index * stride
-        for chunk, table in packing.tabulate(columns, _CHUNK_BITS, add, 0):
-            terms += [chunk.word, chunk.shift, chunk.mask, len(shares)]
-            shares += [share + begin for share in table]
-            begin = 0

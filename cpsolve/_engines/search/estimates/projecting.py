@@ -12,7 +12,12 @@ from cpsolve._engines.search.estimates.prices import unit_of
 from cpsolve._engines.search.frontier import make_queue_room
 from cpsolve._engines.search.kernels import projection as kernels
 from cpsolve._engines.search.kernels.progress import DONE
-from cpsolve._engines.search.kernels.projection import Projection, Relations
+from cpsolve._engines.search.kernels.projection import (
+    RECIPROCAL_BITS,
+    VARIES,
+    Projection,
+    Relations,
+)
 from cpsolve._engines.search.kernels.queue import Queue
 from cpsolve._engines.search.kernels.successors import BLOCK
 from cpsolve._native.language import Bytes, Ints, Shorts, Words
@@ -45,7 +50,7 @@ class Projector:
         self._queue = Queue()
         self._relation: list[dict[int, int]] = [{} for _ in self.sizes]  # by feature and operator
         self._known: dict[tuple[object, ...], int] = {}
-        self._first, self._step, self._is_test = [0], [0], [1]
+        self._first, self._step, self._sole_step = [0], [0], [0]
         self._branching = {0: 1}
         for number, operator in enumerate(outline.operators):
             runtime.run.check()
@@ -53,7 +58,7 @@ class Projector:
         self._relations = Relations(
             first=buffer_of(Ints, self._first),
             step=buffer_of(Ints, self._step),
-            is_test=buffer_of(Bytes, self._is_test),
+            sole_step=buffer_of(Ints, self._sole_step),
         )
         self._groups = _mutex_groups(task, outline)
 
@@ -66,7 +71,7 @@ class Projector:
             if key not in self._known:
                 self._known[key] = self._new_relation(operator.transitions(feature, size), size)
             self._relation[feature][number] = relation = self._known[key]
-            if not self._is_test[relation]:
+            if self._sole_step[relation]:
                 self.changers[feature].append(number)
 
     def _new_relation(self, transitions: list[tuple[int, int]], size: int) -> int:
@@ -77,7 +82,8 @@ class Projector:
         relation = len(self._first)
         self._first += accumulate(map(len, steps), initial=len(self._step))
         self._step += chain.from_iterable(steps)
-        self._is_test += [not any(map(any, steps))] * (size + 1)
+        distinct = set().union(*steps) or {0}
+        self._sole_step += [distinct.pop() if len(distinct) == 1 else VARIES] * (size + 1)
         self._branching[relation] = max(map(len, steps))
         return relation
 
@@ -86,9 +92,14 @@ class Projector:
     ) -> Database | None:
         """Distances when operators cost `offers`. What they use of that is taken from `prices`.
 
-        Without `is_saturated`, they use all of it. None if operators would branch too much.
+        Without `is_saturated`, they use all of it. None if no cost is left for them,
+        or if they would branch too much.
         """
         operators = sorted(set().union(*(self.changers[feature] for feature in pattern)))
+        if not any(offers[number] for number in operators) and any(
+            self.prices[n] for n in operators
+        ):
+            return None
         columns = [[self._relation[f].get(number, 0) for number in operators] for f in pattern]
         alike: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
         for number, signature in zip(operators, zip(*columns, strict=True), strict=True):
@@ -114,6 +125,7 @@ class Projector:
             states=prod(sizes),
             size=buffer_of(Ints, sizes),
             stride=buffer_of(Ints, accumulate(sizes[:-1], mul, initial=1)),
+            reciprocal=buffer_of(Words, chain.from_iterable(map(_reciprocal, sizes))),
             first_value=buffer_of(Ints, accumulate(sizes, initial=0)),
             meets_goal=buffer_of(Bytes, [f not in goal or x in goal[f] for f, x in values]),
             groups=buffer_of(Words, self._group_bits(values)),
@@ -135,7 +147,7 @@ class Projector:
     def _solve(self, task: Projection, branching: int, is_saturated: bool) -> None:
         runtime, relations, queue = self._runtime, self._relations, self._queue
         runtime.reserve(task, len(task.groups) * task.blocks, "allowed")
-        runtime.reserve(task, task.operators + 1, "first_change", "used")
+        runtime.reserve(task, task.operators + 1, "first_change", "used", "jump")
         runtime.reserve(task, 2 * len(task.relation), "changes")
         runtime.reserve(task, task.features, "values")
         runtime.reserve(task, branching + 1, "sources")
@@ -147,6 +159,11 @@ class Projector:
             runtime.over(task.states, kernels.measure_use, task, relations, queue)
         else:
             task.used = task.price
+
+
+def _reciprocal(size: int) -> tuple[int, int]:
+    shift = RECIPROCAL_BITS + size.bit_length()
+    return (1 << shift) // size + 1, shift
 
 
 def _mutex_groups(task: Task, outline: Outline) -> list[list[set[int]]]:

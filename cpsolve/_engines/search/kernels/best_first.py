@@ -33,13 +33,15 @@ class Agenda(Record):
     least_estimate: int  # of a state that is not a goal
     databases: Databases  # consulted for every state
     relaxation: Relaxation  # consulted only for a state that is about to be expanded
+    chosen: Ints  # states taken from the queue together
+    chosen_room: int
     admitted: int  # states that have been tested and estimated
 
 
 def best_first(search: Search, agenda: Agenda, work: int) -> int:
     store, queue = search.store, agenda.queue
     while work > 0:
-        arrivals = search.batch.capacity + store.count - agenda.admitted
+        arrivals = search.batch.capacity + BATCH + store.count - agenda.admitted
         if is_full(search) or not has_room(queue, arrivals):
             return FULL
         if agenda.admitted == 0:
@@ -60,18 +62,28 @@ def best_first(search: Search, agenda: Agenda, work: int) -> int:
 
 @inline
 def gather(search: Search, agenda: Agenda) -> int:
-    """Expand some states of the first bucket into the batch, and return the work that took."""
+    """Expand some states of the least priority into the batch, and return the work that took."""
     store, batch, queue = search.store, search.batch, agenda.queue
-    bucket, priority = queue.heap[0], least(queue)
-    batch.size = 0
-    for _ in range(BATCH):
-        if batch.size >= BATCH or least(queue) != priority or queue.heap[0] != bucket:
-            break
+    priority = least(queue)
+    chosen = 0
+    while chosen < agenda.chosen_room and least(queue) == priority:
         state = pop(queue)
+        prefetch(search.cost, state)
+        prefetch(search.mark, state)
+        prefetch(agenda.estimate, state)
+        prefetch(store.keys, state * store.width)
+        agenda.chosen[chosen] = state
+        chosen += 1
+    batch.size = 0
+    for at in range(chosen):
+        state = agenda.chosen[at]
+        if batch.size >= BATCH:
+            push(queue, priority, agenda.estimate[state], state)
+            continue
         if search.mark[state] & CLOSED or search.cost[state] + agenda.estimate[state] != priority:
             continue
-        key = store.keys[state * store.width :]
         if agenda.relaxation.operators and not search.mark[state] & REFINED:
+            key = store.keys[state * store.width :]
             search.mark[state] |= REFINED
             estimate = narrowed(landmark_cut(agenda.relaxation, key))
             agenda.estimate[state] = max(agenda.estimate[state], estimate)
@@ -81,7 +93,9 @@ def gather(search: Search, agenda: Agenda) -> int:
         search.expanded += 1
         if search.keeps != PARENTS:  # forget the edges of an earlier expansion
             search.edges.first[state], search.edges.last[state] = 0, 0
-        expand(search.machine, key, state, batch, store.width)
+        expand(search.machine, store, state, -1, batch, store.width)
+    if not agenda.relaxation.operators:  # take about as many next time as fill a batch
+        agenda.chosen_room = min(chosen + 1, BATCH) if batch.size < BATCH else max(chosen - 1, 1)
     return batch.size + 1
 
 
@@ -119,7 +133,7 @@ def relax(search: Search, agenda: Agenda) -> None:
             search.cost[state] = cost
             search.mark[state] &= ~CLOSED
             if search.keeps == PARENTS:
-                search.parent[state], search.via[state] = parent, move
+                search.parent[state] = parent
             agenda.estimate[state] = max(agenda.estimate[state], agenda.estimate[parent] - step)
             enqueue(search, agenda, state)
 

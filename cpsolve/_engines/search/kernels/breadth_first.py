@@ -11,6 +11,7 @@ from cpsolve._engines.search.kernels.progress import (
     Search,
     add_edge,
     is_full,
+    origin_of,
     reach_goal,
 )
 from cpsolve._engines.search.kernels.queue import NEVER
@@ -50,7 +51,7 @@ def sweep(search: Search, layers: Layers, work: int, width: int) -> int:
         end = min(layers.end, state + work)
         while state < end and batch.size < BATCH:
             if layers.passes_goals or not search.mark[state]:
-                expand(search.machine, store.keys[state * width :], state, batch, width)
+                expand(search.machine, store, state, origin_of(search, state), batch, width)
             state += 1
         work -= state - layers.waiting + batch.size
         search.expanded += state - layers.waiting
@@ -71,7 +72,7 @@ def record(search: Search, layers: Layers, known: int) -> None:
     if search.keeps == PARENTS:
         # Writing always, and moving on only past a new state, avoids an unpredictable branch.
         for item in range(batch.size):
-            search.parent[known], search.via[known] = batch.parent[item], batch.move[item]
+            search.parent[known] = batch.parent[item]
             known += batch.number[item] == known
         return
     for state in range(known, search.store.count):

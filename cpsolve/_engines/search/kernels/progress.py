@@ -1,7 +1,7 @@
 """What breadth-first and best-first search both record."""
 
-from cpsolve._engines.search.kernels.store import Store
-from cpsolve._engines.search.kernels.successors import Batch, Machine
+from cpsolve._engines.search.kernels.store import Batch, Store
+from cpsolve._engines.search.kernels.successors import Machine
 from cpsolve._native.language import Bytes, Ints, Record, Words, inline
 
 # What a resumable kernel returns.
@@ -42,7 +42,6 @@ class Search(Record):
     room: int  # for states
     mark: Bytes
     parent: Ints  # -1 for a start
-    via: Ints
     cost: Words  # of the cheapest known path; breadth-first search with PARENTS needs none
     expanded: int
     bound: int  # every cheaper plan has had all its states expanded
@@ -55,6 +54,11 @@ class Search(Record):
 def is_full(search: Search) -> bool:
     more = search.batch.capacity
     return search.store.count + more > search.room or search.edges.count + more > search.edges.room
+
+
+@inline
+def origin_of(search: Search, state: int) -> int:
+    return search.parent[state] if search.keeps == PARENTS else -1
 
 
 @inline

@@ -6,6 +6,9 @@ from cpsolve._engines.search.kernels.queue import Queue, has_room, least, pop, p
 from cpsolve._engines.search.kernels.successors import BLOCK
 from cpsolve._native.language import Bytes, Ints, Record, Shorts, Words, inline, lowest_bit
 
+VARIES = 2**31 - 1
+RECIPROCAL_BITS = 28  # a projection has at most 2 ** this many states
+
 
 class Relations(Record):
     """What operators do to one feature, backwards. Relation 0 is to ignore the feature.
@@ -15,7 +18,7 @@ class Relations(Record):
 
     first: Ints
     step: Ints
-    is_test: Bytes  # of each relation: whether all its steps are 0
+    sole_step: Ints  # of each relation, or VARIES
 
 
 class Projection(Record):
@@ -24,6 +27,7 @@ class Projection(Record):
     features: int
     size: Ints
     stride: Ints
+    reciprocal: Words  # of each size, as a factor and a shift, since division is slow
     first_value: Ints  # of each feature, in the next two and in `allowed`
     meets_goal: Bytes
     groups: Words  # the mutex groups that a value is in, as bits
@@ -33,8 +37,9 @@ class Projection(Record):
     price: Ints
     used: Ints  # the part of each price that the distances need
     allowed: Words  # for each value and block, the operators that can leave the value behind
+    jump: Ints  # what each operator's sole steps add to a state
     first_change: Ints  # of each operator
-    changes: Ints  # feature and relation
+    changes: Ints  # feature and relation, where the step varies
     distance: Shorts
     # Scratch.
     values: Ints
@@ -54,7 +59,9 @@ def index_operators(task: Projection, relations: Relations, begin: int, end: int
             for value in range(task.size[feature]):
                 if relation == 0 or first[value] < first[value + 1]:
                     task.allowed[(task.first_value[feature] + value) * task.blocks + block] |= bit
-            if not relations.is_test[relation]:
+            if relations.sole_step[relation] != VARIES:
+                task.jump[operator] += relations.sole_step[relation] * task.stride[feature]
+            else:
                 task.changes[at], task.changes[at + 1] = feature, relation
                 at += 2
         task.first_change[operator + 1] = at
@@ -109,7 +116,7 @@ def seed(task: Projection, queue: Queue) -> None:
 @inline
 def decode(task: Projection, state: int) -> None:
     for feature in range(task.features):
-        rest = max(state, 0) // max(task.size[feature], 1)  # the bounds spare a test of signs
+        rest = state * task.reciprocal[2 * feature] >> task.reciprocal[2 * feature + 1]
         task.values[feature] = state - rest * task.size[feature]
         state = rest
 
@@ -160,20 +167,18 @@ def regress(
 def find_sources(task: Projection, relations: Relations, operator: int, state: int) -> int:
     """Put in `sources` the states from which the operator leads to this one, and count them."""
     sources = task.sources
-    sources[0] = 0
+    sources[0] = state + task.jump[operator]
     count = 1
     for at in range(task.first_change[operator], task.first_change[operator + 1], 2):
         feature = task.changes[at]
         stride = task.stride[feature]
         row = task.changes[at + 1] + task.values[feature]
         begin, end = relations.first[row], relations.first[row + 1]
-        state += relations.step[begin] * stride
         known = count
         for other in range(begin + 1, end):
             for item in range(known):
-                shift = (relations.step[other] - relations.step[begin]) * stride
-                sources[count] = sources[item] + shift
+                sources[count] = sources[item] + relations.step[other] * stride
                 count += 1
-    for item in range(count):
-        sources[item] += state
+        for item in range(known):
+            sources[item] += relations.step[begin] * stride
     return count

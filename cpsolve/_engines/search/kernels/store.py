@@ -1,7 +1,19 @@
 """Numbers states in the order that they are first seen."""
 
-from cpsolve._engines.search.kernels.successors import Batch
-from cpsolve._native.language import Ints, Record, Words, inline, prefetch, wrapping_product
+from cpsolve._native.language import (
+    Bytes,
+    Ints,
+    Record,
+    Words,
+    inline,
+    prefetch,
+    wrapping_product,
+)
+
+# How a store finds states.
+HASHED = 0
+RANKED = 1  # there is a slot for every state that the variables admit
+FLAGGED = 2  # likewise, but only a bit, so a state seen before gets no number
 
 _ODD = 0x1E3779B97F4A7C15
 _OTHER_ODD = 0x3F58476D1CE4E5B9
@@ -10,31 +22,62 @@ _LOOKAHEAD = 24
 
 
 class Store(Record):
-    """A hash table with linear probing.
+    """A slot is 0, or holds a state's number plus 1.
 
-    A slot is 0, or holds a state's number plus 1. The bits above that are part of the state's
+    A hash table probes linearly. The bits of its slots above the number are part of the state's
     digest, which spares most comparisons.
     """
 
     width: int
     count: int
     keys: Words  # the states
+    method: int
     slots: Ints
-    bits: int  # there are 2 ** bits slots
+    bits: int  # a hash table has 2 ** bits slots
+    flags: Bytes
+    chunks: int  # of a state of one word, whose shares add up to its rank; 0 if it is its own rank
+    chunk: Ints  # shift, mask, and position in `shares`
+    shares: Words
+
+
+class Batch(Record):
+    """Successors that wait to be looked up together, so that their cache misses overlap."""
+
+    size: int
+    capacity: int
+    keys: Words
+    parent: Ints
+    move: Ints
+    digest: Words  # or rank
+    number: Ints
 
 
 @inline
-def digest_of(key: Words, width: int) -> int:
+def digest_of(store: Store, key: Words, width: int) -> int:
+    """The hash or the rank of a state. This also starts to load the place where it belongs."""
     digest = 0
-    for word in range(width):
-        digest = wrapping_product(digest ^ key[word], _ODD)
-        digest ^= digest >> 31
-    return wrapping_product(digest, _OTHER_ODD)
+    if store.method == HASHED:
+        for word in range(width):
+            digest = wrapping_product(digest ^ key[word], _ODD)
+            digest ^= digest >> 31
+        digest = wrapping_product(digest, _OTHER_ODD)
+        prefetch(store.slots, digest >> 63 - store.bits)
+        return digest
+    if not store.chunks:
+        digest = key[0]
+    for at in range(0, 3 * store.chunks, 3):
+        chunk = store.chunk[at:]
+        digest += store.shares[chunk[2] + (key[0] >> chunk[0] & chunk[1])]
+    if store.method == RANKED:
+        prefetch(store.slots, digest)
+    else:
+        prefetch(store.flags, digest >> 3)
+    return digest
 
 
 @inline
 def slot_of(store: Store, key: Words, digest: int, width: int) -> int:
-    """The slot that holds the state, or else the empty one where it belongs."""
+    """The slot of a hash table that holds the state, or else the empty one where it belongs."""
     mask = (1 << store.bits) - 1
     tag = digest & _SLOT_MASK & ~mask
     slot = digest >> 63 - store.bits
@@ -55,15 +98,37 @@ def slot_of(store: Store, key: Words, digest: int, width: int) -> int:
 @inline
 def number_batch(store: Store, batch: Batch, width: int) -> None:
     """Give each state of the batch its number, adding those that are new."""
+    if store.method == HASHED:
+        number_by_hash(store, batch, width)
+        return
+    count = store.count
+    # Whether a state is new cannot be predicted, so these loops do not branch on it.
+    if store.method == RANKED:
+        for item in range(batch.size):
+            entry = store.slots[batch.digest[item]]
+            store.keys[count] = batch.keys[item]
+            count += entry == 0
+            entry += count * (entry == 0)
+            store.slots[batch.digest[item]], batch.number[item] = entry, entry - 1
+    else:
+        for item in range(batch.size):
+            rank = batch.digest[item]
+            flags = store.flags[rank >> 3]
+            store.flags[rank >> 3] = flags | 1 << (rank & 7)
+            was_seen = flags >> (rank & 7) & 1
+            store.keys[count], batch.number[item] = batch.keys[item], count | -was_seen
+            count += 1 - was_seen
+    store.count = count
+
+
+@inline
+def number_by_hash(store: Store, batch: Batch, width: int) -> None:
     mask = (1 << store.bits) - 1
-    shift = 63 - store.bits
     for item in range(batch.size):
-        digest = digest_of(batch.keys[item * width :], width)
-        batch.digest[item] = digest
-        prefetch(store.slots, digest >> shift)
-    for item in range(batch.size):
-        entry = store.slots[batch.digest[item] >> shift]
-        prefetch(store.keys, max((entry & mask) - 1, 0) * width)
+        digest = batch.digest[item]
+        entry = store.slots[digest >> 63 - store.bits]
+        is_alike = (entry ^ digest) & _SLOT_MASK & ~mask == 0
+        prefetch(store.keys, ((entry & mask) - 1) * width * is_alike)
     count = store.count
     for item in range(batch.size):
         key = batch.keys[item * width :]
@@ -82,18 +147,23 @@ def refill(store: Store, begin: int, end: int) -> None:
     """Enter stored states into fresh slots."""
     width = store.width
     mask = (1 << store.bits) - 1
-    shift = 63 - store.bits
     for number in range(begin, end):
-        ahead = min(number + _LOOKAHEAD, end - 1)
-        prefetch(store.slots, digest_of(store.keys[ahead * width :], width) >> shift)
-        digest = digest_of(store.keys[number * width :], width)
-        slot = digest >> shift
-        while store.slots[slot]:
-            slot = slot + 1 & mask
-        store.slots[slot] = digest & _SLOT_MASK & ~mask | number + 1
+        digest_of(store, store.keys[min(number + _LOOKAHEAD, end - 1) * width :], width)
+        digest = digest_of(store, store.keys[number * width :], width)
+        if store.method == RANKED:
+            store.slots[digest] = number + 1
+        elif store.method == FLAGGED:
+            store.flags[digest >> 3] |= 1 << (digest & 7)
+        else:
+            slot = digest >> 63 - store.bits
+            while store.slots[slot]:
+                slot = slot + 1 & mask
+            store.slots[slot] = digest & _SLOT_MASK & ~mask | number + 1
 
 
 def find(store: Store, key: Words) -> int:
-    """The number of a state, or -1."""
-    slot = slot_of(store, key, digest_of(key, store.width), store.width)
-    return (store.slots[slot] & (1 << store.bits) - 1) - 1
+    """The number of a state, or -1, in a store that is not FLAGGED."""
+    digest = digest_of(store, key, store.width)
+    if store.method == RANKED:
+        return store.slots[digest] - 1
+    return (store.slots[slot_of(store, key, digest, store.width)] & (1 << store.bits) - 1) - 1

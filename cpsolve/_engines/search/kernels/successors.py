@@ -1,6 +1,7 @@
 """Generates the successors of a packed state."""
 
 from cpsolve._engines.search.kernels.bytecode import execute
+from cpsolve._engines.search.kernels.store import Batch, Store, digest_of
 from cpsolve._native.language import Bytes, Ints, Record, Words, inline, lowest_bit
 
 BLOCK = 63  # conjunctions whose fate one word holds
@@ -37,18 +38,6 @@ class Machine(Record):
     cost: Words  # of each move
     notes_bans: int
     has_fired: Bytes  # of each `forbid` rule, if `notes_bans`
-
-
-class Batch(Record):
-    """Successors that wait to be looked up together, so that their cache misses overlap."""
-
-    size: int
-    capacity: int
-    keys: Words
-    parent: Ints
-    move: Ints
-    digest: Words
-    number: Ints
 
 
 @inline
@@ -113,9 +102,17 @@ def apply_masks(machine: Machine, case: int, state: Words, after: Words, width: 
 
 
 @inline
-def expand(machine: Machine, state: Words, number: int, batch: Batch, width: int) -> None:
-    """Add the legal successors of a state to the batch."""
+def expand(
+    machine: Machine, store: Store, number: int, origin: int, batch: Batch, width: int
+) -> None:
+    """Add the legal successors of a state to the batch.
+
+    `origin` is a state that need not be among them, or -1. Most moves can be undone, so leaving
+    out the parent spares many look-ups.
+    """
     cases = machine.cases
+    state = store.keys[number * width :]
+    unwanted = store.keys[origin] if width == 1 and origin >= 0 else -1
     size = batch.size
     for block in range(cases.blocks):
         bits = candidates(cases, block, state, width)
@@ -132,5 +129,6 @@ def expand(machine: Machine, state: Words, number: int, batch: Batch, width: int
                 continue
             batch.parent[size] = number
             batch.move[size] = cases.owner[case]
-            size += 1
+            batch.digest[size] = digest_of(store, after, width)
+            size += after[0] != unwanted
     batch.size = size

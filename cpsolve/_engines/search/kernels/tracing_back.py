@@ -1,0 +1,22 @@
+"""Finds the moves along a path of parents, which costs less than storing one for every state."""
+
+from cpsolve._engines.search.kernels.progress import Search
+from cpsolve._engines.search.kernels.successors import expand
+from cpsolve._native.language import Ints
+
+
+def find_moves(search: Search, path: Ints, moves: Ints, begin: int, end: int) -> None:
+    """The cheapest move from each state of the path to the next."""
+    store, batch, cost = search.store, search.batch, search.machine.cost
+    width = store.width
+    for step in range(begin, end):
+        batch.size = 0
+        expand(search.machine, store, path[step], -1, batch, width)
+        moves[step] = -1
+        for item in range(batch.size):
+            difference = 0
+            for word in range(width):
+                wanted = store.keys[path[step + 1] * width + word]
+                difference |= batch.keys[item * width + word] ^ wanted
+            if not difference and (moves[step] < 0 or cost[batch.move[item]] < cost[moves[step]]):
+                moves[step] = batch.move[item]
