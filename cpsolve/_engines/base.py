@@ -18,6 +18,8 @@ class Engine(ABC):
     plan, its effort and any proof of unsolvability in the run as soon as it has them.
     """
 
+    counted: Tally | None = None  # what `count` has found so far, in case a limit cuts it short
+
     def __init__(self, problem: "Problem", question: Question, run: Run) -> None:
         self.problem = problem
         self.question = question

@@ -67,13 +67,16 @@ class Inquiry:
         with self._recording_limits(), self._refuting():
             engine = self._engine()
             if engine is not None:
-                tally = engine.count()
+                tally = None
+                try:
+                    tally = engine.count()
+                finally:
+                    if (known := tally or engine.counted) and known.best is not None:
+                        self.best = self._replayer.replay(known.best)
+                        self.found = min(known.total, self.question.limit or known.total)
                 if tally is None:
                     for _ in self._list(engine):
                         pass
-                elif tally.best is not None:
-                    self.best = self._replayer.replay(tally.best)
-                    self.found = min(tally.total, self.question.limit or tally.total)
             self.complete = True
 
     def result(self, plans: list[Plan] | None = None) -> Result:
