@@ -115,7 +115,7 @@ class Report:
         columns = [[runs[s] for runs in tasks.values() if s in runs] for s in solvers]
         solved = [[row for row in rows if row.is_solved(row.time_limit)] for rows in columns]
         lines = [[name, *(_cell(runs.get(s)) for s in solvers)] for name, runs in tasks.items()]
-        totals = [
+        totals: list[list[object]] = [
             ["**Solved**", *map(len, solved)],
             ["**Limit (s)**", *(f"{rows[0].time_limit:g}" for rows in columns)],
             ["**Most memory when solved (MB)**", *map(_most_memory, solved)],

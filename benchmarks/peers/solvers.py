@@ -46,7 +46,7 @@ def command(job: Job, task_files: tuple[str, ...]) -> list[object]:
     if job.solver in ENGINES:
         question = {
             "counting": ["--count", "--json"],
-            "listing": ["--all", "--limit", LISTED_PLANS],
+            "listing": ["--all", "--limit", str(LISTED_PLANS)],
             "startup": [],
         }.get(job.suite, ["--json"])
         return [*CPSOLVE, *job.instance.model, "--engine", job.solver, *question]

@@ -35,8 +35,12 @@ class PlanFiles:
             self._first = text
             return
         if self.count == 2:
-            write_file(f"{self._path}.1", self._first)
-        write_file(f"{self._path}.{self.count}", text)
+            write_file(self._numbered(1), self._first)
+        write_file(self._numbered(self.count), text)
+
+    def _numbered(self, number: int) -> str:
+        is_stream = os.path.exists(self._path) and not os.path.isfile(self._path)
+        return self._path if is_stream else f"{self._path}.{number}"
 
     def _text(self, rules: Rules, start: State, moves: Sequence[int]) -> str:
         if not self._kind_of_cost:

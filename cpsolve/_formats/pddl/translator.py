@@ -14,7 +14,7 @@ from cpsolve._core.run import LimitReached, Run
 from cpsolve._formats.pddl.text import PddlFile, from_ascii
 
 # Without the first two, plans that differ only in idle or irrelevant actions would be lost.
-_OPTIONS = ("--keep-no-ops", "--keep-unimportant-variables", "--skip-variable-reordering")
+OPTIONS = ("--keep-no-ops", "--keep-unimportant-variables", "--skip-variable-reordering")
 # Like `python -m`, but without the garbage collector, which finds little and takes much time.
 _LAUNCHER = (
     "import gc, runpy; gc.disable(); runpy.run_module('fast_downward.translate', None, '__main__')"
@@ -55,7 +55,7 @@ def translate(domain: PddlFile, problem: PddlFile, run: Run) -> tuple[str, str]:
 
 def _run_translator(folder: str, run: Run) -> tuple[int, str]:
     # Unbuffered, so that if we are killed outright, its next line of log ends it too.
-    command = [sys.executable, "-u", "-c", _LAUNCHER, "domain.pddl", "problem.pddl", *_OPTIONS]
+    command = [sys.executable, "-u", "-c", _LAUNCHER, "domain.pddl", "problem.pddl", *OPTIONS]
     search_path = os.pathsep.join(map(os.path.abspath, sys.path))
     with subprocess.Popen(
         command,
@@ -121,9 +121,6 @@ def _find_word(word: str, file: PddlFile, inside: list[str]) -> int | None:
 
 
 def _crash(log: str, domain: PddlFile, problem: PddlFile) -> CpsolveError:
-    missing = re.search(r"instantiation for PNE: 'PNE (.*)'", log)
-    if missing:
-        return CpsolveError(f"the cost {missing[1]} has no value; add one to :init", problem.path)
     last_line = log.strip().rpartition("\n")[2][:300]
     if "parse_domain_pddl" in log or "parse_problem_pddl" in log:
         file = domain if "parse_domain_pddl" in log else problem

@@ -44,9 +44,8 @@ class _Writer:
         self._name = _Names().fresh(task.name, "task")
         self._names = names = _Names()
         self._has_costs = any(operator.cost != 1 for operator in task.operators)
-        self._predicates = [
-            names.fresh(v.name, "variable") for v in (*task.variables, *task.derived)
-        ]
+        titles = [v.name for v in task.variables] + [d.name for d in task.derived]
+        self._predicates = [names.fresh(title, "variable") for title in titles]
         # Variables share the constants of values that look alike, unless one has two such values.
         constants: dict[tuple[str, int], str] = {}
         self._values: list[list[str]] = []

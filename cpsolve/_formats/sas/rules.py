@@ -57,7 +57,7 @@ class SasRules(Rules):
 
     @cached_property
     def _layers(self) -> list[list[tuple[int, Facts]]]:
-        layers = defaultdict(list)
+        layers: dict[int, list[tuple[int, Facts]]] = defaultdict(list)
         for head, derived in enumerate(self._task.derived, len(self._task.variables)):
             layers[derived.layer] += [(head, body) for body in derived.bodies]
         return [layers[layer] for layer in sorted(layers)]

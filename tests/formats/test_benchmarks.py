@@ -1,0 +1,82 @@
+"""The benchmarks' own logic: limits, the clingo planner, verdicts and resuming."""
+
+import sys
+
+import pytest
+from hypothesis import given, settings
+
+from benchmarks.harness import available_cores, markdown_table, measure
+from benchmarks.peers import instances, results
+from benchmarks.peers.report import Report
+from cpsolve._core.run import Run
+from cpsolve._formats.export.lowering import to_sas
+from cpsolve._formats.sources import open_source
+from tests.crosscheck.reference import Graph
+from tests.formats.random_sas import problem_of, random_case, randoms
+
+
+def python(code, **limits):
+    return measure([sys.executable, "-c", code], **{"time_limit": 60, **limits})
+
+
+def row(instance, solver, wall, status="solved", answer="7", limit=10.0):
+    return results.Row(
+        "puzzles", instance, solver, limit, 99.0, status, answer, "7", wall, 1.0, 1.0
+    )
+
+
+def test_a_run_ends_at_its_limits():
+    assert python("import time; time.sleep(99)", time_limit=0.1).limit == "time"
+    hog = "import time; data = b'x' * 80_000_000; time.sleep(99)"
+    assert python(hog, memory_limit_mb=60).limit == "memory"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux pins processes to cores")
+def test_a_run_is_pinned_and_the_caller_is_not():
+    cores = available_cores()
+    run = python("import os; print(*os.sched_getaffinity(0)); exit(4)", cores=cores[-1:])
+    assert (run.stdout.split(), run.exit_code, run.limit) == ([str(cores[-1])], 4, None)
+    assert available_cores() == cores
+
+
+def test_a_table_keeps_text_in_its_cell():
+    assert markdown_table(["a"], [["x|y"]]) == "| a |\n| --- |\n| x\\|y |"
+
+
+@settings(max_examples=60)
+@given(randoms.map(random_case))
+def test_the_clingo_planner_is_optimal(case):
+    planner = pytest.importorskip("benchmarks.peers.asp_planner")
+    problem = problem_of(case[0])
+    graph = Graph(problem.rules)
+    if graph.goals:
+        plan = planner.Planner(to_sas(problem.task, Run())).best_plan()
+        assert sum(step.cost for step in plan) == graph.cheapest_costs()[problem.rules.starts[0]]
+
+
+def test_a_time_out_or_a_wrong_answer_counts_as_the_limit():
+    rows = [
+        *(row("easy", "cpsat", 0.5), row("easy", "clingo", 0.1)),  # too quick to count
+        *(row("won", "cpsat", 1.25), row("won", "clingo", 10.0, "time")),
+        *(row("wrong", "cpsat", 0.1, answer="8"), row("wrong", "clingo", 5.0)),
+    ]
+    text = Report(rows).text()
+    assert "| 2 against 2, of 3 | **missed** |" in text
+    assert "| 0.50, over 2 | met |" in text  # the square root of 1/8 times 2
+    assert "- puzzles wrong, cpsat: 8, not 7" in text
+
+
+def test_saved_runs_come_back_and_the_latest_counts(tmp_path):
+    rows = [row("a", "auto", 1.5), row("b", "auto", 2.0), row("a", "auto", 0.5)]
+    for saved in rows:
+        results.append(tmp_path / "runs.csv", saved)
+    assert results.load(tmp_path / "runs.csv") == [rows[2], rows[1]]
+
+
+def test_each_domain_of_the_competition_tasks_is_read(shared):
+    tasks = {
+        task.name.partition("/")[0]: task for task in instances.pddl_tasks(shared / "pddl")[::-1]
+    }
+    for task in tasks.values():
+        rules = open_source(*task.model).compile(Run()).rules
+        assert any(rules.successors(rules.starts[0])), task.name
