@@ -14,6 +14,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--lang", type=flags.keyword, default="en", help="en (English, the default) or zh (Chinese)"
     )
+    text = "the problem in words (default: the model's docstring, if no parameter is set)"
+    add("--description", metavar="TEXT", help=text)
     flags.add_question(parser)
     flags.add_engine(parser, default="auto")
 
@@ -49,10 +51,16 @@ def run(call: Call) -> int:
 
 
 def _description(call: Call, lang: str) -> str:
-    """The model's docstring. Sentences about flags are no part of a handout."""
+    """A docstring tells of the default parameters, and its flags are no part of a handout."""
+    from cpsolve._explain.report.classics import STATEMENTS
+    from cpsolve._solving.loading import catalogue
+
+    if call.args.description is not None:
+        return str(call.args.description)
     blueprint = call.model_flags.blueprint if call.model_flags else None
-    doc = blueprint.doc if blueprint and blueprint.place else ""
-    if lang == "zh" and doc.isascii():
+    if blueprint is None or blueprint.place is None or call.parameters:
         return ""
-    sentences = re.split(r"(?<=[.?!])\s+|(?<=。)", " ".join(doc.split()))
-    return " ".join(sentence for sentence in sentences if "--" not in sentence).strip()
+    if lang == "zh" and blueprint.name in catalogue():
+        return STATEMENTS.get(blueprint.name, "")
+    sentences = re.split(r"(?<=[.?!])\s+", " ".join(blueprint.doc.split()))
+    return " ".join(sentence for sentence in sentences if "--" not in sentence)

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from cpsolve._explain.graph.picture import Picture, compose
 from cpsolve._explain.graph.space import Space, excerpt, explore
 from cpsolve._solving.compiling import Model, compile_model
 from cpsolve._solving.inquiry import Inquiry
+from cpsolve._solving.result import Plan
 from cpsolve._task.problem import Problem
 
 FORMATS = {
@@ -32,7 +34,7 @@ FORMATS = {
 DRAWN_STATES = 250  # by default
 STORED_STATES = 200_000
 MAX_DRAWN_STATES = 5000
-_PLAN_SECONDS = 10  # to find the plan that an excerpt shows
+_PLAN_SECONDS = 5  # to find the plan that an excerpt shows
 
 
 def format_of(path: str | os.PathLike[str], formats: Mapping[str, str]) -> str:
@@ -79,6 +81,11 @@ class Graph:
     def _write(self, path: str | os.PathLike[str]) -> Space:
         """Write the file, and return what went into it."""
         kind = format_of(path, FORMATS)
+        if kind in ("svg", "png") and not dot.can_draw():
+            raise CpsolveError(
+                f"{kind.upper()} needs the extra 'draw': run {dot.HOW_TO_DRAW} in a clone of "
+                "cpsolve, or write .dot, .graphml or .mmd"
+            )
         self._run.phase = "exploring the states"
         content: str | bytes
         if kind == "graphml":
@@ -112,15 +119,21 @@ class Graph:
         space = explore(rules, most, self._run)
         if space.complete:
             return space, compose(space, self._lang)
-        left = _PLAN_SECONDS if self._run.time_limit is None else self._run.time_limit / 2
-        patience = Run(min(left, _PLAN_SECONDS), self._run.memory_limit)
-        plan = next(iter(list(Inquiry(self._problem, Question(), "auto", patience).plans())), None)
+        plan = self._quick_plan()
         path = plan._path if plan else ()
         if self._max_states is None:
             space = excerpt(rules, path, most, self._run)
         else:
             space = explore(rules, most, self._run, path)
         return space, compose(space, self._lang, space.arcs_of(plan) if plan else frozenset())
+
+    def _quick_plan(self) -> Plan | None:
+        run = self._run
+        brief = Run(min(_PLAN_SECONDS, (run.time_limit or inf) / 2), run.memory_limit)
+        inquiry = Inquiry(self._problem, Question(), "auto", brief)
+        with brief.calling(run.check):
+            plans = inquiry.result(list(inquiry.plans())).plans
+        return plans[0] if plans else None
 
     def _warn_of_part(self, space: Space) -> None:
         if not space.complete and self._max_states is None:

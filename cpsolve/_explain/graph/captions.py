@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from cpsolve._core.rules import Rules, State
+from cpsolve._explain.graph.phrases import ATOMS
+from cpsolve._formats.sas.rules import SasRules
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_ATOM = re.compile(r"[\w-]+\(.*\)")
 _SHORT = 18  # characters; a longer state is better seen as its drawing
 _MAX_LINES, _MAX_WIDTH = 12, 40  # of a node
 
@@ -30,16 +33,39 @@ def value_text(value: object) -> str:
     return str(int(value) if isinstance(value, bool) else value)
 
 
+def has_atoms(rules: Rules) -> bool:
+    """Whether the model is a planning task, whose values are mostly atoms such as on(a, b)."""
+    return isinstance(rules, SasRules)
+
+
+def atom_text(name: str, value: object) -> str | None:
+    """That a planning task's variable has a value. None where that says only what is false."""
+    if value is None or isinstance(value, bool):
+        return name if value else None
+    return str(value) if _ATOM.fullmatch(str(value)) else f"{name} = {value}"
+
+
+def _facts(rules: Rules, state: State) -> list[str]:
+    fields = rules.describe(state).items()
+    if has_atoms(rules):
+        return [atom for name, value in fields if (atom := atom_text(name, value))]
+    return [f"{name} = {value_text(value)}" for name, value in fields]
+
+
 def state_text(rules: Rules, state: State) -> str:
-    """A state as textbooks write it: a tuple of its values."""
+    """A state as textbooks write it: a tuple of its values, or the set of its true atoms."""
+    if has_atoms(rules):
+        return f"{{{', '.join(_facts(rules, state))}}}"
     values = list(rules.describe(state).values())
     if len(values) == 1 and isinstance(values[0], list):
         values = values[0]
     return f"({','.join(map(value_text, values))})"
 
 
-def state_pattern(rules: Rules) -> str:
+def state_pattern(rules: Rules, lang: str) -> str:
     """What stands where in `state_text`."""
+    if has_atoms(rules):
+        return ATOMS.say(lang)
     fields = rules.describe(rules.starts[0])
     names = list(fields)
     if len(names) == 1 and isinstance(items := fields[names[0]], list):
@@ -53,8 +79,11 @@ def node_lines(rules: Rules, state: State) -> list[str] | None:
     if cell_len(text) <= _SHORT:
         return [text]
     drawing = rules.draw(state)
-    by_field = [f"{name} = {value_text(v)}" for name, v in rules.describe(state).items()]
-    for lines in (drawing.expandtabs().splitlines() if drawing else [], [text], by_field):
+    for lines in (
+        drawing.expandtabs().splitlines() if drawing else [],
+        [text],
+        _facts(rules, state),
+    ):
         if 0 < len(lines) <= _MAX_LINES and width_of(lines) <= _MAX_WIDTH:
             return lines
     return None

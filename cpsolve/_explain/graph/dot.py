@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
-from importlib.util import find_spec
 from itertools import groupby
 from xml.etree import ElementTree
 
 from rich.cells import set_cell_size
 
-from cpsolve._core.errors import CpsolveError
 from cpsolve._explain.graph.captions import printable, width_of
 from cpsolve._explain.graph.layout import ARROW, SMALL_SIZE, STATE_SIZE, Box, Layout, Stroke
 from cpsolve._explain.graph.picture import Link, Node, Picture, state_name
@@ -19,11 +17,16 @@ START_FILL, GOAL_FILL, DEAD_FILL = "#dbeafe", "#dcfce7", "#f1f3f5"
 _MONO = "DejaVu Sans Mono,Menlo,Consolas,monospace"
 _SANS = "DejaVu Sans,Verdana,sans-serif"
 _SVG = "http://www.w3.org/2000/svg"
+_SPACER = '<tr><td height="10"></td></tr>'
 _MAX_PIXELS = 8000  # along a PNG's longer side
 
 
 def can_draw() -> bool:
-    return find_spec("pygraphviz") is not None
+    try:
+        import pygraphviz  # noqa: F401
+    except ImportError:
+        return False
+    return True
 
 
 def as_dot(picture: Picture, layout: Layout | None, with_legend: bool = True) -> str:
@@ -40,9 +43,7 @@ def as_dot(picture: Picture, layout: Layout | None, with_legend: bool = True) ->
     if with_legend:
         title = f'<font point-size="{STATE_SIZE}"><b>{_text(picture.title)} </b></font>'
         rows = "".join(f"<tr><td>{row}</td></tr>" for row in [title, *map(_text, picture.legend)])
-        lines.append(
-            f'label=<<table border="0" cellpadding="0"><tr><td height="10"></td></tr>{rows}</table>>'
-        )
+        lines.append(f'label=<<table border="0" cellpadding="0">{_SPACER}{rows}</table>>')
     for number, node in enumerate(picture.nodes):
         look = _node_attributes(node, layout.boxes[number] if layout else None)
         lines.append(f"{state_name(number)} [id={state_name(number)} {' '.join(look)}]")
@@ -76,11 +77,6 @@ def as_svg(picture: Picture, layout: Layout, with_legend: bool = True) -> str:
 
 
 def _render(source: str, kind: str, **attributes: str) -> bytes:
-    if not can_draw():
-        raise CpsolveError(
-            f"{kind.upper()} needs the extra 'draw': run {HOW_TO_DRAW} in a clone of cpsolve, "
-            "or write .dot, .graphml or .mmd"
-        )
     from pygraphviz import AGraph
 
     graph = AGraph(string=source)

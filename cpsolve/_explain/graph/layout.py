@@ -11,8 +11,8 @@ from cpsolve._explain.graph.rows import Rows
 STATE_SIZE, SMALL_SIZE = 12, 9  # of the fonts, in points
 ARROW = 7
 _LETTER, _LEADING = 0.61, 1.2  # the width and height of a character, in font sizes
-_MAX_LABELLED = 24  # edges between two rows; among more, only bold ones are labelled
 _MAX_BESIDE = 4  # among more edges, a label beside its line could be taken for another's
+_REACH = 90  # points, of a label from its line
 _SAMPLES = [step / 40 for step in range(41)]
 _LABEL_SPOTS = (0.5, 0.6, 0.4, 0.68, 0.32, 0.76, 0.24)
 
@@ -67,10 +67,7 @@ def lay_out(picture: Picture) -> Layout:
     arriving: list[list[Link]] = [[] for _ in range(max(depths) + 1)]
     for link in drawn:
         arriving[depths[link.head]].append(link)
-    labelled = [
-        [link for link in links if link.is_bold or len(links) <= _MAX_LABELLED]
-        for links in arriving
-    ]
+    labelled = [[link for link in links if link.is_labelled] for links in arriving]
     boxes = _boxes(picture, arriving, labelled)
     curves = {link: _curve(link, depths, boxes) for link in drawn}
     strokes = {link: Stroke(curve, [], 0) for link, curve in curves.items()}
@@ -78,7 +75,7 @@ def lay_out(picture: Picture) -> Layout:
         taken = [boxes[end] for end in {end for link in links for end in (link.tail, link.head)}]
         for link in sorted(named, key=lambda link: not link.is_bold):
             lines = _label(link, depths, boxes)
-            others = [curves[other] for other in named if other is not link]
+            others = [curves[other] for other in named if _are_near(curves[other], curves[link])]
             taken.append(_free_spot(curves[link], _label_box(lines), taken, others))
             strokes[link] = Stroke(curves[link], lines, taken[-1].centre)
     return Layout(boxes, strokes)
@@ -168,6 +165,12 @@ def _label(link: Link, depths: Sequence[int], boxes: Sequence[Box]) -> list[str]
     return link.lines("→", "←") if is_rightward else link.lines("←", "→")
 
 
+def _are_near(first: Curve, second: Curve) -> bool:
+    """Whether one of two lines could get in the way of the other's label."""
+    a, b = (sorted(point.real for point in curve) for curve in (first, second))
+    return first is not second and a[0] - _REACH < b[-1] and b[0] - _REACH < a[-1]
+
+
 def _free_spot(curve: Curve, label: Box, taken: Sequence[Box], others: Sequence[Curve]) -> Box:
     """The place along the curve where the label hides the least."""
     points = [other.at(t) for other in others for t in _SAMPLES]
@@ -177,9 +180,13 @@ def _free_spot(curve: Curve, label: Box, taken: Sequence[Box], others: Sequence[
         aside = complex(0, label.height / 2 + 2)
     else:  # the outer side first, and far enough for the label's corner to clear a slanting line
         aside = copysign(
-            label.width / 2 + 3 + label.height / 2 * abs(way.real / way.imag), way.real + 1
+            label.width / 2 + 3 + label.height / 2 * abs(way.real / way.imag), way.real + 3
         )
-    spots = [curve.at(0.5) + aside, curve.at(0.5) - aside] if len(others) < _MAX_BESIDE else []
+    spots = (
+        [curve.at(0.5) + aside, curve.at(0.5) - aside]
+        if is_flat or len(others) < _MAX_BESIDE
+        else []
+    )
     spots += [curve.at(t) for t in _LABEL_SPOTS]
 
     def hidden(spot: Box) -> float:

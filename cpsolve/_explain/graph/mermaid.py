@@ -22,7 +22,8 @@ def as_mermaid(picture: Picture, with_legend: bool = True) -> str:
         ends = [state_name(link.tail), state_name(link.head)]
         source, target = ends if link.forward else reversed(ends)
         arrow = "<-->" if link.forward and link.backward else "-->"
-        lines.append(f"{source} {arrow}|{_label(link.lines())}| {target}")
+        label = f"|{_label(link.lines())}|" if link.is_labelled else ""
+        lines.append(f"{source} {arrow}{label} {target}")
     if bold := [str(index) for index, link in enumerate(drawn) if link.is_bold]:
         lines.append(f"linkStyle {','.join(bold)} stroke:{BOLD},stroke-width:4px")
     lines += [

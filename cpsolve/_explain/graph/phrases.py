@@ -34,6 +34,7 @@ def language(name: str) -> str:
 
 START = Phrase("start", "初始")
 GOAL = Phrase("goal", "目标")
+ATOMS = Phrase("{{the atoms that are true}}", "{{为真的原子命题}}")
 PATTERN = Phrase("A state is {pattern}.", "状态记作 {pattern}。")
 LAYERS = Phrase("Each row is one move further from the start.", "每向下一层，离初始状态就远一步。")
 OPTIMAL = Phrase("Thick lines: optimal plans.", "粗线：最优解。")
@@ -44,6 +45,7 @@ RETURNS = Phrase(
     "“操作 ↩ 状态”表示回到上方某个状态的单向操作。",
 )
 IDLE = Phrase("“move ↻” changes nothing.", "“操作 ↻”不改变状态。")
+CROWDED = Phrase("Where lines crowd, thin ones have no labels.", "连线密集处，细线未标注操作。")
 DEAD_ENDS = Phrase("Dashed states are dead ends.", "虚线框为死局。")
 EXCERPT = Phrase(
     "Only {shown} of the reachable states are shown.", "图中只画出了 {shown} 个可达状态。"

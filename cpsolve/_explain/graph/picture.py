@@ -1,5 +1,6 @@
 """What to draw of a space, whatever the format."""
 
+from collections import Counter
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from cpsolve._explain.graph.captions import has_costs, node_lines, state_pattern
 from cpsolve._explain.graph.space import Arc, Space
 
 _FEW_RETURNS = 3  # more lines than this back up the page make a tangle
+_MAX_LABELLED = 24  # lines into one row, however they cross
 _MAX_NOTES = 4
 _MAX_TWINS = 3  # moves named on one line
 
@@ -32,6 +34,7 @@ class Link(NamedTuple):
     backward: str
     is_bold: bool
     is_noted: bool  # written in a node's notes, so not drawn
+    is_labelled: bool
 
     def lines(self, there: str = "↓", back: str = "↑") -> list[str]:
         """Its label, given the signs that point from the tail and from the head."""
@@ -60,11 +63,12 @@ def compose(space: Space, lang: str, plan: Set[Arc] | None = None) -> Picture:
         (phrases.LAYERS, space.complete and max(space.depths) > 0),
         (phrases.OPTIMAL if plan is None else phrases.ONE_PLAN, bool(bold)),
         (phrases.COSTS, has_costs(space.rules)),
+        (phrases.CROWDED, not all(link.is_labelled or link.is_noted for link in links)),
         (phrases.DEAD_ENDS, bool(space.dead_ends)),
         (phrases.RETURNS, any(link.tail != link.head for link in noted)),
         (phrases.IDLE, any(link.tail == link.head for link in noted)),
     ]
-    values = {"shown": len(nodes), "pattern": state_pattern(space.rules)}
+    values = {"shown": len(nodes), "pattern": state_pattern(space.rules, lang)}
     sentences = [phrase.say(lang, **values) for phrase, applies in legend if applies]
     return Picture(space.rules.name, nodes, links, sentences)
 
@@ -84,6 +88,10 @@ def _links(space: Space, bold: Set[Arc]) -> list[Link]:
         for (tail, head), (forward, _) in pairs.items()
         if not forward and space.depths[tail] < space.depths[head]
     } - bold_pairs
+    noted = {(tail, head) for tail, head in pairs if tail == head}
+    if len(returns) > _FEW_RETURNS:
+        noted |= returns
+    crowded = _crowded_rows(space, pairs.keys() - noted)
     rules = space.rules
     names = rules.labels
     if has_costs(space.rules):
@@ -95,10 +103,22 @@ def _links(space: Space, bold: Set[Arc]) -> list[Link]:
             _joined([names[move] for move in forward]),
             _joined([names[move] for move in backward]),
             is_bold=(tail, head) in bold_pairs,
-            is_noted=tail == head or ((tail, head) in returns and len(returns) > _FEW_RETURNS),
+            is_noted=(tail, head) in noted,
+            is_labelled=(tail, head) in bold_pairs or space.depths[head] not in crowded,
         )
         for (tail, head), (forward, backward) in pairs.items()
     ]
+
+
+def _crowded_rows(space: Space, lines: Set[tuple[int, int]]) -> set[int]:
+    """The depths at which so many lines end that their labels could not be told apart."""
+    states = Counter(space.depths)
+    ends = Counter(space.depths[head] for _, head in lines)
+    return {
+        d
+        for d, count in ends.items()
+        if count > max(_MAX_LABELLED, states[d] + states[d - 1] * 1.5)
+    }
 
 
 def _joined(names: Sequence[str]) -> str:

@@ -5,15 +5,16 @@ the symmetry that most puzzles have. Here edges join neighbouring rows, so they 
 """
 
 from bisect import bisect, insort
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
+from random import Random
 from statistics import fmean
 
 from cpsolve._explain.graph.picture import Picture
 
-_SWEEPS = 4
+_SWEEPS = 3
 _MAX_POLISHED = 14  # nodes in a row whose every place is tried
-_RELAXATIONS = 60
+_RELAXATIONS, _WORK = 200, 60_000  # rounds of averaging, and edges looked at in them all
 
 
 class Rows:
@@ -43,30 +44,55 @@ class Rows:
         for row, shifts in levels:
             for node, shift in zip(row, shifts, strict=True):
                 xs[node] = shift - shifts[-1] / 2
-        for _ in range(_RELAXATIONS):
+        pulls = [
+            up + down or [n]
+            for n, (up, down) in enumerate(zip(self._above, self._below, strict=True))
+        ]
+        for _ in range(_rounds(pulls)):
             for row, shifts in [*levels, *reversed(levels)]:
                 wishes = [
-                    fmean([xs[other] for other in self._above[n] + self._below[n] or [n]]) - shift
-                    for n, shift in zip(row, shifts, strict=True)
+                    (sum(xs[other] - shift for other in pulls[node]), len(pulls[node]))
+                    for node, shift in zip(row, shifts, strict=True)
                 ]
                 for node, x, shift in zip(row, _nearest_rising(wishes), shifts, strict=True):
                     xs[node] = x + shift
         return xs
 
     def _untangle(self) -> None:
+        self.rows = min([*self._sweeps(), *self._sweeps(self._smoothed())])[1]
+
+    def _smoothed(self) -> list[float]:
+        """Random numbers averaged over neighbours until the graph's left and right have parted.
+
+        This finds orders that need a whole branch mirrored, which moving single nodes cannot.
+        """
+        random = Random(0)
+        xs = [random.random() for _ in self._places]
+        near = [[n, *self._above[n], *self._below[n], *self._beside[n]] for n in range(len(xs))]
+        for _ in range(_rounds(near)):
+            xs = [sum(xs[other] for other in others) / len(others) for others in near]
+            scale = max(map(abs, xs)) or 1
+            for row in self.rows:
+                middle = fmean([xs[node] for node in row])
+                for node in row:
+                    xs[node] = (xs[node] - middle) / scale
+        return xs
+
+    def _sweeps(self, xs: Sequence[float] = ()) -> Iterator[tuple[int, list[list[int]]]]:
+        """Orders, each with its faults, met in sweeping down and up from that of `xs`."""
         for row in self.rows:
+            row.sort(key=xs.__getitem__ if xs else None)
             self._number(row)
-        tried = []
         for sweep in range(2 * _SWEEPS):
             is_down = sweep % 2 == 0
             guides = self._above if is_down else self._below
             for row in self.rows if is_down else reversed(self.rows):
-                self._follow(row, guides)
+                if sweep or not xs:
+                    self._follow(row, guides)
                 if len(row) <= _MAX_POLISHED:
                     self._polish(row, [guides] if sweep == 0 else [self._above, self._below])
             faults = sum(self._faults(row, [self._above]) for row in self.rows)
-            tried.append((faults, sweep, [row.copy() for row in self.rows]))
-        self.rows = min(tried)[2]
+            yield faults, [row.copy() for row in self.rows]
 
     def _number(self, row: Sequence[int]) -> None:
         for place, node in enumerate(row):
@@ -101,11 +127,17 @@ class Rows:
         return faults
 
 
-def _nearest_rising(values: Sequence[float]) -> list[float]:
-    """The non-decreasing sequence nearest to the values, by pooling those out of order."""
-    pools: list[list[float]] = []
-    for value in values:
-        pools.append([value])
-        while len(pools) > 1 and fmean(pools[-2]) > fmean(pools[-1]):
-            pools[-2:] = [pools[-2] + pools[-1]]
-    return [mean for pool in pools for mean in [fmean(pool)] * len(pool)]
+def _rounds(neighbours: Sequence[Sequence[int]]) -> int:
+    return max(10, min(_RELAXATIONS, _WORK // sum(map(len, neighbours))))
+
+
+def _nearest_rising(wishes: Sequence[tuple[float, int]]) -> list[float]:
+    """The non-decreasing sequence nearest to some means, each given as a total and a weight."""
+    pools: list[tuple[float, int, int]] = []  # with the number of wishes in each
+    for total, weight in wishes:
+        members = 1
+        while pools and pools[-1][0] / pools[-1][1] > total / weight:
+            last = pools.pop()
+            total, weight, members = total + last[0], weight + last[1], members + last[2]
+        pools.append((total, weight, members))
+    return [total / weight for total, weight, members in pools for _ in range(members)]

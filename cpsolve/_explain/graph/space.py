@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from cpsolve._core.rules import Rules, State
 from cpsolve._core.run import Run
+from cpsolve._explain.graph.captions import node_lines, width_of
 from cpsolve._solving.result import Plan
 
-_NEAR_STATES = 10  # shown beside the plan in an excerpt
+_NEAR_WIDTH = 80  # characters, in all, of the states that an excerpt shows beside its plan
 _MAX_WALK = 200_000  # steps spent on telling loop-free optimal plans from zero-cost detours
 
 
@@ -140,8 +141,10 @@ def explore(rules: Rules, most: int, run: Run, keep: Sequence[State] = ()) -> Sp
 
 def excerpt(rules: Rules, path: Sequence[State], most: int, run: Run) -> Space:
     """A part of a large graph that can be taken in at a glance: a path, and how it begins."""
-    path = path[: max(most - _NEAR_STATES, 1)]
-    return explore(rules, min(most, len(path) + _NEAR_STATES), run, path)
+    width = width_of(node_lines(rules, rules.starts[0]) or [])
+    near = _NEAR_WIDTH // max(width, 8) + 1
+    path = path[: most - near]
+    return explore(rules, len(path) + near, run, path)
 
 
 def _arcs_from(starts: Iterable[int], onward: dict[int, list[Arc]]) -> frozenset[Arc]:

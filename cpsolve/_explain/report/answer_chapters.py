@@ -1,10 +1,10 @@
 """The problem as it was put, and step 5: its answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from cpsolve._core.question import Scope
-from cpsolve._core.rules import Rules
-from cpsolve._explain.graph.captions import has_costs, state_pattern
+from cpsolve._core.question import Question, Scope
+from cpsolve._core.rules import Rules, State
+from cpsolve._explain.graph.captions import has_atoms, has_costs, state_pattern
 from cpsolve._explain.report import phrases
 from cpsolve._explain.report.blocks import (
     Block,
@@ -18,11 +18,15 @@ from cpsolve._explain.report.blocks import (
     text,
 )
 from cpsolve._explain.report.chapter import Chapter
+from cpsolve._explain.report.operators import fixed_values
 from cpsolve._explain.report.reasons import reason_in
 from cpsolve._solving.result import Plan
+from cpsolve._task import build
+from cpsolve._task.evaluate import as_function, evaluate
 
 MAX_STEPS = 300  # of one plan
 _MAX_STATES = 8  # starts, or goals
+_MAX_GOAL_PARTS = 40
 _MAX_FULL_PLANS = 4  # given step by step; of more, only the first is
 _MAX_WALK_CELLS = 120
 
@@ -45,8 +49,8 @@ def size_text(rules: Rules, length: int, cost: int, lang: str) -> str:
 class TheProblem(Chapter):
     def blocks(self) -> Iterator[Block]:
         facts = [
-            (phrases.STATE, code(state_pattern(self.rules))),
-            (phrases.STARTS, self.states(self.rules.starts, _MAX_STATES)),
+            (phrases.STATE, code(state_pattern(self.rules, self.lang))),
+            (phrases.STARTS, self._pictured(self.rules.starts)),
             (phrases.GOALS, self._goal()),
             (phrases.OPERATORS, text(len(self.task.moves))),
             (phrases.QUESTION, text(self.say(phrases.SPACE).join(self._question()))),
@@ -54,13 +58,28 @@ class TheProblem(Chapter):
         yield Table("problem", [], [[text(self.say(name)), cell] for name, cell in facts])
 
     def _goal(self) -> Cell:
-        census = self.study.census
-        if census is not None and len(census.legal) <= 5000:
-            goals = [state for state in census.legal if self.rules.is_goal(state)]
-            if 0 < len(goals) <= _MAX_STATES and len(self.state(goals[0]).text) <= 40:
-                return self.states(goals, _MAX_STATES)
+        goals = self._goal_states()
+        if 0 < len(goals) <= _MAX_STATES and not has_atoms(self.rules):
+            return self._pictured(goals)
         parts = self.notation.condition(self.task.goal)
-        return [*code(self.say(phrases.COMMA).join(parts[:20])), *self.more(len(parts) - 20)]
+        shown = self.say(phrases.COMMA).join(parts[:_MAX_GOAL_PARTS])
+        return [*code(shown), *self.more(len(parts) - _MAX_GOAL_PARTS)]
+
+    def _goal_states(self) -> list[State]:
+        """None of them, unless they are easily listed."""
+        fixed = fixed_values(build.conjuncts(self.task.goal))
+        if len(fixed) == len(self.task.variables):
+            state = tuple(fixed[index] for index in sorted(fixed))
+            return [state] if evaluate(self.task.goal, state) else []
+        census = self.study.census
+        holds = as_function([self.task.goal])
+        return [state for state in census.legal if holds(state)[0]] if census else []
+
+    def _pictured(self, states: Sequence[State]) -> Cell:
+        """A board is better seen than read."""
+        cell = self.states(states, _MAX_STATES)
+        drawing = self.drawing(states[0]) if len(states) == 1 else []
+        return [*cell, *(piece for piece in drawing if "\n" in piece.text)]
 
     def _question(self) -> Iterator[str]:
         answer = self.study.answer
@@ -92,55 +111,53 @@ class TheAnswer(Chapter):
         yield from self._tallies()
         yield from self._plans()
 
+    @property
+    def _is_whole(self) -> bool:
+        """Whether every plan that the question admits was counted."""
+        answer = self.study.answer
+        return answer.result.complete and answer.result.count != answer.question.limit
+
     def _verdict(self) -> Iterator[str]:
         question, result = self.study.answer.question, self.study.answer.result
-        exactly, horizon = question.exactly, question.horizon
-        if result.length is not None and result.cost is not None:
-            is_listing = question.scope is not Scope.ONE or self.study.answer.is_count
-            if is_listing and result.status == "optimal":
-                is_all = result.complete and result.count != question.limit
-                exact = phrases.ONE_PLAN if result.count == 1 else phrases.PLANS
-                yield self.say(exact if is_all else phrases.PLANS_SO_FAR, number=result.count)
-            size = size_text(self.rules, result.length, result.cost, self.lang)
-            if result.status == "feasible":
-                yield self.say(phrases.FEASIBLE, size=size)
-            elif exactly is not None and not self.has_costs:
-                yield self.say(phrases.POSSIBLE, size=size)
-            else:  # with a bound on the moves, a plan outside the question may be cheaper
-                is_bounded = self.has_costs and question.max_length is not None
-                yield self.say(phrases.CHEAPEST if is_bounded else phrases.OPTIMAL, size=size)
-        elif (
-            result.status == "no-plan"
-            and horizon is not None
-            and (exactly is None or exactly > horizon)
-        ):
-            phrase = phrases.NONE_WITHIN if exactly is None else phrases.NONE_FITS
-            yield self.say(phrase, moves=moves_text(horizon, self.lang))
-        elif result.status == "no-plan" and exactly is not None:
-            yield self.say(phrases.NONE_EXACTLY, moves=moves_text(exactly, self.lang))
+        if result.length is None or result.cost is None:
+            yield self._absence()
+            return
+        if result.status == "feasible":
+            phrase = phrases.FEASIBLE
+        elif self.has_costs and question.max_length is not None:  # a longer plan may be cheaper
+            phrase = phrases.CHEAPEST
         else:
-            yield self.say(phrases.UNSOLVABLE if result.status == "unsolvable" else phrases.UNKNOWN)
+            phrase = phrases.OPTIMAL if question.exactly is None else phrases.POSSIBLE
+        yield self.say(phrase, size=size_text(self.rules, result.length, result.cost, self.lang))
+        if question.scope is not Scope.ONE and result.status == "optimal":
+            exact = phrases.ONE_PLAN if result.count == 1 else phrases.PLANS
+            yield self.say(exact if self._is_whole else phrases.PLANS_SO_FAR, number=result.count)
+
+    def _absence(self) -> str:
+        question, status = self.study.answer.question, self.study.answer.result.status
+        exactly, horizon = question.exactly, question.horizon
+        if status != "no-plan":
+            return self.say(phrases.UNSOLVABLE if status == "unsolvable" else phrases.UNKNOWN)
+        if exactly is not None and (horizon is None or exactly <= horizon):
+            return self.say(phrases.NONE_EXACTLY, moves=moves_text(exactly, self.lang))
+        phrase = phrases.NONE_WITHIN if exactly is None else phrases.NONE_FITS
+        return self.say(phrase, moves=moves_text(horizon or 0, self.lang))
 
     def _grounds(self) -> Iterator[str]:
-        answer, space = self.study.answer, self.study.space
-        question, result = answer.question, answer.result
+        answer, drawn = self.study.answer, self.study.drawn
+        result = answer.result
         if not result.complete:
             yield self.say(phrases.STOPPED, reason=reason_in(self.lang, result.reason or ""))
             if result.status != "optimal" and result.lower_bound:
                 yield self.say(phrases.BOUND, cost=result.lower_bound)
-        elif result.status != "optimal":
+        elif result.length is None:
             if answer.proof:
                 phrase = phrases.WHY if result.status == "unsolvable" else phrases.NOR_ANY
                 yield self.say(phrase, reason=reason_in(self.lang, answer.proof, answer.statements))
-            if space is not None and not space.goals:
+            if drawn.complete and not drawn.goals:
                 yield self.say(phrases.CLOSED)
-        elif (
-            question.scope is Scope.ONE
-            and question.max_length is None
-            and self.study.drawn.complete
-        ):
-            if len(self.study.drawn.optimal_arcs) > (result.length or 0):
-                yield self.say(phrases.OTHERS_TOO)
+        elif answer.question == Question() and drawn.optimal_arcs - drawn.arcs_of(result.plans[0]):
+            yield self.say(phrases.OTHERS_TOO)
 
     def _walks(self) -> Iterator[Block]:
         """Why --exactly comes out as it does."""
@@ -162,16 +179,14 @@ class TheAnswer(Chapter):
 
     def _tallies(self) -> Iterator[Block]:
         answer, space = self.study.answer, self.study.space
-        result = answer.result
         if len(answer.sizes) > 1:
             rows = [
                 [text(cost) if self.has_costs else [], text(length), text(count)]
                 for (cost, length), count in sorted(answer.sizes.items())
             ]
             yield table("sizes", self.head(phrases.COST, phrases.LENGTH, phrases.PLAN_COUNT), rows)
-        is_whole = result.complete and result.count != answer.question.limit
-        is_listing = answer.endings and answer.question.scope is not Scope.ONE
-        if is_whole and is_listing and space is not None and 1 < len(space.goals) <= _MAX_STATES:
+        is_listed = self._is_whole and answer.endings and answer.question.scope is not Scope.ONE
+        if is_listed and space is not None and 1 < len(space.goals) <= _MAX_STATES:
             goals = sorted(space.states[number] for number in space.goals)
             rows = [[[self.state(goal)], text(answer.endings[goal])] for goal in goals]
             yield table("endings", self.head(phrases.ENDING, phrases.PLAN_COUNT), rows)
@@ -180,15 +195,13 @@ class TheAnswer(Chapter):
         result = self.study.answer.result
         plans = result.plans
         if len(plans) > _MAX_FULL_PLANS:
-            yield Heading(self.say(phrases.EVERY_PLAN), 3)
             head = ["#", *self.head(phrases.LENGTH, phrases.COST, phrases.STARTS, phrases.SEQUENCE)]
-            yield table("plans", head, [self._plan_row(*item) for item in enumerate(plans, 1)])
+            rows = [self._plan_row(*item) for item in enumerate(plans, 1)]
+            yield table("plans", head, rows, self.say(phrases.EVERY_PLAN))
             if result.count > len(plans):
                 yield self.omission(phrases.MORE_PLANS, number=len(plans))
         for number, plan in enumerate(plans if len(plans) <= _MAX_FULL_PLANS else plans[:1], 1):
-            if len(plans) > 1:
-                yield Heading(self.say(phrases.PLAN, number=number), 3)
-            yield from self._steps(plan)
+            yield from self._steps(plan, self.say(phrases.PLAN, number=number) * (len(plans) > 1))
 
     def _plan_row(self, number: int, plan: Plan) -> list[Cell]:
         moves = plan.moves
@@ -203,7 +216,7 @@ class TheAnswer(Chapter):
             ],
         ]
 
-    def _steps(self, plan: Plan) -> Iterator[Block]:
+    def _steps(self, plan: Plan, caption: str) -> Iterator[Block]:
         rows: list[list[Cell]] = []
         for step, state in enumerate(plan._path[: MAX_STEPS + 1]):
             move = plan._route.moves[step - 1] if step else None
@@ -211,6 +224,6 @@ class TheAnswer(Chapter):
             cost = text(self.rules.costs[move]) if move is not None and self.has_costs else []
             rows.append([text(step), label, cost, [self.state(state)], self.drawing(state)])
         columns = (phrases.STEP, phrases.OPERATOR, phrases.COST, phrases.STATE, phrases.DRAWING)
-        yield table("steps", self.head(*columns), rows)
+        yield table("steps", self.head(*columns), rows, caption)
         if len(plan._path) > len(rows):
             yield self.omission(phrases.MORE_STEPS, number=MAX_STEPS)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Piece(NamedTuple):
-    """Plain text. Its style is text, code, state, drawing, faint, or the name of a mark."""
+    """Plain text. Its style is one of the classes in report.css."""
 
     text: str
     style: str = "text"
@@ -16,7 +16,6 @@ Cell = Sequence[Piece]
 
 class Heading(NamedTuple):
     text: str
-    level: int = 2
     kind: str = "heading"
 
 
@@ -35,6 +34,7 @@ class Table(NamedTuple):
     name: str
     head: Sequence[str]  # empty where each row names itself
     rows: Sequence[Sequence[Cell]]
+    caption: str = ""
     kind: str = "table"
 
 
@@ -55,7 +55,9 @@ def code(*lines: str) -> Cell:
     return [Piece(line, "code") for line in lines]
 
 
-def table(name: str, head: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Table:
+def table(
+    name: str, head: Sequence[str], rows: Sequence[Sequence[Cell]], caption: str = ""
+) -> Table:
     """A table without the columns that are empty."""
     used = [column for column in range(len(head)) if any(row[column] for row in rows)]
-    return Table(name, [head[c] for c in used], [[row[c] for c in used] for row in rows])
+    return Table(name, [head[c] for c in used], [[row[c] for c in used] for row in rows], caption)

@@ -17,6 +17,7 @@ from cpsolve._explain.graph.picture import Picture, compose, state_name
 from cpsolve._explain.report import phrases
 from cpsolve._explain.report.answer_chapters import MAX_STEPS, TheAnswer, TheProblem, size_text
 from cpsolve._explain.report.blocks import Block, Paragraph, Piece, Table, table
+from cpsolve._explain.report.classics import name_in
 from cpsolve._explain.report.formulas import Notation
 from cpsolve._explain.report.operator_chapters import OperatorTable, TheGraph
 from cpsolve._explain.report.state_chapters import EveryState, LegalStates
@@ -34,7 +35,7 @@ class Document:
     def __init__(self, study: Study, lang: str, description: str, run: Run) -> None:
         self._study = study
         self._lang = lang
-        notation = Notation(study.answer.problem.task, lang)
+        notation = Notation(study.answer.problem, lang)
         self._blocks: list[Block] = [Paragraph(description)] if description else []
         for chapter in _CHAPTERS:
             self._blocks += chapter(study, notation, lang, run).blocks()
@@ -103,7 +104,7 @@ class Document:
         answer, lang = self._study.answer, self._lang
         text = environment.get_template(template).render(
             lang=lang,
-            title=answer.problem.rules.name,
+            title=name_in(lang, answer.problem.rules.name),
             legend=self._picture.legend,
             credit=phrases.CREDIT.say(lang, version=__version__, engine=answer.result.engine),
             say=lambda name, **parts: getattr(phrases, name).say(lang, **parts),
@@ -133,4 +134,4 @@ def _without_drawings(given: Table) -> Table:
     if not given.head:
         return given
     rows = [[[p for p in cell if p.style != "drawing"] for cell in row] for row in given.rows]
-    return table(given.name, given.head, rows)
+    return table(given.name, given.head, rows, given.caption)

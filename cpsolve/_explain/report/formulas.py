@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cpsolve._explain.graph.captions import value_text
+from cpsolve._explain.graph.captions import atom_text, has_atoms, value_text
 from cpsolve._explain.report import phrases
 from cpsolve._task import build
 from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import CONDITIONS, Expr, Op, postorder
+from cpsolve._task.problem import Problem
 from cpsolve._task.task import Task
 
 MAX_TEXT = 240  # characters of one formula; sharing can make the whole of it endless
@@ -24,22 +25,27 @@ class _Text(NamedTuple):
 
 
 class Notation:
-    def __init__(self, task: Task, lang: str) -> None:
-        self._task = task
+    def __init__(self, problem: Problem, lang: str) -> None:
+        self._task = task = problem.task
+        self._has_atoms = has_atoms(problem.rules)
         self._lang = lang
         self._texts: dict[Expr, _Text] = {}
         self.quantities = _quantities(task)  # variables that are counted, not merely told apart
         self.is_abridged = False
 
-    def condition(self, condition: Expr) -> list[str]:
-        """The parts that must all hold."""
+    def condition(self, condition: Expr, first: Expr = build.TRUE) -> list[str]:
+        """The parts that must all hold, beginning with those that it shares with `first`."""
         if condition.op is Op.CONST:
             return [(phrases.ALWAYS if condition.low else phrases.NEVER).say(self._lang)]
-        parts = sorted(build.conjuncts(condition), key=lambda e: (e.op is Op.OR, min(e.variables)))
+        shared = build.conjuncts(first)
+        parts = sorted(
+            build.conjuncts(condition),
+            key=lambda part: (part not in shared, part.op is Op.OR, min(part.variables)),
+        )
         return [self._write(part).at(_AND if len(parts) > 1 else _OR) for part in parts]
 
     def assignment(self, index: int, value: Expr) -> str:
-        name, meanings = self._task.variables[index].name, self._names(index)
+        name, meanings = self._name(index), self._meanings(index)
         if meanings is None:
             self._write(value)
             return f"{name} ← {self._number(value).text}"
@@ -49,10 +55,13 @@ class Notation:
         return f"{self._write(self._task.var(index)).text} ← {self._number(value).text}"
 
     def value(self, index: int, code: int) -> str:
-        names = self._names(index)
+        names = self._meanings(index)
         return str(code) if names is None else names[code]
 
-    def _names(self, index: int) -> tuple[str, ...] | None:
+    def _name(self, index: int) -> str:
+        return self._task.variables[index].name
+
+    def _meanings(self, index: int) -> tuple[str, ...] | None:
         """The names of a variable's values, unless its codes will do."""
         meanings = self._task.variables[index].meanings
         return None if meanings in (None, (False, True)) else tuple(map(value_text, meanings or ()))
@@ -61,8 +70,8 @@ class Notation:
         """A code as the value that it stands for, where that is simple."""
         if value.op is Op.CONST and 0 <= value.low < len(names):
             return names[value.low]
-        if value.op is Op.VAR and self._names(value.data) == names:
-            return self._task.variables[value.data].name
+        if value.op is Op.VAR and self._meanings(value.data) == names:
+            return self._name(value.data)
         variable = build.sole_small_variable(value)
         if variable is not None and variable.high - variable.low < 8:
             codes = tabulate(value, variable)
@@ -88,8 +97,8 @@ class Notation:
             case Op.CONST:
                 return _Text(_signed(expr.low), _ATOM if expr.low >= 0 else _SUM)
             case Op.VAR:
-                name = self._task.variables[expr.data].name
-                return _Text(name if self._names(expr.data) is None else f"pos({name})")
+                name = self._name(expr.data)
+                return _Text(name if self._meanings(expr.data) is None else f"pos({name})")
             case Op.SUM:
                 return self._sum(*build.terms_of(expr))
             case Op.MUL | Op.DIV | Op.MOD:
@@ -99,7 +108,7 @@ class Notation:
                 return self._ite(*args)
             case Op.LOOKUP:
                 if self._task.variables[args[0].data].meanings == expr.data:
-                    return _Text(self._task.variables[args[0].data].name)
+                    return _Text(self._name(args[0].data))
                 return _Text(self._table(args[0], [_signed(value) for value in expr.data]))
             case Op.IN:
                 return _Text(self._membership(args[0], expr.data), _RELATION)
@@ -138,7 +147,7 @@ class Notation:
     def _table(self, variable: Expr, entries: Sequence[str]) -> str:
         keys = [self.value(variable.data, code) for code in build.values_of(variable)]
         pairs = ", ".join(f"{key}: {entry}" for key, entry in zip(keys, entries, strict=True))
-        return f"{{{pairs}}}[{self._task.variables[variable.data].name}]"
+        return f"{{{pairs}}}[{self._name(variable.data)}]"
 
     def _sum(self, terms: Sequence[tuple[int, Expr]], offset: int) -> _Text:
         if not terms:
@@ -170,15 +179,20 @@ class Notation:
         sides = [self._sum(left, 0).text, self._sum(right, -offset).text]
         if sign in "=≠" and not offset and [w for w, _ in left] == [1] == [w for w, _ in right]:
             a, b = left[0][1], right[0][1]
-            if a.op is b.op is Op.VAR and self._names(a.data) == self._names(b.data):
-                sides = [self._task.variables[side.data].name for side in (a, b)]
+            if a.op is b.op is Op.VAR and self._meanings(a.data) == self._meanings(b.data):
+                sides = [self._name(side.data) for side in (a, b)]
         return _Text(f" {sign} ".join(sides), _RELATION)
 
     def _membership(self, variable: Expr, codes: frozenset[int]) -> str:
         index, low, high = variable.data, min(codes), max(codes)
-        name = self._task.variables[index].name
+        name = self._name(index)
         rest = frozenset(build.values_of(variable)) - codes
-        is_range = self._names(index) is None and high - low + 1 == len(codes) > 1
+        if self._has_atoms and (meanings := self._task.variables[index].meanings):
+            for prefix, only in (("", codes), ("¬", rest)):
+                atom = atom_text(name, meanings[min(only)]) if len(only) == 1 else None
+                if atom is not None and " = " not in atom:
+                    return prefix + atom
+        is_range = self._meanings(index) is None and high - low + 1 == len(codes) > 1
         if is_range and (index in self.quantities or min(len(codes), len(rest)) > 2):
             if low == variable.low:
                 return (

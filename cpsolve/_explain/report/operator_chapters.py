@@ -20,7 +20,7 @@ from cpsolve._task import build
 from cpsolve._task.expr import Expr
 
 _MAX_OPERATORS = 60
-_MAX_CASES = 4
+_MAX_CASES = 8
 _MAX_LINES = 12  # of one cell
 _MAX_EXAMPLES = 6
 _MAX_LAYERS = 100
@@ -64,11 +64,14 @@ class OperatorTable(Chapter):
         used = [move for plan in self.study.answer.result.plans[:1] for move in plan._route.moves]
         return sorted(list(dict.fromkeys([*used, *everything]))[: _MAX_OPERATORS // 3])
 
-    def _condition(self, condition: Expr) -> Cell:
-        parts = self.notation.condition(condition)
+    def _condition(self, condition: Expr, first: Expr = build.TRUE) -> Cell:
+        parts = self.notation.condition(condition, first)
         comma = self.say(phrases.COMMA).strip()
         lines = [part + comma for part in parts[:-1]] + parts[-1:]
-        return [*code(*lines[:_MAX_LINES]), *self.more(len(lines) - _MAX_LINES)]
+        return [
+            *(Piece(line, "part") for line in lines[:_MAX_LINES]),
+            *self.more(len(lines) - _MAX_LINES),
+        ]
 
     def _result(self, operator: Operator) -> Cell:
         cell: list[Piece] = []
@@ -87,7 +90,9 @@ class OperatorTable(Chapter):
     def _sharpened(self, operator: Operator) -> Cell:
         is_same = operator.sharpened is operator.precondition
         cell = list(
-            text(self.say(phrases.SAME)) if is_same else self._condition(operator.sharpened)
+            text(self.say(phrases.SAME))
+            if is_same
+            else self._condition(operator.sharpened, operator.precondition)
         )
         if operator.applies_in and len(operator.applies_in) <= _MAX_EXAMPLES:
             states = " ".join(self.state(state).text for state in operator.applies_in)

@@ -75,11 +75,7 @@ class Operators:
 
     def _effects(self, case: Case) -> tuple[tuple[int, Expr], ...]:
         """With the values that the guard fixes put in, as in `boat ← 0` for `boat ← 1 − boat`."""
-        fixed = {
-            part.args[0].data: build.const(*part.data)
-            for part in case.guard
-            if part.op is Op.IN and len(part.data) == 1
-        }
+        fixed = {index: build.const(code) for index, code in fixed_values(case.guard).items()}
         effects = {index: build.substitute(value, fixed) for index, value in case.effects.items()}
         return tuple(
             (index, effects[index])
@@ -107,6 +103,11 @@ class Operators:
                 self._task, states, indices, self._quantities, self._run
             )
         return self._universes[read].shorten(condition, given)
+
+
+def fixed_values(conditions: Sequence[Expr]) -> dict[int, int]:
+    """The variables to which the conditions leave one value."""
+    return {c.args[0].data: min(c.data) for c in conditions if c.op is Op.IN and len(c.data) == 1}
 
 
 def _either(conditions: Sequence[Expr]) -> Expr:

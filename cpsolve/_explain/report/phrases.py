@@ -24,6 +24,7 @@ FIELD = Phrase("Variable", "变量")
 VALUES = Phrase("Values", "取值")
 EACH_ONCE = Phrase("each value once", "各值恰好出现一次")
 ALL_STATES = Phrase("States in all: {total}.", "共有 {total} 个状态。")
+STRUCK_NOTE = Phrase("Step 2 says why some are struck out.", "划去的状态及其原因见第二步。")
 NOT_LISTED = Phrase(
     "Left out: the list of them, which is too long.", "状态过多，此处略去完整列表。"
 )
@@ -33,7 +34,7 @@ NOTHING_STRUCK = Phrase(
     "No rule excludes a state, so all are legal.", "没有规则排除任何状态，所有状态都合法。"
 )
 CENSUS = Phrase(
-    "Illegal: {illegal}. Impossible: {impossible}. That leaves {legal} legal.",
+    "Striking out {illegal} illegal and {impossible} impossible leaves {legal} legal.",
     "不合法的有 {illegal} 个，不可能的有 {impossible} 个，剩下 {legal} 个合法状态。",
 )
 NO_CENSUS = Phrase(
@@ -71,7 +72,7 @@ COST = Phrase("Cost", "代价")
 PRECONDITION = Phrase("Precondition", "前提条件")
 RESULT = Phrase("Result", "结果")
 SHARPENED = Phrase("Sharpened precondition", "精化后的条件")
-SAME = Phrase("the same", "同前提条件")
+SAME = Phrase("unchanged", "同前提条件")
 NO_CHANGE = Phrase("nothing changes", "状态不变")
 WHEN = Phrase("if {test}:", "若 {test}：")
 MORE_CASES = Phrase("… more cases: {number}", "……另有 {number} 种情形")
@@ -96,7 +97,7 @@ MORE_OPERATORS = Phrase(
 
 DRAW = Phrase("4. Draw the graph outward from the start", "四、从初始状态出发画出状态图")
 GRAPH_SIZE = Phrase(
-    "Reachable states: {reachable}. Edges, one for each legal move in each of them: {edges}. "
+    "Reachable states: {reachable}. Legal moves between them (directed edges): {edges}. "
     "Dead ends: {dead_ends}.",
     "可达状态有 {reachable} 个，有向边（各状态下的合法操作）有 {edges} 条，死局有 {dead_ends} 个。",
 )
@@ -115,7 +116,8 @@ LAYER_SIZES = Phrase(
 NO_PICTURE = Phrase(
     "Left out: the picture, which needs the extra “draw”. Run {command} in a clone of cpsolve, "
     "and write this report again.",
-    "绘图需要可选依赖 draw，此处略去状态图。请在 cpsolve 的源码目录中运行 {command}，再重新生成本报告。",
+    "绘图需要可选依赖 draw，此处略去状态图。"
+    "请在 cpsolve 的源码目录中运行 {command}，再重新生成本报告。",
 )
 STEP_THROUGH = Phrase("Step through a plan", "逐步演示")
 BACK = Phrase("Back", "上一步")
@@ -162,8 +164,8 @@ NONE_WITHIN = Phrase("There is no plan within {moves}.", "{moves}之内无解。
 NONE_FITS = Phrase("No such plan fits within {moves}.", "{moves}之内没有这样的解。")
 UNKNOWN = Phrase("The answer is unknown.", "答案未知。")
 BOUND = Phrase("No plan costs less than {cost}.", "已证明任何解的代价都不小于 {cost}。")
-ONE_PLAN = Phrase("There is exactly 1 such plan.", "这样的解恰有 1 个。")
-PLANS = Phrase("There are {number} such plans.", "这样的解共有 {number} 个。")
+ONE_PLAN = Phrase("Just 1 plan answers the question.", "符合要求的解只有 1 个。")
+PLANS = Phrase("In all, {number} plans answer the question.", "符合要求的解共有 {number} 个。")
 PLANS_SO_FAR = Phrase(
     "Plans found: {number}; there may be more.", "已找到 {number} 个解，可能还有更多。"
 )

@@ -48,8 +48,9 @@ def _claim(statement: Statement) -> str:
     total = f"“{_total(statement.parts)}”"
     if statement.effect != "keeps":
         return f"任何操作都不会使{total}{'增大' if statement.effect == 'never raises' else '减小'}"
-    aspects = {None: "", 2: "的奇偶性"}
-    return f"任何操作都不改变{total}{aspects.get(statement.modulus, f'除以 {statement.modulus} 的余数')}"
+    modulus = statement.modulus
+    aspect = {None: "", 2: "的奇偶性"}.get(modulus, f"除以 {modulus} 的余数")
+    return f"任何操作都不改变{total}{aspect}"
 
 
 def _at_start(statement: Statement) -> str:
@@ -94,7 +95,8 @@ def _total(parts: Sequence[Part]) -> str:
 def _term(part: Part) -> str:
     names = part.names[0].removesuffix("[i]") if part.is_array else _listed(part.names, "、")
     is_single = len(part.names) == 1 and not part.is_array
-    value = "真" if part.value is True else f" {value_text(part.value)} "
+    values = part.value if isinstance(part.value, tuple) else (part.value,)
+    value = "真" if part.value is True else f" {_listed(list(map(value_text, values)), ' 或 ')} "
     if part.kind == "inversions":
         return f"{names} 的逆序数除以 2 的余数"
     if part.kind == "sum":

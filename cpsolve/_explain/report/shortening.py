@@ -67,7 +67,7 @@ class Universe:
         unwanted = among & ~wanted
         familiar = self._measured(build.conjuncts(keep))
         leaves = [e for e in postorder([condition]) if e.op in (Op.IN, Op.LE, Op.EQ)]
-        tests = self._measured([*self._tests, *leaves, *map(build.negate, leaves)])
+        tests = self._measured([*leaves, *map(build.negate, leaves), *self._tests])
         tests.sort(key=size)
         common = self._excluding(unwanted, familiar, [t for t in tests if self._covers(t, wanted)])
         terms = self._alternatives(wanted, unwanted & self._all(common), tests)

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 
 from cpsolve._core.rules import State
+from cpsolve._explain.graph.captions import node_lines
 from cpsolve._explain.graph.phrases import GOAL, START
 from cpsolve._explain.graph.picture import state_name
 from cpsolve._explain.graph.space import Space
@@ -21,11 +23,13 @@ from cpsolve._explain.report.blocks import (
     text,
 )
 from cpsolve._explain.report.chapter import Chapter
+from cpsolve._explain.report.classics import name_in
 from cpsolve._explain.report.states import Census, Objection, count_states
 from cpsolve._explain.report.study import MAX_ROWS
 
 _MAX_LISTED = 300  # states written side by side
 _MAX_STRUCK_ROWS = 32  # more are grouped by rule
+_EXAMPLES_WIDTH = 40  # characters of struck-out states beside a rule
 _MAX_FIELDS = 30
 _MAX_VALUES = 16
 
@@ -37,7 +41,12 @@ class EveryState(Chapter):
         total, census = count_states(self.task), self.study.census
         yield Paragraph(self.say(phrases.ALL_STATES, total=total))
         if census is not None and total <= _MAX_LISTED:
-            yield States(self.states(census.everything, total))
+            struck = census.struck
+            yield States(
+                [self.state(s, "struck" if s in struck else "state") for s in census.everything]
+            )
+            if struck:
+                yield Paragraph(self.say(phrases.STRUCK_NOTE), "footnote")
         else:
             yield self.omission(phrases.NOT_LISTED)
 
@@ -59,7 +68,7 @@ class EveryState(Chapter):
 
     def _values(self, index: int) -> str:
         variable = self.task.variables[index]
-        if variable.meanings is None and variable.size > 4:
+        if variable.meanings is None and variable.size > 3:
             return f"{variable.low} … {variable.high}"
         names = [self.notation.value(index, value) for value in variable.values[:_MAX_VALUES]]
         return ", ".join(names + ["…"] * (variable.size > _MAX_VALUES))
@@ -90,6 +99,12 @@ class LegalStates(Chapter):
         yield table("states", head, [self._row(state, space) for state in states])
         yield Paragraph(self.say(phrases.MARKS_NOTE), "footnote")
 
+    @cached_property
+    def _has_names(self) -> bool:
+        """States need names only where the graph cannot write them as the table does."""
+        states = self.study.drawn.states
+        return any(node_lines(self.rules, s) != [self.state(s).text] for s in states)
+
     def _rules_alone(self) -> Iterator[Block]:
         objections = [Objection("illegal", rule.name) for rule in self.task.forbidden]
         objections += [Objection("impossible", rule.name) for rule in self.task.invariants]
@@ -112,9 +127,9 @@ class LegalStates(Chapter):
         groups: dict[Objection, list[State]] = {}
         for state, objections in census.struck.items():
             groups.setdefault(objections[0], []).append(state)
-        most = _MAX_LISTED if len(census.everything) <= _MAX_LISTED else 6
+        examples = 1 + _EXAMPLES_WIDTH // len(self.state(census.legal[0]).text)
         rows = [
-            [[self._mark(objection)], text(len(states)), self.states(states, most, "struck")]
+            [[self._mark(objection)], text(len(states)), self.states(states, examples, "struck")]
             for objection, states in groups.items()
         ]
         head = self.head(phrases.RULE, phrases.NUMBER, phrases.STRUCK_STATES)
@@ -138,7 +153,7 @@ class LegalStates(Chapter):
             (phrases.DEAD_END, "dead-end", number in space.dead_ends),
         ]
         return [
-            [] if number is None else text(state_name(number)),
+            text(state_name(number)) if number is not None and self._has_names else [],
             [self.state(state)],
             self.drawing(state),
             [] if number is None else text(space.depths[number]),
@@ -147,4 +162,4 @@ class LegalStates(Chapter):
 
     def _mark(self, objection: Objection) -> Piece:
         phrase = phrases.ILLEGAL if objection.kind == "illegal" else phrases.IMPOSSIBLE
-        return Piece(self.say(phrase, rule=objection.rule), objection.kind)
+        return Piece(self.say(phrase, rule=name_in(self.lang, objection.rule)), objection.kind)

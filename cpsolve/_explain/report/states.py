@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from cpsolve._core.rules import State
 from cpsolve._core.run import Run
+from cpsolve._explain.graph.captions import atom_text
 from cpsolve._task import build
 from cpsolve._task.evaluate import as_function
 from cpsolve._task.expr import Expr
@@ -83,7 +84,8 @@ def _mutex_rules(task: Task) -> list[Rule]:
     rules = []
     for group in task.mutexes:
         facts = [build.member(task.var(index), (code,)) for index, code in group]
-        names = [str((task.variables[i].meanings or task.variables[i].values)[c]) for i, c in group]
+        pairs = [(task.variables[index], code) for index, code in group]
+        names = [atom_text(v.name, (v.meanings or v.values)[c]) or f"¬{v.name}" for v, c in pairs]
         shown = " + ".join(names if len(names) <= 4 else [*names[:3], "…"])
         rules.append(Rule(f"{shown} ≤ 1", build.le(build.add(*facts), build.TRUE)))
     return rules

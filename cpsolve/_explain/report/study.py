@@ -86,19 +86,20 @@ def make_study(answer: Answer, run: Run) -> Study:
     if len(space.states) > MAX_DRAWN:
         drawn = excerpt(rules, plans[0]._path if plans else (), MAX_DRAWN, run)
     if not space.complete:
-        return Study(answer, census, None, drawn, _count_graph(answer.problem, run))
+        return Study(answer, census, None, drawn, _count_graph(answer, run))
     depths = list(Counter(space.depths).values())
     size = GraphSize(len(space.states), len(space.arcs), len(space.dead_ends), depths)
     return Study(answer, census, space, drawn, size)
 
 
-def _count_graph(problem: Problem, run: Run) -> GraphSize | None:
+def _count_graph(answer: Answer, run: Run) -> GraphSize | None:
     from cpsolve._engines.search import exploration
 
-    brief = Run(_COUNTING_SECONDS, min(run.memory_limit, _COUNTING_BYTES))
+    seconds = _COUNTING_SECONDS if answer.result.complete else _COUNTING_SECONDS / 10
+    brief = Run(seconds, min(run.memory_limit, _COUNTING_BYTES))
     try:
         with brief.calling(run.check):
-            found = exploration.explore(problem.task, brief)
+            found = exploration.explore(answer.problem.task, brief)
             return GraphSize(found.reachable, found.edges, found.dead_ends, found.depths)
     except (LimitReached, MemoryError):
         run.check()

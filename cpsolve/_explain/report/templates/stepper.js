@@ -41,11 +41,29 @@
     light(path.map((state) => state.node));
   }
 
+  // A wide graph scrolls inside its frame. The page itself moves only when the reader takes a step.
+  function centre() {
+    const [frame, node] = [part("graph"), document.querySelector(".lit")];
+    if (node) {
+      const [outer, inner] = [frame.getBoundingClientRect(), node.getBoundingClientRect()];
+      frame.scrollLeft += (inner.left + inner.right - outer.left - outer.right) / 2;
+    }
+  }
+
+  function go(step) {
+    show(step);
+    centre();
+    if (getComputedStyle(part("stepper")).position === "sticky") {
+      document.querySelector(".lit")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    }
+  }
+
   choice.append(...walk.plans.map((plan) => element("option", plan.name)));
-  choice.addEventListener("change", () => show(0));
-  slider.addEventListener("input", () => show(slider.valueAsNumber));
-  part("back").addEventListener("click", () => show(slider.valueAsNumber - 1));
-  part("next").addEventListener("click", () => show(slider.valueAsNumber + 1));
+  choice.addEventListener("change", () => go(0));
+  slider.addEventListener("input", () => go(slider.valueAsNumber));
+  part("back").addEventListener("click", () => go(slider.valueAsNumber - 1));
+  part("next").addEventListener("click", () => go(slider.valueAsNumber + 1));
   part("stepper").hidden = false;
   show(0);
+  centre();
 })();
