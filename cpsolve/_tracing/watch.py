@@ -1,6 +1,7 @@
 """Notices when a traced rule runs code that could tell a stand-in from a plain value."""
 
 import dis
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,11 +44,15 @@ class Watch:
 
         generator_state = _random_state()
         previous = sys.gettrace()
+        was_collecting = gc.isenabled()
+        gc.disable()  # its callbacks and finalizers would pass for the rule's own code
         sys.settrace(note)
         try:
             yield
         finally:
             sys.settrace(previous)
+            if was_collecting:
+                gc.enable()
             if _random_state() != generator_state:  # by this code, unless by another thread
                 self.drew_random_numbers = any(
                     _RANDOM_NAMES & set(c.co_names) for c in self._seen.values()
