@@ -35,9 +35,8 @@ class Record:
         vars(self).update(values)
 
 
-@cache
 def fields_of(record: type[Record]) -> dict[str, Any]:
-    return dict(record.__annotations__)
+    return record.__annotations__
 
 
 def is_record(kind: Any) -> bool:

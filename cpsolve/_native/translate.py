@@ -263,7 +263,9 @@ class _Function:
                 return _Value(self._call(name, arguments))
             case ast.IfExp(test, yes, no):
                 result = ast.Name(self._labels(1)[0])
-                self._statement(ast.If(test, *([ast.Assign([result], x)] for x in (yes, no))))
+                self._statement(
+                    ast.If(test, [ast.Assign([result], yes)], [ast.Assign([result], no)])
+                )
                 return self._value(result)
             case ast.BoolOp(op, [first, *others]):
                 rest = others[0] if len(others) == 1 else ast.BoolOp(op, others)
@@ -294,7 +296,7 @@ class _Function:
 
     def _call(self, name: str, arguments: list[ast.expr]) -> str:
         if name == "prefetch":
-            address = self._place(ast.Subscript(*arguments)).address
+            address = self._place(ast.Subscript(arguments[0], arguments[1])).address
             self._body.append(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
             return "0"
         if name in _INTRINSICS and len(arguments) == _INTRINSICS[name].count("{"):

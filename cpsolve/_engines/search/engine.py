@@ -2,8 +2,8 @@
 
 from collections.abc import Generator, Iterator
 from functools import cached_property
+from itertools import accumulate
 
-from cpsolve._analysis.relevance import relevant_part
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
 from cpsolve._engines.base import Engine
@@ -49,29 +49,31 @@ class SearchEngine(Engine):
             frontier = self._search_optimum()
             if frontier is None:
                 return Tally(0, None)
-            return self._tally(PlanGraph(frontier, frontier.search.best_cost), are_all_paths=True)
+            return self._tally(PlanGraph(frontier, frontier.search.best_cost), are_all_cheap=True)
         if question.limit is not None and question.exactly is None:
             return None
-        plans = None
         for plans in self._growing_graphs():
-            self.run.incumbent = self.run.incumbent or plans.cheapest()
-        assert plans is not None
-        return self._tally(plans, are_all_paths=plans.ceiling == GREATEST_COST)
+            if self.counted is None and plans.starts:
+                self.counted = Tally(1, plans.cheapest())
+        are_all_cheap = question.horizon is None and question.max_cost is None
+        return self._tally(plans, are_all_cheap)
 
-    def _tally(self, plans: PlanGraph, are_all_paths: bool) -> Tally:
-        """`are_all_paths` says that no path in the graph is dearer than its ceiling."""
-        best = self.run.incumbent = plans.cheapest()
-        if are_all_paths and not plans.has_loops:
+    def _tally(self, plans: PlanGraph, are_all_cheap: bool) -> Tally:
+        """`are_all_cheap` says that no path in the graph is dearer than its ceiling."""
+        best = plans.cheapest()
+        if best is None:
+            return Tally(0, None)
+        self.counted = Tally(1, best)
+        if are_all_cheap and not plans.has_loops:
             return Tally(plans.count_paths(), best)
-        total = 0
-        for found in plans.count_by_walking():
-            total += found
+        for total in accumulate(plans.count_by_walking()):
+            self.counted = Tally(max(total, 1), best)
             if total >= (self.question.limit or NEVER):
                 break
-        return Tally(total, best)
+        return self.counted
 
     def _plans_costing(self, plans: PlanGraph, cost: int) -> Iterator[Route]:
-        if self.question.unordered and not plans.has_loops:
+        if self.question.unordered and self._settings.merges_orderings:
             return unordered_plans(plans, cost)
         return plans.plans_costing(cost)
 
@@ -107,25 +109,22 @@ class SearchEngine(Engine):
 
     def _searching(self) -> Iterator[Frontier]:
         """The search that has just advanced, again and again until one is done."""
-        question = self.question
-        portfolio = self._portfolio(question.exactly)
+        portfolio = self._portfolio(heeds_horizon=False)
         while True:
             frontier = portfolio.advance()
             if self._may_pass_horizon(frontier):
                 del frontier, portfolio
-                portfolio = self._portfolio(question.horizon)
+                portfolio = self._portfolio(heeds_horizon=True)
                 continue
             self._publish(frontier)
             yield frontier
             if frontier.is_done:
                 return
 
-    def _portfolio(self, steps: int | None) -> Portfolio:
-        task, is_exact = self.problem.task, self.question.exactly is not None
-        if self._settings.drops_irrelevant:
-            task = relevant_part(task, self.question)
-        space = Space(task, self._runtime, self._settings, steps, is_exact)
-        return Portfolio(space, _KEEPS[self.question.scope], self._ceiling)
+    def _portfolio(self, heeds_horizon: bool) -> Portfolio:
+        task, question = self.problem.task, self.question
+        space = Space(task, self._runtime, self._settings, question, heeds_horizon)
+        return Portfolio(space, _KEEPS[question.scope], self._ceiling)
 
     @cached_property
     def _ceiling(self) -> int:
@@ -133,9 +132,9 @@ class SearchEngine(Engine):
         question, ceilings = self.question, [GREATEST_COST]
         if question.max_cost is not None:
             ceilings.append(question.max_cost)
-        if question.horizon is not None:
+        if question.max_length is not None:
             dearest = max((move.cost for move in self.problem.task.moves), default=0)
-            ceilings.append(question.horizon * dearest)
+            ceilings.append(question.max_length * dearest)
         return min(ceilings)
 
     def _may_pass_horizon(self, frontier: Frontier) -> bool:
@@ -149,21 +148,20 @@ class SearchEngine(Engine):
             return False
         if frontier.is_exhausted and search.best_cost == NEVER:
             return False
-        dearest = (
-            search.ceiling if search.keeps != PARENTS else min(self._ceiling, search.best_cost)
-        )
+        dearest = self._ceiling
+        if self.question.scope is not Scope.ALL:
+            dearest = min(dearest, search.best_cost)
         return min(search.bound, dearest) >= (horizon + 1) * space.least_cost
 
     def _publish(self, frontier: Frontier) -> None:
-        run, search = self.run, frontier.search
+        run, search, horizon = self.run, frontier.search, self.question.horizon
         if search.best_cost == NEVER and frontier.is_exhausted:
             if not frontier.space.counts_steps:
                 run.unsolvable = frontier.proof_of_absence()
             return
-        run.prove_bound(min(search.bound, search.best_cost))
-        if search.keeps == PARENTS and search.best_cost < min(
-            self._incumbent_cost, self._ceiling + 1
-        ):
-            route = frontier.best_route()
-            if self.question.horizon is None or len(route.moves) <= self.question.horizon:
-                run.incumbent, self._incumbent_cost = route, search.best_cost
+        run.prove_bound(max(min(search.bound, search.best_cost), frontier.space.floor))
+        is_better = search.best_cost < min(self._incumbent_cost, self._ceiling + 1)
+        if is_better and search.keeps == PARENTS and not frontier.is_done:
+            route, self._incumbent_cost = frontier.best_route(), search.best_cost
+            if horizon is None or len(route.moves) <= horizon:
+                run.incumbent = route

@@ -76,6 +76,8 @@ class Frontier(ABC):
 
     def proof_of_absence(self) -> str:
         count = self.search.store.count
+        if self.space.is_trimmed:
+            return "no sequence of the moves that bear on the goal reaches it"
         if count == 1:
             return "the start is not a goal, and no move leads away from it"
         return f"none of the {count:,} reachable states is a goal"
@@ -96,7 +98,7 @@ class Frontier(ABC):
         found = self.runtime.zeros(Ints, len(path) - 1)
         self.runtime.over(len(found), find_moves, self.search, path, found)
         moves = found.tolist()
-        if self.space.counts_steps and not self.space.is_exact:
+        if self.space.has_horizon:
             # Free moves may have gone round in a circle. Leave each state by its last exit.
             states = list(map(self.state, path))
             last = {state: at for at, state in enumerate(states)}
@@ -192,6 +194,7 @@ class BestFirst(Frontier):
         relaxation: Relaxation | None = None,
     ) -> None:
         self.agenda = Agenda(
+            floor=space.floor if keeps == PARENTS else 0,
             least_estimate=space.least_cost,
             chosen=space.runtime.zeros(Ints, BATCH),
             chosen_room=1,

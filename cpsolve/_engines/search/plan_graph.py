@@ -70,7 +70,7 @@ class PlanGraph:
     def has_loops(self) -> bool:
         """Whether some path may repeat a state, so that paths are not all plans."""
         space = self._frontier.space
-        if space.counts_steps and not space.is_exact:
+        if space.has_horizon:
             return space.least_cost == 0 or self.ceiling > self.least_cost
         return self._order is None
 
@@ -127,27 +127,28 @@ class PlanGraph:
             yield walk
 
     @cached_property
+    def places(self) -> memoryview:
+        """A number for each node, which no plan visits twice."""
+        places = self.runtime.zeros(Ints, self.graph.count)
+        if not self._frontier.space.has_horizon:
+            self.runtime.over(self.graph.count, kernels.number_in_order, places)
+            return places
+        known: dict[State, int] = {}
+        for node, state in enumerate(map(self._frontier.state, self.graph.state[: len(places)])):
+            self.runtime.run.check()
+            places[node] = known.setdefault(state, len(known))
+        return places
+
+    @cached_property
     def _walk(self) -> Walk:
         graph, space = self.graph, self._frontier.space
-        walk = Walk()
-        if space.counts_steps and not space.is_exact:
-            walk.place = buffer_of(Ints, self._places())
-        else:
-            walk.place = self.runtime.zeros(Ints, graph.count)
-            self.runtime.over(graph.count, kernels.number_in_order, walk.place)
-            if space.settings.retreats:
-                walk.patience = 1 if space.settings.is_eager else graph.edges + 1
+        walk = Walk(place=self.places)
+        if space.settings.retreats and not space.has_horizon:
+            walk.patience = 1 if space.settings.is_eager else graph.edges + 1
         fields = ("is_on_path", "node", "edge", "spent", "is_flooded")
         self.runtime.reserve(walk, graph.count, *fields)
         self.runtime.reserve(walk, 2 * graph.count, "flooded")
         return walk
-
-    def _places(self) -> Iterator[int]:
-        """The same number for nodes that differ only in their count of steps."""
-        places: dict[State, int] = {}
-        for node in range(self.graph.count):
-            self.runtime.run.check()
-            yield places.setdefault(self._frontier.state(self.graph.state[node]), len(places))
 
     @cached_property
     def _order(self) -> memoryview | None:

@@ -16,4 +16,5 @@ class Settings(NamedTuple):
     indexes_guards: bool = True
     splits_cases: bool = True
     ranks: bool = True  # use a perfect hash for a dense space
+    merges_orderings: bool = True
     retreats: bool = True  # back out of a walled-in path when listing

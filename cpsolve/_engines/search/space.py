@@ -4,6 +4,8 @@ from dataclasses import replace
 from math import inf
 from time import thread_time
 
+from cpsolve._analysis.relevance import relevant_part
+from cpsolve._core.question import Question, Scope
 from cpsolve._core.rules import State
 from cpsolve._engines.search.packing import Packing
 from cpsolve._engines.search.settings import Settings
@@ -14,28 +16,33 @@ from cpsolve._task import build
 from cpsolve._task.task import Case, Task, Variable
 
 _QUICK_CHUNK_BITS = 4
+_EVERYTHING = Question(Scope.ALL)
 
 
 class Space:
-    """With `steps`, states also count the moves made, which may be at most or exactly that many."""
+    """For `exactly`, and for a horizon that is heeded, states also count the moves made."""
 
     def __init__(
         self,
         task: Task,
         runtime: Runtime,
         settings: Settings,
-        steps: int | None = None,
-        is_exact: bool = False,
+        question: Question = _EVERYTHING,
+        heeds_horizon: bool = False,
     ) -> None:
-        self.plain_task = task
+        self.plain_task = relevant_part(task, question) if settings.drops_irrelevant else task
+        self.is_trimmed, task = self.plain_task is not task, self.plain_task
+        is_exact = question.exactly is not None
+        steps = question.horizon if heeds_horizon else question.exactly
         self.task = task if steps is None else _counting_steps(task, steps, is_exact)
         self.runtime = runtime
         self.settings = settings
         self.counts_steps = steps is not None
-        self.is_exact = is_exact
+        self.has_horizon = self.counts_steps and not is_exact
         self.packing = Packing(self.task.variables)
         self.costs = [move.cost for move in task.moves]
         self.least_cost = min(self.costs, default=1)
+        self.floor = (question.exactly or 0) * self.least_cost  # no plan costs less
         # The cost that all moves share, or 0.
         self.step = self.least_cost if len(set(self.costs)) <= 1 else 0
         self._branches = branches_of(self.task)

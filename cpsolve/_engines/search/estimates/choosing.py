@@ -220,7 +220,9 @@ class PatternChooser:
         while len(chosen) < _MAX_GROUPS:
             totals = [sum(map(max, best, row)) for row in rows]
             index = max(
-                range(len(groups)), key=lambda i: (totals[i], groups[i].limit), default=None
+                range(len(groups)),
+                key=lambda i: (totals[i], groups[i].limit, groups[i].recipe.is_polite),
+                default=None,
             )
             if index is None or totals[index] <= sum(best) * 1.005:
                 break

@@ -26,10 +26,11 @@ DEAD = 2**31 - 1  # the estimate of a state from which no goal can be reached
 
 
 class Agenda(Record):
-    """An open state has an entry in the queue at its cost plus its estimate. Others are stale."""
+    """An open state has an entry in the queue at its priority. Others are stale."""
 
     queue: Queue
     estimate: Ints
+    floor: int  # a bound on every plan; below it, the estimate alone decides the order
     least_estimate: int  # of a state that is not a goal
     databases: Databases  # consulted for every state
     relaxation: Relaxation  # consulted only for a state that is about to be expanded
@@ -80,7 +81,7 @@ def gather(search: Search, agenda: Agenda) -> int:
         if batch.size >= BATCH:
             push(queue, priority, agenda.estimate[state], state)
             continue
-        if search.mark[state] & CLOSED or search.cost[state] + agenda.estimate[state] != priority:
+        if search.mark[state] & CLOSED or priority_of(search, agenda, state) != priority:
             continue
         if agenda.relaxation.operators and not search.mark[state] & REFINED:
             key = store.keys[state * store.width :]
@@ -97,6 +98,11 @@ def gather(search: Search, agenda: Agenda) -> int:
     if not agenda.relaxation.operators:  # take about as many next time as fill a batch
         agenda.chosen_room = min(chosen + 1, BATCH) if batch.size < BATCH else max(chosen - 1, 1)
     return batch.size + 1
+
+
+@inline
+def priority_of(search: Search, agenda: Agenda, state: int) -> int:
+    return max(search.cost[state] + agenda.estimate[state], agenda.floor)
 
 
 @inline
@@ -143,4 +149,4 @@ def enqueue(search: Search, agenda: Agenda, state: int) -> None:
     if search.mark[state] & GOAL:
         reach_goal(search, state, search.cost[state])
     elif estimate != DEAD:
-        push(agenda.queue, search.cost[state] + estimate, estimate, state)
+        push(agenda.queue, priority_of(search, agenda, state), estimate, state)
