@@ -47,9 +47,11 @@ class Call:
     def inquiry(self, model: "Model | None" = None) -> "Inquiry":
         """For a verb with `add_question` and `add_engine`."""
         from cpsolve._solving.inquiry import Inquiry
+        from cpsolve._solving.spreading import spread
 
         question, after = self.question(), getattr(self.args, "after", None)
-        return Inquiry(model or self.model(), question, self.args.engine, self.run, after)
+        inquiry = Inquiry(model or self.model(), question, self.args.engine, self.run, after)
+        return spread(inquiry, self.args.scheduler) if "scheduler" in self.args else inquiry
 
     def progress(self) -> Progress:
         """While entered, a long run shows its state on a terminal."""

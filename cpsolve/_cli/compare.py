@@ -73,7 +73,7 @@ def _attempts(call: Call) -> list["Attempt"]:
         run = make_run(seconds, args.memory_limit)
         call.interrupts.watch(run)
         with Progress(call.out, partial(describe_run, run, may_advise=False)):
-            inquiry = Inquiry(problem, question, engine, run, args.after)
+            inquiry = Inquiry(problem, question, engine, run, args.after, engine_only=True)
             attempts.append(attempt(engine, inquiry, args.count))
     call.interrupts.allow_to_finish()
     return attempts

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cpsolve._solving.inquiry import Inquiry
     from cpsolve._solving.result import Plan, Result
 
-UNANSWERED = {
+UNANSWERED: dict[str, object] = {
     "engine": None,
     "length": None,
     "cost": None,
@@ -33,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_workers(parser)
     add = parser.add_argument
     add("--output", metavar="FILE", help="write plan files: FILE, or FILE.1, FILE.2 and so on")
+    add("--certificate", metavar="FILE", help="if unsolvable, save the proof for `cpsolve verify`")
 
 
 def run(call: Call) -> int:
@@ -42,6 +43,9 @@ def run(call: Call) -> int:
     call.out.unanswered["engine"] = args.engine
     if args.count and args.output:
         raise CpsolveError("--count gives no plans for --output to write; leave one out")
+    for path in (args.output, args.certificate):
+        if path is not None:
+            flags.check_writable(path)
     inquiry = call.inquiry()
     answer = (
         JsonAnswer(call.out) if args.json else TextAnswer(call.out, call.question(), args.count)
@@ -53,12 +57,28 @@ def run(call: Call) -> int:
                 result = inquiry.result()
             else:
                 result = _list(call, inquiry, answer)
+            is_cut_short = args.certificate is not None and not _certify(call, inquiry, result)
     except CpsolveError as error:
         answer.fail(error)
         raise
     call.interrupts.allow_to_finish()
-    answer.finish(result, inquiry.problem and inquiry.problem.rules)
-    return exit_codes.for_result(result)
+    answer.finish(result, None if inquiry.problem is None else inquiry.problem.rules)
+    return exit_codes.CUT_SHORT if is_cut_short else exit_codes.for_result(result)
+
+
+def _certify(call: Call, inquiry: "Inquiry", result: "Result") -> bool:
+    """Save the proof, if there is one to save. False if a limit came first."""
+    from cpsolve._solving.certifying import save_certificate
+
+    if result.status != "unsolvable":
+        call.out.note(f"No certificate was written: the status is {result.status}, not unsolvable.")
+        return True
+    try:
+        save_certificate(inquiry, call.args.certificate)
+    except LimitReached as limit:
+        call.out.note(f"No certificate was written: {limit}.")
+        return False
+    return True
 
 
 def _list(call: Call, inquiry: "Inquiry", answer: "Answer") -> "Result":
@@ -85,6 +105,5 @@ def _saving(path: str | None) -> Iterator[Callable[["Plan"], None]]:
         return
     from cpsolve._formats.plan_files import PlanFiles
 
-    flags.check_writable(path)
     with PlanFiles(path) as files:
         yield lambda plan: files.add(plan._rules, *plan._route)

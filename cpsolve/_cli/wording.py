@@ -1,7 +1,7 @@
 """Says in words what a result proves, and no more."""
 
 from cpsolve._core.question import Question, Scope
-from cpsolve._solving.inquiry import moves_text
+from cpsolve._solving.inquiry import PROOF_ENGINE, moves_text
 from cpsolve._solving.result import Result
 
 
@@ -16,6 +16,7 @@ def size(length: int | None, cost: int | None) -> str:
 def headline(result: Result, question: Question, has_costs: bool) -> str:
     """The line above a single plan, or the whole answer where there is none."""
     reason, engine = (result.reason or "").rstrip("."), result.engine
+    engine = "an invariant" if engine == PROOF_ENGINE else engine
     bound = result.lower_bound or 0
     floor = f"costs at least {bound:,}" if has_costs else f"needs at least {moves_text(bound)}"
     known = f" Any plan {floor}." if bound else ""

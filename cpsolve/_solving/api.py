@@ -1,14 +1,19 @@
 """`solve`, `plans` and `count`."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from os import PathLike
 from typing import Any, TypedDict, Unpack
 
 from cpsolve._core.errors import CpsolveError, suggestion
+from cpsolve._core.run import LimitReached, Run
+from cpsolve._core.watchdog import Watchdog
 from cpsolve._engines.registry import DEFAULT_ENGINE
 from cpsolve._solving.compiling import Model
 from cpsolve._solving.inquiry import Inquiry
 from cpsolve._solving.options import make_question, make_run
 from cpsolve._solving.result import Plan, Result, Status
+from cpsolve._solving.spreading import spread
 
 
 class Options(TypedDict, total=False):
@@ -26,6 +31,8 @@ class Options(TypedDict, total=False):
     time_limit: float | None
     memory_limit: float | str | None
     jobs: int
+    scheduler: str | None
+    certificate: str | PathLike[str] | None
 
 
 def make_inquiry(puzzle: Model, options: Options) -> Inquiry:
@@ -38,16 +45,35 @@ def make_inquiry(puzzle: Model, options: Options) -> Inquiry:
         rest.pop("time_limit", None), rest.pop("memory_limit", None), rest.pop("jobs", 1)
     )
     engine, after = rest.pop("engine", DEFAULT_ENGINE), rest.pop("after", None)
-    return Inquiry(puzzle, make_question(**rest), engine, run, after)
+    if rest.pop("certificate", None) is not None:
+        raise CpsolveError("only solve and count write a certificate")
+    scheduler = rest.pop("scheduler", None)
+    return spread(Inquiry(puzzle, make_question(**rest), engine, run, after), scheduler)
+
+
+def _enforcing(run: Run) -> AbstractContextManager[object]:
+    """Keeps the time limit even if one of the user's rules never returns."""
+    return nullcontext() if run.time_limit is None else Watchdog(run)
 
 
 def solve(puzzle: Model, **options: Unpack[Options]) -> Result:
     """Answer a question: by default, find one plan and prove that none is cheaper."""
+    certificate = options.pop("certificate", None)
     inquiry = make_inquiry(puzzle, options)
-    if options.get("count"):
-        inquiry.count()
-        return inquiry.result()
-    return inquiry.result(list(inquiry.plans()))
+    with _enforcing(inquiry.run):
+        if options.get("count"):
+            inquiry.count()
+            result = inquiry.result()
+        else:
+            result = inquiry.result(list(inquiry.plans()))
+    if certificate is not None and result.status == "unsolvable":
+        from cpsolve._solving.certifying import save_certificate
+
+        try:
+            save_certificate(inquiry, certificate)
+        except LimitReached as limit:
+            raise TimeoutError(f"unsolvable, but no certificate was written: {limit}") from None
+    return result
 
 
 def count(puzzle: Model, **options: Unpack[Options]) -> Result:
@@ -71,7 +97,9 @@ class Plans(Iterator[Plan]):
         self._is_spent = False
 
     def __next__(self) -> Plan:
-        plan = next(self._plans, None)
+        # Tracing tries every rule before the first plan, so that is where one gets stuck.
+        with nullcontext() if self._inquiry.found else _enforcing(self._inquiry.run):
+            plan = next(self._plans, None)
         if plan is not None:
             return plan
         was_spent, self._is_spent = self._is_spent, True

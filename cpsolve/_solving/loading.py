@@ -1,5 +1,6 @@
 """Finds a model by its name or its file, and builds it from its parameters."""
 
+import linecache
 import os
 import re
 import sys
@@ -111,6 +112,8 @@ def open_model(model: PathLike, problem: PathLike | None = None) -> Blueprint:
 
 def _open_python(name: str, path: Path) -> Blueprint:
     source = read_text(path)
+    # Tracing reads the rules' source, which must be this text even if the file is edited later.
+    linecache.cache[str(path)] = (len(source), None, source.splitlines(keepends=True), str(path))
     module = ModuleType(f"{MODULE_PREFIX}{next(_serials)}")
     module.__file__ = os.path.abspath(path)
     with _running_model(str(path)), _as_script(module, os.path.dirname(module.__file__)):

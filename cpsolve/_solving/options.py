@@ -50,7 +50,18 @@ def make_run(
     if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit >= 0):
         raise CpsolveError(f"--time-limit needs a number of seconds, not {time_limit!r}")
     _check_integer("jobs", jobs, 1)
+    if jobs > limits.MAX_JOBS:
+        raise CpsolveError(
+            f"--jobs is past its limit of {limits.MAX_JOBS}; give the number of cores"
+        )
     return Run(time_limit, None if memory_limit is None else _bytes(memory_limit), jobs)
+
+
+def check_scheduler(address: object) -> None:
+    if address is not None and not (isinstance(address, str) and re.search(r"\S:\d+$", address)):
+        raise CpsolveError(
+            f"--scheduler needs an address such as tcp://127.0.0.1:8786, not {address!r}"
+        )
 
 
 def _check_integer(flag: str, value: Any, least: int) -> None:

@@ -1,0 +1,1 @@
+"""Runs work on other processes or on a Dask cluster, and splits listings into parts for them."""

@@ -1,0 +1,79 @@
+"""Packs a model so that a worker can run it without the user's files."""
+
+import io
+import linecache
+import pickle
+import sys
+import sysconfig
+from functools import lru_cache
+from threading import Lock
+from types import FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+
+from cpsolve._core.errors import CpsolveError, is_user_code
+
+_INSTALLED = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+_CachedFunction = type(lru_cache(len))
+_packing = Lock()  # cloudpickle's list of modules to copy is global
+
+
+def pack(value: object) -> bytes:
+    packed = io.BytesIO()
+    pickler = _Pickler(packed)
+    with _packing:
+        already = cloudpickle.list_registry_pickle_by_value()
+        modules = [m for name, m in sys.modules.copy().items() if _is_users(name, m, already)]
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            pickler.dump(value)
+        except Exception as error:
+            raise CpsolveError(
+                f"the model cannot be sent to another process ({error}); "
+                "keep open files, locks and generators out of its rules"
+            ) from None
+        finally:
+            for module in modules:
+                cloudpickle.unregister_pickle_by_value(module)
+    return pickle.dumps((pickler.sources, packed.getvalue()))
+
+
+def unpack(packed: bytes) -> Any:
+    sources, value = pickle.loads(packed)
+    for name, lines in sources.items():  # tracing reads the source of the rules
+        linecache.cache[name] = (0, None, lines, name)
+    return pickle.loads(value)
+
+
+def _is_users(name: str, module: object, already: set[str]) -> bool:
+    path = vars(module).get("__file__") if type(module) is ModuleType else None
+    return (
+        isinstance(path, str)
+        and path.endswith(".py")
+        and not path.startswith(_INSTALLED)
+        and "-packages" not in path
+        and name.partition(".")[0] != "cpsolve"
+        and name == getattr(module, "__name__", None)
+        and name not in already
+    )
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.sources: dict[str, list[str]] = {}
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, FunctionType) and is_user_code(value.__code__):
+            name = value.__code__.co_filename
+            self.sources[name] = linecache.getlines(name)
+        elif isinstance(value, _CachedFunction):  # pickle would look it up by name
+            function: Any = value
+            return _cached, (function.__wrapped__, function.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
