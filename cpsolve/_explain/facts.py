@@ -54,10 +54,10 @@ def analyze(
     puzzle: Model, *, time_limit: float | None = None, memory_limit: float | str | None = None
 ) -> Analysis:
     """Explore every reachable state. A limit leaves None in the facts that it cut short."""
-    run, facts = make_run(time_limit, memory_limit), Analysis()
-    with _noting_limits(facts), Watchdog(run):
-        facts = analyze_problem(compile_model(puzzle, run), run)
-    return facts
+    run, unanswered = make_run(time_limit, memory_limit), Analysis()
+    with _noting_limits(unanswered), Watchdog(run):
+        return analyze_problem(compile_model(puzzle, run), run)
+    return unanswered
 
 
 def graph_facts(problem: Problem, run: Run) -> Analysis:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from cpsolve._analysis.conserved.statements import Statement
 
 PATIENCE = 0.25  # seconds that an engine has to itself; most runs end sooner and pay nothing
-_HEAD_START = 0.03  # seconds that the search then gets at once
+_HEAD_START = 0.01  # seconds that the search then gets at once
 _SHARE = 0.05  # of the engine's time from then on
 _TURN = 0.1  # seconds between turns
 _BURST = 0.002  # seconds between readings of the processor's clock, which are slow
@@ -30,7 +30,7 @@ class Refuter:
         self._run = run
         self._began = run.elapsed
         self._next_turn = self._began + min(PATIENCE, (run.time_limit or 10) / 10)
-        self._steps: Generator[float, None, list[Quantity] | None] | None = None
+        self._steps = _search(task, run)
         self._spent = 0.0
         self._price = 0.0  # of the next step
         self._is_working = False
@@ -65,10 +65,6 @@ class Refuter:
         """Go on for about this much processor time, so a busy machine finds the same proofs."""
         if self.is_over:
             return
-        if self._steps is None:
-            from cpsolve._analysis.conserved.finder import find_quantities
-
-            self._steps = find_quantities(self._task, self._run)
         allowance = self._spent + seconds
         self._is_working = True
         try:
@@ -85,3 +81,9 @@ class Refuter:
             self.is_over, self.quantities = True, end.value
         finally:
             self._is_working = False
+
+
+def _search(task: Task, run: Run) -> "Generator[float, None, list[Quantity] | None]":
+    from cpsolve._analysis.conserved.finder import find_quantities
+
+    return (yield from find_quantities(task, run))

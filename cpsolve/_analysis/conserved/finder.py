@@ -22,7 +22,8 @@ Steps = Generator[float, None, T]
 Pair = tuple[State, Region]  # a start and some goals
 
 _MAX_QUANTITIES = 64
-_MAX_ENTRIES = 1_000_000  # in all the changes together; bounds the memory
+_MAX_FEATURES = 30_000
+_MAX_ENTRIES = 300_000  # in all the changes together; bounds the memory
 _SOLVER_IMPORT_SECONDS = 0.08
 
 
@@ -50,6 +51,8 @@ def _bases(task: Task, groups: list[Group]) -> Iterator[Basis]:
     """First with numbers as numbers, which is quick and reads best; then value by value."""
     cells = {cell for group in groups for cell in group}
     small = {i: 2 < variable.size <= build.SMALL for i, variable in enumerate(task.variables)}
+    if sum(task.variables[i].size for i in small if small[i]) > _MAX_FEATURES:
+        small = dict.fromkeys(small, False)
     named = {i: small[i] and (i in cells or bool(task.variables[i].meanings)) for i in small}
     yield Basis(task, named, groups, is_thorough=False)
     if small != named or any(len(c.variables) > 1 for _, case in task.cases() for c in case.guard):

@@ -17,6 +17,8 @@ def distinct_groups(task: Task, check: Callable[[], None]) -> list[Group]:
     for cells in _candidates(task):
         if all(len({start[cell] for cell in cells}) == len(cells) for start in task.starts):
             for _, case in task.cases():
+                if case.effects.keys().isdisjoint(cells):
+                    continue
                 check()
                 before = where_it_applies(task, case, [cells])
                 if before is not None and shuffle_parity(case, cells, before) is None:

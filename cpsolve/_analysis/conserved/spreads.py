@@ -13,6 +13,7 @@ from cpsolve._analysis.conserved.algebra import linear_terms, replaced, tabulate
 from cpsolve._analysis.conserved.quantity import Feature, Vector, combined, inversions
 from cpsolve._analysis.conserved.regions import Region
 from cpsolve._analysis.conserved.shuffles import Group, shuffle_parity, where_it_applies
+from cpsolve._core import limits
 from cpsolve._task import build
 from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Case, Task
@@ -90,7 +91,7 @@ class Basis:
         for total in inequalities[:_MAX_INEQUALITIES]:
             spare, least = len(self.task.variables), min(total.low, 0)
             more = self._solving(total, build.var(spare, least, 0), solved, region)
-            if more is not solved:
+            if more is not solved and -least <= limits.MAX_MAGNITUDE:
                 yield Region(self.task, {**region.box, spare: range(least, 1)}), more
 
     def _solving(
