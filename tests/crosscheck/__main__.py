@@ -1,6 +1,7 @@
 """The long cross-check: python -m tests.crosscheck --puzzles 50000"""
 
 import argparse
+import gc
 import os
 import sys
 import time
@@ -29,7 +30,7 @@ def main():
     seeds = range(arguments.seed, arguments.seed + arguments.puzzles)
     batches = [seeds[first : first + _BATCH] for first in range(0, len(seeds), _BATCH)]
     totals, failures = Counter(), []
-    with ProcessPoolExecutor(arguments.jobs) as pool:
+    with ProcessPoolExecutor(arguments.jobs, initializer=gc.freeze) as pool:
         for counts, failed in pool.map(partial(_run_batch, engines, arguments.family), batches):
             totals.update(counts)
             failures += failed

@@ -31,7 +31,9 @@ def assert_agrees(model, question, engine, modes=("list", "count")):
         if mode == "count" and question.scope is Scope.ONE:
             continue
         run = Run(time_limit=_HANG_SECONDS)
-        inquiry = Inquiry(problem, question, engine if isinstance(engine, str) else "dfs", run, engine_only=True)
+        inquiry = Inquiry(
+            problem, question, engine if isinstance(engine, str) else "dfs", run, engine_only=True
+        )
         if not isinstance(engine, str):
             inquiry.engine_type = engine
         costs = _costs_due(expected, question)

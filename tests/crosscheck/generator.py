@@ -21,7 +21,7 @@ _COSTS = ([1], [1], [1], [2], [1, 2, 3], [0, 1], [0, 1, 1, 2, 5], [1, 1, 7, 1000
 
 
 def generate(rng, family=None):
-    family = family or rng.choices(FAMILIES, weights=(70, 18, 12))[0]
+    family = family or rng.choices(FAMILIES, weights=(62, 23, 15))[0]
     least_depth = rng.choice([0, 2, 3, 3, 3, 3, 4, 4])
     while True:
         draft = _Draft(rng, family)
@@ -49,7 +49,7 @@ class _Draft:
         self.starts = [self.shape.random_state(rng) for _ in range(rng.choice([1, 1, 1, 2, 3]))]
         # A field that every move keeps equal to an expression, which makes a true invariant.
         self.mirrored = None
-        if family == "mixed" and rng.random() < 0.12:
+        if family == "mixed" and rng.random() < 0.08:
             self.mirrored = f"{self.writer.variable()} % 2"
         self.parts = [*self._heading(), *self._forbids(), *self._moves()]
 
@@ -118,7 +118,7 @@ class _Draft:
     def finish(self, graph):
         rng = self.rng
         self.parts += [self._goal(graph) for _ in range(rng.choice([1, 1, 1, 2]))]
-        if self.family == "mixed" and len(graph.depth) <= 10 and rng.random() < 0.2:
+        if self.family == "mixed" and len(graph.depth) <= 8 and rng.random() < 0.12:
             cells = [*(cell.code for cell in self.shape.cells), *["s.mirror"] * bool(self.mirrored)]
             reached = [tuple(self.rules.layout.decode(state)) for state in graph.depth]
             self.parts.append(

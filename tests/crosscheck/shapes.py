@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 WIDE_STEP = 250_000_000
-_MAX_STATES = 200
+_MAX_STATES = 100
 
 
 class Cell(NamedTuple):
@@ -90,11 +90,19 @@ def scalar(rng, kind, most=6):
 
 
 def mixed_shape(rng, is_wide):
+    """Tracing takes most of the cross-check's time, and grows with the number of states."""
+    while True:
+        shape = _any_shape(rng, is_wide)
+        if shape.size <= _MAX_STATES:
+            return shape
+
+
+def _any_shape(rng, is_wide):
     shape = Shape()
     if is_wide:
         shape.add_scalar("far", *scalar(rng, "wide"))
     for name in rng.sample(["a", "b", "c", "d", "水"], rng.choice([1, 2, 2, 3, 3, 4])):
-        if shape.size * 8 > _MAX_STATES:
+        if shape.size * 4 > _MAX_STATES:
             break
         form = rng.random()
         if form < 0.55:
