@@ -61,7 +61,9 @@ def test_a_puzzle_keeps_its_plans_in_sas(form, case):
 @given(randoms.map(random_case))
 def test_a_sas_task_keeps_its_plans_in_sas(form, case):
     problem = problem_of(case[0])
-    assert_same_plans(problem, problem_of(sas_text(exported(problem, form))), case[1])
+    sas = exported(problem, form)
+    assert_same_plans(problem, problem_of(sas_text(sas)), case[1])
+    assert sas.goal and all(operator.effects for operator in sas.operators)  # as planners demand
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -88,6 +90,7 @@ def test_flags_stand_in_for_sets_of_values_that_would_multiply_operators(monkeyp
     ("model", "cost", "plans"),
     [
         ("water-jug --target 4", 6, 1),
+        ("water-jug --capacities 5,3 --tap --target 4", 6, 1),
         ("missionaries --boat-rule", 11, 4),
         ("jealous-husbands", 11, 486),
         ("bridge", 17, 2),
@@ -116,9 +119,12 @@ def test_a_task_that_is_too_large_is_refused_with_the_reason(cli, tmp_path, monk
     outcome = cli("export water-jug --capacities 200000 --tap --target 5 --output task.sas")
     assert outcome.code == 2
     assert "has 200,001, past the limit" in outcome.err
+    assert (
+        "no arithmetic" in cli("export water-jug --capacities 999,1001,2000 --output task.sas").err
+    )
     monkeypatch.setattr(lowering, "ROOMY", 10)
     monkeypatch.setattr(lowering, "MAX_PIECES", 10)
-    assert "no arithmetic" in cli("export water-jug --output task.sas").err
+    assert "no arithmetic" in cli("export pancakes --output task.sas").err
     assert (tmp_path / "task.sas").read_text() == "kept"
 
 

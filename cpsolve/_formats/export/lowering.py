@@ -30,16 +30,15 @@ def to_sas(task: Task, run: Run) -> SasTask:
                 f"has {variable.size:,}, past the limit of {MAX_VALUES:,}; narrow its range"
             )
     task = rewriting.with_one_start(rewriting.without_forbidden(task, run))
-    with suppress(OverBudgetError):
-        return as_strips(task, run)
-    try:
-        return as_compact(task, run)
-    except OverBudgetError:
-        raise CpsolveError(
-            f"cannot export {task.name}: SAS and PDDL have no arithmetic, and spelling its rules "
-            f"out value by value takes more than {MAX_PIECES:,} operators, effects and axioms; "
-            "narrow the ranges of the fields that one rule reads together"
-        ) from None
+    if not any(_is_hopeless(task, case) for _, case in task.cases()):
+        for form in (as_strips, as_compact):
+            with suppress(OverBudgetError):
+                return form(task, run)
+    raise CpsolveError(
+        f"cannot export {task.name}: SAS and PDDL have no arithmetic, and spelling its rules "
+        f"out value by value takes more than {MAX_PIECES:,} operators, effects and axioms; "
+        "narrow the ranges of the fields that one rule reads together"
+    )
 
 
 def form_of(sas: SasTask) -> str:
@@ -51,14 +50,12 @@ def form_of(sas: SasTask) -> str:
 
 def as_strips(task: Task, run: Run) -> SasTask:
     """For a task with one start and no forbidden states."""
-    goals = build.conjuncts(task.goal) or [build.TRUE]
-    flagged = [part for part in goals if not rewriting.is_fact(part)]
     cases = [case for _, case in task.cases()]
     spelt_out = sum(prod(len(part.data) for part in _value_sets(case)) for case in cases)
-    if spelt_out > max(ROOMY, 4 * len(cases)):
-        flagged += [part for case in cases for part in _value_sets(case)]
     budget = ROOMY + min(MAX_PIECES, sum(_least_size(task, case) for case in cases))
-    task = rewriting.with_flags(task, flagged, run)
+    if spelt_out > max(ROOMY, 4 * len(cases)):
+        task = rewriting.with_flags(task, (s for case in cases for s in _value_sets(case)), run)
+    task = rewriting.with_plain_goal(task, run)
     splitter = Splitter(task, budget, run)
     operators = tuple(
         Operator(name, conditions, tuple(Effect((), *fact) for fact in effects), move.cost)
@@ -106,6 +103,16 @@ def _least_size(task: Task, case: Case) -> int:
     return 2 * max((prod(task.variables[v].size for v in read) for read in tables), default=1)
 
 
+def _is_hopeless(task: Task, case: Case) -> bool:
+    """Whether one table of arithmetic alone is past the limit, so that trying would waste time."""
+    narrowed = frozenset().union(*(c.variables for c in case.guard if c.op in (Op.EQ, Op.IN)))
+    return any(
+        prod(task.variables[index].size for index in new.variables - narrowed) > MAX_PIECES
+        for new in case.effects.values()
+        if new.op in (Op.SUM, Op.MUL) and len(new.variables) == 2
+    )
+
+
 def _assemble(task: Task, form: CompactForm, operators: tuple[Operator, ...]) -> SasTask:
     goal = form.facts(task.goal)
     return SasTask(
@@ -114,9 +121,25 @@ def _assemble(task: Task, form: CompactForm, operators: tuple[Operator, ...]) ->
         derived=form.derived(),
         start=tuple(x - v.low for x, v in zip(task.starts[0], task.variables, strict=True)),
         goal=goal,
-        operators=operators,
+        operators=tuple(kept for operator in operators for kept in _with_effects(task, operator)),
         mutexes=tuple(_mutexes(task)),
     )
+
+
+def _with_effects(task: Task, operator: Operator) -> list[Operator]:
+    """Fast Downward refuses an operator with no effect, so an idle one sets a value that holds."""
+    if operator.effects:
+        return [operator]
+    facts = [fact for fact in operator.conditions if fact[0] < len(task.variables)][:1]
+    if not facts:
+        index = min(range(len(task.variables)), key=lambda v: task.variables[v].size)
+        facts = [(index, value) for value in range(task.variables[index].size)]
+    return [
+        operator._replace(
+            conditions=tuple(sorted({*operator.conditions, fact})), effects=(Effect((), *fact),)
+        )
+        for fact in facts
+    ]
 
 
 def _variable(variable: Variable) -> SasVariable:

@@ -56,6 +56,19 @@ def with_one_start(task: Task) -> Task:
     )
 
 
+def with_plain_goal(task: Task, run: Run) -> Task:
+    """Flags make the goal a list of facts, with at least one."""
+    # With "4 in any jug", a move then need not test every value of the jugs that it leaves alone.
+    choices = [c for part in build.conjuncts(task.goal) if part.op is Op.OR for c in part.args]
+    task = with_flags(task, (c for c in choices if c.op is Op.IN and _size(c.args[0]) > 3), run)
+    parts = build.conjuncts(task.goal) or (build.TRUE,)
+    return with_flags(task, (part for part in parts if not is_fact(part)), run)
+
+
+def _size(variable: Expr) -> int:
+    return len(build.values_of(variable))
+
+
 def with_flags(task: Task, conditions: Iterable[Expr], run: Run) -> Task:
     """Give each condition a variable that moves keep equal to it, and test that in its place.
 
@@ -63,6 +76,11 @@ def with_flags(task: Task, conditions: Iterable[Expr], run: Run) -> Task:
     """
     flags = dict(enumerate(dict.fromkeys(conditions), len(task.variables)))
     tests = {c: build.member(build.var(index, 0, 1), (1,)) for index, c in flags.items()}
+
+    def tested(goal: Expr) -> Expr:
+        if goal.op is Op.OR and goal not in tests:
+            return build.any_of(tests.get(choice, choice) for choice in goal.args)
+        return tests.get(goal, goal)
 
     def flagged(case: Case) -> Case:
         run.check()
@@ -80,6 +98,6 @@ def with_flags(task: Task, conditions: Iterable[Expr], run: Run) -> Task:
         task,
         variables=(*task.variables, *added),
         starts=tuple((*s, *(evaluate(c, s) for c in flags.values())) for s in task.starts),
-        goal=build.all_of(tests.get(c, c) for c in build.conjuncts(task.goal) or [build.TRUE]),
+        goal=build.all_of(map(tested, build.conjuncts(task.goal) or [build.TRUE])),
         moves=tuple(move._replace(cases=tuple(map(flagged, move.cases))) for move in task.moves),
     )

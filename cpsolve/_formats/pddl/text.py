@@ -57,9 +57,11 @@ def read_pddl(path: str) -> PddlFile:
         raise CpsolveError("the file is not UTF-8 text; save it as UTF-8", path)
     text = _to_ascii(normalize("NFKC", text).lower())
     header = re.match(r"\s*\(\s*define\s*\(\s*(domain|problem)\s+([^\s()]+)", text)
+    if not text.strip():
+        raise CpsolveError("the file is empty, or holds only comments", path)
     if header is None:
         message = "PDDL starts with '(define (domain NAME)' or '(define (problem NAME)'"
-        raise _error(message, path, text, len(text) - len(text.lstrip()) if text.strip() else 0)
+        raise _error(message, path, text, len(text) - len(text.lstrip()))
     file = PddlFile(path, text, header[1], from_ascii(header[2]))
     _check_features(file)
     _check_parentheses(file)
@@ -152,8 +154,9 @@ def check_types(domain: PddlFile, problem: PddlFile) -> None:
     for start, end in domain.blocks(":types"):
         declared.update(re.findall(r"[^\s()]+", domain.text[start:end]))
     for file in (domain, problem):
+        harmless = range(*next(file.blocks(":predicates"), (0, 0)))
         for use in re.finditer(r"-(?<=[\s()]-)\s+([^\s()]+)", file.text):
-            if use[1] not in declared:
+            if use[1] not in declared and use.start() not in harmless:
                 advice = suggestion(use[1], declared - {"-", ":types"})
                 message = f"the type '{use[1]}' is not declared in :types.{advice}"
                 raise file.error(message, use.start(1))

@@ -124,6 +124,8 @@ class _Reader:
 
     def _header(self) -> bool:
         lines = self._lines
+        if not lines.left:
+            raise lines.error("the file is empty")
         lines.expect("begin_version")
         version = lines.number("the format's version")
         if version != 3:
