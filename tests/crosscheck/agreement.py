@@ -37,10 +37,10 @@ def assert_agrees(model, question, engine, modes=("list", "count")):
         if not isinstance(engine, str):
             inquiry.engine_type = engine
         costs = _costs_due(expected, question)
+        plans = list(inquiry.plans()) if mode == "list" else inquiry.count()
+        assert inquiry.complete, f"no answer: {inquiry.stop_reason}"
         if mode == "list":
-            _check_listing(list(inquiry.plans()), expected, costs, question)
-        else:
-            inquiry.count()
+            _check_listing(plans, expected, costs, question)
         _check_result(inquiry, costs, graph)
 
 
@@ -67,7 +67,6 @@ def _check_listing(plans, expected, costs, question):
 
 def _check_result(inquiry, costs, graph):
     result, question, run = inquiry.result(), inquiry.question, inquiry.run
-    assert result.complete, f"no answer: {result.reason}"
     assert result.count == len(costs), f"counted {result.count}, not {len(costs)}"
     assert not (run.unsolvable and graph.goals), f"a false proof: {run.unsolvable}"
     if costs:
