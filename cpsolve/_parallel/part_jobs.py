@@ -1,13 +1,13 @@
 """What a worker does with one part of a listing."""
 
-import time
 from collections.abc import Generator
 from contextlib import closing
+from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
 from cpsolve._core.question import Question
-from cpsolve._core.run import Run
+from cpsolve._core.run import LimitReached, Run
 from cpsolve._engines.registry import engine_named
 from cpsolve._parallel.jobs import Send
 from cpsolve._parallel.prefixes import Prefix, remainder
@@ -33,35 +33,43 @@ class Batch(NamedTuple):
     endings: list[tuple[int, ...]]  # the moves that follow the prefix
 
 
-def list_plans(run: Run, send: Send, part: Part, seconds: float) -> int | None:
-    """Send the plans in batches, cheapest first.
+class Why(Enum):
+    DONE = "every plan was sent"
+    TURN = "its turn ended, between two costs"
+    SILENCE = "no plan came for too long, and the last cost may have more"
 
-    After this many seconds, stop between two costs, and return the next. None means all were sent.
-    """
-    batch, size, sent = Batch(-1, []), 0, time.monotonic()
-    with closing(_plans(part, run)) as plans:
-        for cost, ending in plans:
-            if (
-                cost != batch.cost
-                or size > _BATCH_MOVES
-                or time.monotonic() > sent + _BATCH_SECONDS
-            ):
-                if batch.endings:
-                    send(batch)
-                    if cost != batch.cost and run.elapsed > seconds:
-                        return cost
-                batch, size, sent = Batch(cost, []), 0, time.monotonic()
-            batch.endings.append(ending)
-            size += len(ending) + 1
+
+class Stop(NamedTuple):
+    why: Why
+    next_cost: int = 0
+
+
+def list_plans(run: Run, send: Send, part: Part, turn: float, silence: float) -> Stop:
+    """Send the plans in batches, cheapest first. The last two arguments are seconds."""
+    batch, size, due = Batch(-1, []), 0, 0.0
+    run.time_limit = silence
+    why = Why.DONE
+    try:
+        with closing(_plans(part, run)) as plans:
+            for cost, ending in plans:
+                run.time_limit = None  # sending may have to wait for the reader
+                if cost != batch.cost or size > _BATCH_MOVES or run.elapsed > due:
+                    if batch.endings:
+                        send(batch)
+                        if cost != batch.cost and run.elapsed > turn:
+                            return Stop(Why.TURN, cost)
+                    batch, size, due = Batch(cost, []), 0, run.elapsed + _BATCH_SECONDS
+                batch.endings.append(ending)
+                size += len(ending) + 1
+                run.time_limit = 2 * run.elapsed + silence
+    except LimitReached:
+        if run.time_limit is None or run.elapsed < run.time_limit:  # some other limit
+            raise
+        why = Why.SILENCE
+    run.time_limit = None
     if batch.endings:
         send(batch)
-    return None
-
-
-def next_cost(run: Run, send: Send, part: Part) -> int | None:
-    """The cost of the part's cheapest plan, or None if it has no plan."""
-    with closing(_plans(part, run)) as plans:
-        return next((cost for cost, _ in plans), None)
+    return Stop(why)
 
 
 def _plans(part: Part, run: Run) -> Generator[tuple[int, tuple[int, ...]], None, None]:
