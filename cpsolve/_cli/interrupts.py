@@ -31,10 +31,10 @@ class Interrupts:
         self._run = Run()
         self._watchdog = Watchdog(self._run, self._send_alarm if has_alarm else None)
 
-    def watch(self, run: Run) -> None:
+    def watch(self, run: Run, *, despite_ctrl_c: bool = False) -> None:
         """Make this the run that Ctrl-C stops, and whose time limit is enforced."""
         self._watchdog.run = self._run = run
-        if self.was_interrupted:
+        if self.was_interrupted and not despite_ctrl_c:
             run.stop("interrupted")
 
     def allow_to_finish(self) -> None:
