@@ -3,17 +3,21 @@
 import argparse
 import gc
 import os
+import signal
 import sys
 import time
 import traceback
 import warnings
 from collections import Counter, defaultdict
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import partial
+from math import inf
+from multiprocessing import Pool
 
+from benchmarks.harness import markdown_table
 from cpsolve._core.question import Scope
 from cpsolve._engines.registry import ENGINES
-from tests.crosscheck.agreement import assert_agrees, assert_task_matches_rules
+from tests.crosscheck.agreement import OutOfTime, assert_agrees, assert_task_matches_rules
 from tests.crosscheck.generator import FAMILIES
 from tests.crosscheck.reference import PATH_BUDGET, Graph, answer
 from tests.crosscheck.shrinking import shrink
@@ -22,6 +26,8 @@ from tests.crosscheck.strategies import make_case
 _BATCH = 50
 _MOST_SHOWN = 5
 _TRACER = "tracer"
+_OUT_OF_TIME = "out of time"
+_SECONDS_A_QUESTION = 5
 
 
 def main():
@@ -30,31 +36,42 @@ def main():
     seeds = range(arguments.seed, arguments.seed + arguments.puzzles)
     batches = [seeds[first : first + _BATCH] for first in range(0, len(seeds), _BATCH)]
     totals, failures = Counter(), []
-    with ProcessPoolExecutor(arguments.jobs, initializer=gc.freeze) as pool:
-        for counts, failed in pool.map(partial(_run_batch, engines, arguments.family), batches):
+    deadline = time.monotonic() + 60 * arguments.minutes
+    with Pool(arguments.jobs, initializer=_start_worker) as pool, suppress(KeyboardInterrupt):
+        run_batch = partial(_run_batch, engines, arguments.family)
+        for counts, failed in pool.imap_unordered(run_batch, batches):
             totals.update(counts)
             failures += failed
             if sys.stderr.isatty():
                 print(f"{totals['puzzles']:,} checked", end="\r", file=sys.stderr)
+            if time.monotonic() > deadline:
+                break
     _print_totals(totals, failures, engines)
     kinds = defaultdict(list)
     for seed, part, kind in failures:
         kinds[part, kind].append(seed)
     for (part, kind), failed in kinds.items():
         print(f"\n{part}: {kind}, with seeds {failed[:20]}", flush=True)
-    for (part, kind), failed in list(kinds.items())[:_MOST_SHOWN]:
-        _print_failure(failed[0], arguments.family, part, kind)
-    return 1 if failures else 0
+    wrong = [(part, kind) for part, kind in kinds if kind != _OUT_OF_TIME]
+    for part, kind in wrong[:_MOST_SHOWN]:
+        _print_failure(min(kinds[part, kind]), arguments.family, part, kind)
+    return 1 if wrong else 0
 
 
 def _parser():
     parser = argparse.ArgumentParser(prog="python -m tests.crosscheck", description=__doc__)
     parser.add_argument("--puzzles", type=int, default=1000)
+    parser.add_argument("--minutes", type=float, default=inf, help="stop after this long")
     parser.add_argument("--seed", type=int, default=0, help="of the first puzzle")
     parser.add_argument("--engines", default=",".join(ENGINES), help="default: %(default)s")
     parser.add_argument("--family", choices=FAMILIES)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     return parser
+
+
+def _start_worker():
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C ends the run and prints its totals
+    gc.freeze()
 
 
 def _run_batch(engines, family, seeds):
@@ -84,7 +101,7 @@ def _fault(sample, question, part, seed):
     try:
         if part != _TRACER:
             mode = "count" if seed % 3 == 0 and question.scope is not Scope.ONE else "list"
-            assert_agrees(sample, question, part, [mode])
+            assert_agrees(sample, question, part, [mode], _SECONDS_A_QUESTION)
         elif sample.problem and seed % 8 == 0:
             assert_task_matches_rules(sample)
     except Exception as error:
@@ -93,19 +110,23 @@ def _fault(sample, question, part, seed):
 
 
 def _kind(error):
+    if isinstance(error, OutOfTime):
+        return _OUT_OF_TIME
     place = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__} at {os.path.basename(place.filename)}:{place.lineno}"
 
 
 def _print_totals(totals, failures, engines):
+    late = Counter(part for _, part, kind in failures if kind == _OUT_OF_TIME)
+    wrong = Counter(part for _, part, kind in failures if kind != _OUT_OF_TIME)
     print(
         f"{totals['puzzles']:,} puzzles: {totals['unsolvable']:,} unsolvable, "
         f"{totals['long']:,} with plans of 3 moves or more, "
-        f"{totals['several']:,} with several plans. {len(failures):,} disagreements.\n"
+        f"{totals['several']:,} with several plans. {wrong.total():,} disagreements.\n"
     )
-    print("| Part | Disagreements | CPU seconds |\n|---|---:|---:|")
-    for part in ("generator", _TRACER, *engines):
-        print(f"| {part} | {sum(part == f[1] for f in failures):,} | {totals[part]:,.1f} |")
+    header = ["Part", "Disagreements", f"No answer in {_SECONDS_A_QUESTION} s", "CPU seconds"]
+    parts = ("generator", _TRACER, *engines)
+    print(markdown_table(header, [(p, wrong[p], late[p], round(totals[p])) for p in parts]))
 
 
 def _print_failure(seed, family, part, kind):

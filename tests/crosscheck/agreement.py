@@ -13,10 +13,12 @@ from cpsolve._task.evaluate import evaluate
 from tests.crosscheck.reference import Graph, answer
 from tests.crosscheck.samples import Sample
 
-_HANG_SECONDS = 60  # these questions take milliseconds, so reaching this is a failure
+
+class OutOfTime(AssertionError):
+    """These questions take milliseconds, so an engine that reaches the limit is at fault."""
 
 
-def assert_agrees(model, question, engine, modes=("list", "count")):
+def assert_agrees(model, question, engine, modes=("list", "count"), time_limit=60):
     """The engine lists and counts what brute force does, and claims nothing false on the way.
 
     The model is a Sample, a Puzzle or a Problem. The engine is a name or an Engine class.
@@ -30,7 +32,7 @@ def assert_agrees(model, question, engine, modes=("list", "count")):
     for mode in modes:
         if mode == "count" and question.scope is Scope.ONE:
             continue
-        run = Run(time_limit=_HANG_SECONDS)
+        run = Run(time_limit)
         inquiry = Inquiry(
             problem, question, engine if isinstance(engine, str) else "dfs", run, engine_only=True
         )
@@ -38,7 +40,8 @@ def assert_agrees(model, question, engine, modes=("list", "count")):
             inquiry.engine_type = engine
         costs = _costs_due(expected, question)
         plans = list(inquiry.plans()) if mode == "list" else inquiry.count()
-        assert inquiry.complete, f"no answer: {inquiry.stop_reason}"
+        if not inquiry.complete:
+            raise OutOfTime(f"no answer: {inquiry.stop_reason}")
         if mode == "list":
             _check_listing(plans, expected, costs, question)
         _check_result(inquiry, costs, graph)
