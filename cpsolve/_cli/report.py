@@ -34,9 +34,9 @@ def run(call: Call) -> int:
         answer = ask(inquiry, args.count, args.after)
         if answer is None:
             raise LimitReached(inquiry.stop_reason)
-        # The limits were for the question. What it left must still be written down.
+        # Limits and the first Ctrl-C end the question. What it found must still be written down.
         call.run.phase, writing = "writing the report", Run()
-        call.interrupts.watch(writing)
+        call.interrupts.watch(writing, despite_ctrl_c=True)
         Report(answer, lang, _description(call, lang), writing).save(args.output)
     result = answer.result
     if args.json:

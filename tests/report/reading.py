@@ -90,7 +90,7 @@ def value_of(formula, rules, state):
     words = {v: repr(v) for s in layout.scalars for v in s._meanings or () if isinstance(v, str)}
     for name, code in zip(layout.names, state, strict=True):
         formula = formula.replace(f"pos({name})", str(code))
-    formula = re.sub(r"\w+", lambda word: words.get(word[0], word[0]), formula)
+    formula = re.sub(r"'[^']*'|\w+", lambda word: words.get(word[0], word[0]), formula)
     signs = {" = ": " == ", "≠": "!=", "≤": "<=", "≥": ">=", "∈": "in", "∉": "not in", "−": "-"}
     signs |= {"×": "*", " mod ": " % ", "always": "True", "never applies": "False"}
     for sign, python in signs.items():

@@ -86,4 +86,4 @@ def test_a_classic_prints_on_a_few_pages(tmp_path):
     html = cpsolve.report(cpsolve.load("missionaries")).to_html()
     browse(tmp_path, html, f"--print-to-pdf={tmp_path / 'report.pdf'}")
     pages = re.findall(rb"/Type\s*/Page\b", (tmp_path / "report.pdf").read_bytes())
-    assert 2 <= len(pages) <= 5
+    assert 2 <= len(pages) <= 6

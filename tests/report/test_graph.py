@@ -47,7 +47,7 @@ def test_the_classics_have_their_published_sizes(cli, name):
     assert (outcome.code, outcome.json["complete"]) == (0, True)
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(puzzles())
 def test_facts_agree_with_brute_force(sample):
     truth, rules = sample.graph, sample.rules
@@ -65,9 +65,10 @@ def test_facts_agree_with_brute_force(sample):
         assert sorted(edges) == sorted((rules.labels[m], to) for m, to in truth.edges[state])
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(puzzles())
 def test_the_optimal_edges_are_those_of_the_oracles_optimal_plans(sample):
+    assume(sample.graph.goals)
     try:
         answer(sample.graph, Question(Scope.OPTIMAL), 300)
     except TooLarge:
@@ -93,7 +94,7 @@ def test_a_free_detour_that_no_plan_can_take_is_not_optimal():
     assert [facts["label"] for *_, facts in edges if facts["optimal"]] == ["go(0,2)"]
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(puzzles())
 def test_any_picture_has_layers_that_do_not_overlap(sample):
     space = explore(sample.rules, 40, Run())

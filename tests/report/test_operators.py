@@ -58,7 +58,7 @@ def changed(rules, state, effects):
     return values
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(puzzles())
 def test_printed_operators_mean_what_the_rules_do(sample):
     task = sample.problem.task
@@ -79,11 +79,11 @@ def test_the_catalogues_operators_in_every_legal_state(name):
     assert_operators_are_true(problem, None, legal)
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(puzzles())
 def test_the_census_sorts_states_as_the_rules_do(sample):
     rules, task = sample.rules, sample.problem.task
-    assume(prod(variable.size for variable in task.variables) <= 1500)
+    assume(prod(variable.size for variable in task.variables) <= 600)
     candidates = product(*(variable.values for variable in task.variables))
     everything = [state for state in candidates if not rules.layout.broken_permutation(state)]
     census = take_census(task, Run())

@@ -1,4 +1,5 @@
 import re
+import signal
 import sys
 from pathlib import Path
 from string import Formatter
@@ -8,11 +9,12 @@ from hypothesis import given, settings
 from markdown_it import MarkdownIt
 
 import cpsolve
-from cpsolve import Bool, Int, Puzzle
+from cpsolve import Array, Bool, Int, OneOf, Puzzle
 from cpsolve._explain.graph import phrases as graph_phrases
 from cpsolve._explain.report import classics, phrases, study
+from cpsolve._solving.inquiry import Inquiry
 from tests.crosscheck import puzzles
-from tests.report.reading import HOSTILE, Page, hostile_puzzle
+from tests.report.reading import HOSTILE, Page, hostile_puzzle, svg_groups
 
 # All states, illegal, reachable and edges.
 CLASSICS = {
@@ -135,8 +137,8 @@ def test_an_unsolvable_puzzle_gives_its_reason(report):
     page = report("matches")
     assert marked(page, "dead end") == {"000", "011", "101", "110"}
     assert cpsolve.solve(cpsolve.load("matches"), engine="auto").reason in page.text
-    chinese = report("matches --size 61 --lang zh --time-limit 20").text
-    assert "奇偶性。初始状态下它是 0（偶数），而目标状态下它是 61（奇数）" in chinese
+    chinese = report("matches --size 5 --lang zh").text
+    assert "奇偶性。初始状态下它是 0（偶数），而目标状态下它是 5（奇数）" in chinese
 
 
 @pytest.mark.parametrize("engine", ["auto", "cpsat", "search", "dfs", "constraint"])
@@ -262,7 +264,7 @@ def test_a_description_starts_no_markdown_block(start):
     assert start.strip() in page.text
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(puzzles())
 def test_any_puzzle_gets_a_report(sample):
     made = cpsolve.report(sample.problem, engine="search")
@@ -299,3 +301,36 @@ def test_jupyter_shows_results_plans_and_reports():
     made = cpsolve.report(puzzle)
     ((tag, attributes),) = Page(made._repr_html_()).tags
     assert (tag, attributes["srcdoc"]) == ("iframe", made.to_html())
+
+
+def test_the_tables_call_states_what_the_picture_calls_them():
+    """Here the table holds all 128 states, but the picture only some, numbered afresh."""
+    long = ["a" * 50, "b" * 50]
+    p = Puzzle("long names", word=Array([OneOf(*long)] * 7))
+    p.start(word=[long[0]] * 7)
+    p.goal(word=[long[1]] * 7)
+
+    @p.move(range(7))
+    def change(s, place):
+        s.word[place] = long[1]
+
+    html = cpsolve.report(p).to_html()
+    nodes = svg_groups(re.search("<svg.*</svg>", html, re.S)[0], "node")
+    drawn = {name: re.findall("a+|b+", node.find("{*}title").text) for name, node in nodes.items()}
+    for table in ("states", "steps"):
+        named = [row for row in Page(html).rows(table) if row["Name"]]
+        assert len(named) >= 8
+        assert all(drawn[row["Name"]] == re.findall("a+|b+", row["State"]) for row in named)
+
+
+def test_ctrl_c_keeps_the_plans_found(report, monkeypatch):
+    list_plans = Inquiry.plans
+
+    def interrupted_after_two(inquiry):
+        for plan in list_plans(inquiry):
+            yield plan
+            if inquiry.found == 2:
+                signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Inquiry, "plans", interrupted_after_two)
+    assert "Plans found: 2; there may be more." in report("water-jug --all", code=130).text

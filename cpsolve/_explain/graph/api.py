@@ -116,7 +116,7 @@ class Graph:
                 f"a picture holds at most {MAX_DRAWN_STATES:,} states; "
                 "lower --max-states, or write .graphml or .dot"
             )
-        space = explore(rules, most, self._run)
+        space = explore(rules, most, self._run, may_quit=True)
         if space.complete:
             return space, compose(space, self._lang)
         plan = self._quick_plan()

@@ -1,7 +1,8 @@
 """States as short text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from rich.cells import cell_len
 
@@ -73,20 +74,25 @@ def state_pattern(rules: Rules, lang: str) -> str:
     return f"({', '.join(names if len(names) <= 8 else [*names[:2], '…', names[-1]])})"
 
 
-def node_lines(rules: Rules, state: State) -> list[str] | None:
-    """A state as a block small enough for a node, if there is such a block."""
-    text = state_text(rules, state)
-    if cell_len(text) <= _SHORT:
-        return [text]
-    drawing = rules.draw(state)
-    for lines in (
-        drawing.expandtabs().splitlines() if drawing else [],
-        [text],
-        _facts(rules, state),
-    ):
-        if 0 < len(lines) <= _MAX_LINES and width_of(lines) <= _MAX_WIDTH:
-            return lines
-    return None
+def node_blocks(rules: Rules, states: Sequence[State]) -> list[list[str]]:
+    """The states as lines for their nodes, in the first manner that suits them all; or no lines."""
+
+    def as_text(state: State) -> list[str]:
+        return [state_text(rules, state)]
+
+    def as_drawing(state: State) -> list[str]:
+        return (rules.draw(state) or "").expandtabs().splitlines()
+
+    manners: list[tuple[Callable[[State], list[str]], int]] = [
+        (as_text, _SHORT),
+        (as_drawing, _MAX_WIDTH),
+        (as_text, _MAX_WIDTH),
+        (partial(_facts, rules), _MAX_WIDTH),
+    ]
+    for write, width in manners:
+        if all(0 < len(b) <= _MAX_LINES and width_of(b) <= width for b in map(write, states)):
+            return list(map(write, states))
+    return [[] for _ in states]
 
 
 def width_of(lines: Sequence[str]) -> int:

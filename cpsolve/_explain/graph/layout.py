@@ -12,6 +12,8 @@ STATE_SIZE, SMALL_SIZE = 12, 9  # of the fonts, in points
 ARROW = 7
 _LETTER, _LEADING = 0.61, 1.2  # the width and height of a character, in font sizes
 _MAX_BESIDE = 4  # among more edges, a label beside its line could be taken for another's
+_MAX_ROUTED = 600  # lines; among more, steering each round the nodes is slow and helps no reader
+_BENDS = (0, 70, -70, 110, -110, 160, -160, 240, -240, 360)
 _REACH = 90  # points, of a label from its line
 _SAMPLES = [step / 40 for step in range(41)]
 _LABEL_SPOTS = (0.5, 0.6, 0.4, 0.68, 0.32, 0.76, 0.24)
@@ -69,7 +71,7 @@ def lay_out(picture: Picture) -> Layout:
         arriving[depths[link.head]].append(link)
     labelled = [[link for link in links if link.is_labelled] for links in arriving]
     boxes = _boxes(picture, arriving, labelled)
-    curves = {link: _curve(link, depths, boxes) for link in drawn}
+    curves = {link: _curve(link, depths, boxes, len(drawn) <= _MAX_ROUTED) for link in drawn}
     strokes = {link: Stroke(curve, [], 0) for link, curve in curves.items()}
     for links, named in zip(arriving, labelled, strict=True):
         taken = [boxes[end] for end in {end for link in links for end in (link.tail, link.head)}]
@@ -123,7 +125,7 @@ def _boxes(picture: Picture, arriving: list[list[Link]], labelled: list[list[Lin
     return boxes
 
 
-def _curve(link: Link, depths: Sequence[int], boxes: Sequence[Box]) -> Curve:
+def _curve(link: Link, depths: Sequence[int], boxes: Sequence[Box], is_routed: bool) -> Curve:
     tail, head = boxes[link.tail], boxes[link.head]
     if depths[link.head] == depths[link.tail] + 1:
         start, end = _port(tail, head), _port(head, tail)
@@ -134,9 +136,11 @@ def _curve(link: Link, depths: Sequence[int], boxes: Sequence[Box]) -> Curve:
     side = chord / abs(chord) * (-1j if chord.real > 0 else 1j)
     span = range(depths[link.tail], depths[link.head] + 1)
     near = [b for b, d in zip(boxes, depths, strict=True) if d in span and b not in (tail, head)]
-    for bend in (0, 70, -70, 110, -110, 160, -160, 240, -240, 360):
+    for bend in _BENDS if is_routed else _BENDS[1:2]:
         curve = Curve(tail.centre, middle + bend * side, head.centre)
-        if not any(box.holds(point, 8) for point in map(curve.at, _SAMPLES) for box in near):
+        if not is_routed or not any(
+            box.holds(point, 8) for point in map(curve.at, _SAMPLES) for box in near
+        ):
             break
     return curve.part(_exit(curve, tail, 0), _exit(curve, head, 1))
 

@@ -18,7 +18,7 @@ class Phrase(NamedTuple):
 
 
 def _number(number: int) -> str:
-    if number < 10**30:
+    if number < 10**100:
         return f"{number:,}"
     mantissa, exponent = f"{Decimal(number):.2e}".split("e+")
     return f"≈ {mantissa} × 10^{exponent}"
@@ -45,7 +45,7 @@ RETURNS = Phrase(
     "“操作 ↩ 状态”表示回到上方某个状态的单向操作。",
 )
 IDLE = Phrase("“move ↻” changes nothing.", "“操作 ↻”不改变状态。")
-CROWDED = Phrase("Where lines crowd, thin ones have no labels.", "连线密集处，细线未标注操作。")
+CROWDED = Phrase("Where lines crowd, some have no labels.", "连线密集处，部分连线未标注操作。")
 DEAD_ENDS = Phrase("Dashed states are dead ends.", "虚线框为死局。")
 EXCERPT = Phrase(
     "Only {shown} of the reachable states are shown.", "图中只画出了 {shown} 个可达状态。"

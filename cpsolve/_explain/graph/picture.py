@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cpsolve._explain.graph import phrases
-from cpsolve._explain.graph.captions import has_costs, node_lines, state_pattern, state_text
+from cpsolve._explain.graph.captions import has_costs, node_blocks, state_pattern, state_text
 from cpsolve._explain.graph.space import Arc, Space
 
 _FEW_RETURNS = 3  # more lines than this back up the page make a tangle
@@ -50,6 +50,10 @@ class Picture:
     links: list[Link]
     legend: list[str]
 
+    @property
+    def has_names(self) -> bool:
+        return self.nodes[0].lines[0] == state_name(0)
+
 
 def compose(space: Space, lang: str, plan: Set[Arc] | None = None) -> Picture:
     """The picture in which a plan stands out; by default, every optimal plan."""
@@ -92,6 +96,7 @@ def _links(space: Space, bold: Set[Arc]) -> list[Link]:
     if len(returns) > _FEW_RETURNS:
         noted |= returns
     crowded = _crowded_rows(space, pairs.keys() - noted)
+    crowded_bold = _crowded_rows(space, bold_pairs)
     rules = space.rules
     names = rules.labels
     if has_costs(space.rules):
@@ -104,7 +109,8 @@ def _links(space: Space, bold: Set[Arc]) -> list[Link]:
             _joined([names[move] for move in backward]),
             is_bold=(tail, head) in bold_pairs,
             is_noted=(tail, head) in noted,
-            is_labelled=(tail, head) in bold_pairs or space.depths[head] not in crowded,
+            is_labelled=space.depths[head]
+            not in (crowded_bold if (tail, head) in bold_pairs else crowded),
         )
         for (tail, head), (forward, backward) in pairs.items()
     ]
@@ -127,7 +133,7 @@ def _joined(names: Sequence[str]) -> str:
 
 
 def _nodes(space: Space, links: Sequence[Link], lang: str) -> list[Node]:
-    blocks = [node_lines(space.rules, state) or [] for state in space.states]
+    blocks = node_blocks(space.rules, space.states)
     # A note names a state by its one line. Where that will not do, every state shows its name.
     if not all(blocks) or (max(map(len, blocks)) > 1 and any(link.is_noted for link in links)):
         blocks = [[state_name(number), *lines] for number, lines in enumerate(blocks)]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cpsolve._core.rules import Rules, State
 from cpsolve._core.run import Run
-from cpsolve._explain.graph.captions import node_lines, width_of
+from cpsolve._explain.graph.captions import node_blocks, width_of
 from cpsolve._solving.result import Plan
 
 _NEAR_WIDTH = 80  # characters, in all, of the states that an excerpt shows beside its plan
@@ -104,10 +104,13 @@ class Space:
         return settled
 
 
-def explore(rules: Rules, most: int, run: Run, keep: Sequence[State] = ()) -> Space:
+def explore(
+    rules: Rules, most: int, run: Run, keep: Sequence[State] = (), may_quit: bool = False
+) -> Space:
     """The whole graph if it has at most `most` states; else `keep` and those nearest a start.
 
-    `keep` is a path from a start, such as a plan.
+    `keep` is a path from a start, such as a plan. `may_quit` is for a caller who will discard an
+    incomplete space: it is then returned at once, without all of its arcs.
     """
     kept = set(keep[:most])
     room = most - len(kept)
@@ -133,6 +136,8 @@ def explore(rules: Rules, most: int, run: Run, keep: Sequence[State] = ()) -> Sp
         admit(start, 0)
     for source, state in enumerate(states):  # the list grows as it is read
         run.check()
+        if may_quit and not complete:
+            break
         for move, after in rules.successors(state):
             if admit(after, depths[source] + 1):
                 arcs.append(Arc(source, move, numbers[after]))
@@ -141,7 +146,7 @@ def explore(rules: Rules, most: int, run: Run, keep: Sequence[State] = ()) -> Sp
 
 def excerpt(rules: Rules, path: Sequence[State], most: int, run: Run) -> Space:
     """A part of a large graph that can be taken in at a glance: a path, and how it begins."""
-    width = width_of(node_lines(rules, rules.starts[0]) or [])
+    width = width_of(node_blocks(rules, rules.starts[:1])[0])
     near = _NEAR_WIDTH // max(width, 8) + 1
     path = path[: most - near]
     return explore(rules, len(path) + near, run, path)

@@ -222,8 +222,24 @@ class TheAnswer(Chapter):
             move = plan._route.moves[step - 1] if step else None
             label = [] if move is None else [Piece(self.rules.labels[move], "move")]
             cost = text(self.rules.costs[move]) if move is not None and self.has_costs else []
-            rows.append([text(step), label, cost, [self.state(state)], self.drawing(state)])
-        columns = (phrases.STEP, phrases.OPERATOR, phrases.COST, phrases.STATE, phrases.DRAWING)
+            rows.append(
+                [
+                    text(step),
+                    label,
+                    cost,
+                    self.name(state),
+                    [self.state(state)],
+                    self.drawing(state),
+                ]
+            )
+        columns = (
+            phrases.STEP,
+            phrases.OPERATOR,
+            phrases.COST,
+            phrases.NAME,
+            phrases.STATE,
+            phrases.DRAWING,
+        )
         yield table("steps", self.head(*columns), rows, caption)
         if len(plan._path) > len(rows):
             yield self.omission(phrases.MORE_STEPS, number=MAX_STEPS)

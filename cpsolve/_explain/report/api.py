@@ -11,7 +11,7 @@ from cpsolve._explain.graph.api import format_of
 from cpsolve._explain.graph.phrases import language
 from cpsolve._explain.report.formats import Document
 from cpsolve._explain.report.study import Answer, ask, make_study
-from cpsolve._solving.api import Options, make_inquiry
+from cpsolve._solving.api import Options, _enforcing, make_inquiry
 from cpsolve._solving.compiling import Model
 from cpsolve._solving.result import Result
 
@@ -61,7 +61,8 @@ def report(
         format_of(output, FORMATS)
     options.setdefault("engine", "auto")
     inquiry = make_inquiry(puzzle, options)
-    answer = ask(inquiry, bool(options.get("count")), options.get("after"))
+    with _enforcing(inquiry.run):
+        answer = ask(inquiry, bool(options.get("count")), options.get("after"))
     if answer is None:
         raise CpsolveError(f"there is nothing to report yet: {inquiry.stop_reason}")
     made = Report(answer, lang, description, Run())

@@ -9,6 +9,7 @@ from cpsolve._core.rules import State
 from cpsolve._core.run import Run
 from cpsolve._explain.graph.captions import has_costs, state_text
 from cpsolve._explain.graph.phrases import Phrase
+from cpsolve._explain.graph.picture import Picture, state_name
 from cpsolve._explain.report import phrases
 from cpsolve._explain.report.blocks import Block, Cell, Paragraph, Piece
 from cpsolve._explain.report.formulas import Notation
@@ -19,8 +20,11 @@ _MAX_DRAWING_LINES = 8  # in a table's row
 
 
 class Chapter(ABC):
-    def __init__(self, study: Study, notation: Notation, lang: str, run: Run) -> None:
+    def __init__(
+        self, study: Study, picture: Picture, notation: Notation, lang: str, run: Run
+    ) -> None:
         self.study = study
+        self._picture = picture
         self.notation = notation
         self.lang = lang
         self.run = run
@@ -39,6 +43,11 @@ class Chapter(ABC):
 
     def omission(self, phrase: Phrase, **values: object) -> Paragraph:
         return Paragraph(self.say(phrase, **values), "omission")
+
+    def name(self, state: State) -> Cell:
+        """What the picture calls the state, if it calls states anything."""
+        number = self.study.drawn.numbers.get(state)
+        return [Piece(state_name(number))] if self._picture.has_names and number is not None else []
 
     def state(self, state: State, style: str = "state") -> Piece:
         text = state_text(self.rules, state)

@@ -6,7 +6,6 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from cpsolve import __version__
 from cpsolve._core.rules import State
 from cpsolve._core.run import Run
 from cpsolve._explain.graph import dot
@@ -27,7 +26,8 @@ _CHAPTERS = (TheProblem, EveryState, LegalStates, OperatorTable, TheGraph, TheAn
 _PIXELS_PER_POINT = 4 / 3
 
 # Only what could start markup is escaped, so that `2->1` and `jug[0]` read well as source too.
-_MARKDOWN = re.compile(r"[\\`*|~$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]|^[>+-]|(?<=^\d)[.)]")
+_MARKDOWN = re.compile(r"[\\`*|~$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]|^[>+-]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)] )")
 _HTML_IN_MARKDOWN = re.compile(r"<(?![ =]|-(?!\S*@))|&(?=[\w#])")
 
 
@@ -38,7 +38,7 @@ class Document:
         notation = Notation(study.answer.problem, lang)
         self._blocks: list[Block] = [Paragraph(description)] if description else []
         for chapter in _CHAPTERS:
-            self._blocks += chapter(study, notation, lang, run).blocks()
+            self._blocks += chapter(study, self._picture, notation, lang, run).blocks()
 
     def as_html(self) -> str:
         svg, width = None, 0.0
@@ -106,7 +106,7 @@ class Document:
             lang=lang,
             title=name_in(lang, answer.problem.rules.name),
             legend=self._picture.legend,
-            credit=phrases.CREDIT.say(lang, version=__version__, engine=answer.result.engine),
+            credit=phrases.CREDIT.say(lang, engine=answer.result.engine),
             say=lambda name, **parts: getattr(phrases, name).say(lang, **parts),
             **values,
         )
@@ -115,6 +115,7 @@ class Document:
 
 def _markdown(text: str) -> str:
     escaped = _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split()))
+    escaped = _LIST_NUMBER.sub(r"\g<0>\\", escaped)
     return _HTML_IN_MARKDOWN.sub(lambda match: "&lt;" if match[0] == "<" else "&amp;", escaped)
 
 

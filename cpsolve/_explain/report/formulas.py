@@ -1,6 +1,7 @@
 """A task's expressions as a reader would write them."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from cpsolve._explain.graph.captions import atom_text, has_atoms, value_text
@@ -29,6 +30,8 @@ class Notation:
         self._task = task = problem.task
         self._has_atoms = has_atoms(problem.rules)
         self._lang = lang
+        self._variable_names = {variable.name for variable in task.variables}
+        self._meanings = cache(self._list_meanings)
         self._texts: dict[Expr, _Text] = {}
         self.quantities = _quantities(task)  # variables that are counted, not merely told apart
         self.is_abridged = False
@@ -61,10 +64,22 @@ class Notation:
     def _name(self, index: int) -> str:
         return self._task.variables[index].name
 
-    def _meanings(self, index: int) -> tuple[str, ...] | None:
+    def _list_meanings(self, index: int) -> tuple[str, ...] | None:
         """The names of a variable's values, unless its codes will do."""
         meanings = self._task.variables[index].meanings
-        return None if meanings in (None, (False, True)) else tuple(map(value_text, meanings or ()))
+        if meanings is None or meanings == (False, True):
+            return None
+        return tuple(map(self._literal, meanings))
+
+    def _literal(self, value: object) -> str:
+        """A string is quoted only where it could be taken for something else."""
+        if isinstance(value, str) and not self._has_atoms:
+            return (
+                value
+                if value.isidentifier() and value not in self._variable_names
+                else f"'{value}'"
+            )
+        return value_text(value)
 
     def _named(self, value: Expr, names: tuple[str, ...], patience: int = 4) -> str | None:
         """A code as the value that it stands for, where that is simple."""
@@ -75,7 +90,7 @@ class Notation:
         variable = build.sole_small_variable(value)
         if variable is not None and variable.high - variable.low < 8:
             codes = tabulate(value, variable)
-            return self._table(variable, [names[c] if 0 <= c < len(names) else "?" for c in codes])
+            return self._table(variable, [names[c] if 0 <= c < len(names) else None for c in codes])
         if value.op is Op.ITE and patience:
             then, other = (self._named(arg, names, patience - 1) for arg in value.args[1:])
             if then is not None and other is not None:
@@ -144,9 +159,11 @@ class Notation:
                 return _Text(f"{name}({first}, {second})")
         return _Text(self._choice(test, first, second))
 
-    def _table(self, variable: Expr, entries: Sequence[str]) -> str:
+    def _table(self, variable: Expr, entries: Sequence[str | None]) -> str:
+        """An entry is None for a value that the precondition rules out."""
         keys = [self.value(variable.data, code) for code in build.values_of(variable)]
-        pairs = ", ".join(f"{key}: {entry}" for key, entry in zip(keys, entries, strict=True))
+        rows = zip(keys, entries, strict=True)
+        pairs = ", ".join(f"{key}: {entry}" for key, entry in rows if entry is not None)
         return f"{{{pairs}}}[{self._name(variable.data)}]"
 
     def _sum(self, terms: Sequence[tuple[int, Expr]], offset: int) -> _Text:

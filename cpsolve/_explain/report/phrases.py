@@ -204,6 +204,6 @@ MORE_STEPS = Phrase(
     "只列出前 {number} 步，其余已略去。可用 cpsolve solve 列出全部。",
 )
 CREDIT = Phrase(
-    "Solved by cpsolve {version} with the engine {engine}.",
-    "由 cpsolve {version} 求解，引擎为 {engine}。",
+    "Solved by cpsolve with the engine {engine}.",
+    "由 cpsolve 求解，引擎为 {engine}。",
 )

@@ -9,10 +9,14 @@ from cpsolve._explain.graph.captions import value_text
 _MAX_LISTED = 16
 
 _KNOWN = {
-    r"only ([\d,]+) states can be reached.*": r"可达状态只有 \1 个，其中没有目标状态",
-    r"no move leads away from the start.*": "初始状态不是目标，也没有任何操作能离开它",
+    r"none of the (\S+) reachable states is a goal": r"可达状态只有 \1 个，其中没有目标状态",
+    r"the start is not a goal, and no move leads away.*": "初始状态不是目标，也没有操作能离开它",
     r"every loop-free path.*": "从初始状态出发的每一条无环路径都已试过",
     r"no (goal state can be reached|state that can be reached is a goal)": "没有可达的目标状态",
+    r"no goal is among the states that the moves can reach": "没有可达的目标状态",
+    r"no loop-free path of (\S+) moves leaves.*": r"没有 \1 步的无环路径，更短的都到不了目标",
+    r"the moves commute.*": "各操作的先后次序可以交换，而它们的任何组合都到不了目标",
+    r"the goal cannot be reached, even ignoring.*": "即使不考虑操作之间的相互影响，也到不了目标",
     r"grounding shows.*": "将动作实例化后可知，目标的各个条件不可能同时成立",
     r"the time limit of (\S+) s was reached": r"已到 \1 秒的时间限制",
     r"the memory limit of (\S+) MB was reached": r"已到 \1 MB 的内存限制",

@@ -2,13 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import groupby
 
 from cpsolve._core.rules import State
-from cpsolve._explain.graph.captions import node_lines
 from cpsolve._explain.graph.phrases import GOAL, START
-from cpsolve._explain.graph.picture import state_name
 from cpsolve._explain.graph.space import Space
 from cpsolve._explain.report import phrases
 from cpsolve._explain.report.blocks import (
@@ -99,12 +96,6 @@ class LegalStates(Chapter):
         yield table("states", head, [self._row(state, space) for state in states])
         yield Paragraph(self.say(phrases.MARKS_NOTE), "footnote")
 
-    @cached_property
-    def _has_names(self) -> bool:
-        """States need names only where the graph cannot write them as the table does."""
-        states = self.study.drawn.states
-        return any(node_lines(self.rules, s) != [self.state(s).text] for s in states)
-
     def _rules_alone(self) -> Iterator[Block]:
         objections = [Objection("illegal", rule.name) for rule in self.task.forbidden]
         objections += [Objection("impossible", rule.name) for rule in self.task.invariants]
@@ -153,7 +144,7 @@ class LegalStates(Chapter):
             (phrases.DEAD_END, "dead-end", number in space.dead_ends),
         ]
         return [
-            text(state_name(number)) if number is not None and self._has_names else [],
+            self.name(state),
             [self.state(state)],
             self.drawing(state),
             [] if number is None else text(space.depths[number]),

@@ -81,7 +81,7 @@ def ask(inquiry: Inquiry, is_count: bool, after: str | None) -> Answer | None:
 def make_study(answer: Answer, run: Run) -> Study:
     rules, plans = answer.problem.rules, answer.result.plans
     census = take_census(answer.problem.task, run)
-    space = explore(rules, MAX_ROWS, run)
+    space = explore(rules, MAX_ROWS, run, may_quit=True)
     drawn = space
     if len(space.states) > MAX_DRAWN:
         drawn = excerpt(rules, plans[0]._path if plans else (), MAX_DRAWN, run)
