@@ -169,7 +169,8 @@ class Inquiry:
             if question.exactly > question.horizon:
                 return None
             question = replace(question, horizon=None)
-        if self.run.unsolvable is not None:  # as where grounding a PDDL task shows it
+        if self.run.unsolvable is not None:  # only grounding a PDDL task proves it this early
+            self.run.engine = "grounding"
             return None
         if not self._is_engine_only:
             self.refuter = Refuter(problem.task, self.run)

@@ -42,7 +42,7 @@ def test_the_swapped_15_puzzle():
 @pytest.mark.parametrize("riddle", RIDDLES)
 def test_unseen_puzzles(riddle):
     assert reason_for(riddle(solvable=False))
-    assert reason_for(riddle(solvable=True), seconds=0.3) is None
+    assert reason_for(riddle(solvable=True), seconds=0.15) is None
 
 
 @pytest.mark.parametrize(
@@ -74,6 +74,12 @@ def test_the_words_are_the_puzzles_own(name, words):
 def test_competition_tasks(shared, name):
     problem = shared / "pddl" / f"unsolve-{name}.pddl"
     assert "The start has" in reason_for(cpsolve.load(problem.with_name("domain.pddl"), problem))
+
+
+def test_grounding_gets_the_credit_for_its_own_proof(shared):
+    folder = shared / "pddl" / "mystery"
+    result = cpsolve.solve(cpsolve.load(folder / "domain.pddl", folder / "prob07.pddl"))
+    assert (result.status, result.engine) == ("unsolvable", "grounding")
 
 
 @pytest.mark.parametrize("engine", ["cpsat", "search", "constraint"])

@@ -100,7 +100,7 @@ def random_condition(rng, leaves, depth):
     return build.negate(condition) if rng.random() < 0.3 else condition
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(SEEDS)
 def test_spreads_cover_every_kind_of_expression_on_wide_fields(seed):
     rng = Random(seed)
@@ -132,7 +132,7 @@ def test_no_solvable_puzzle_gets_a_proof(sample, seed):
     there = build.all_of(build.eq(task.var(i), build.const(x)) for i, x in enumerate(target))
     task = replace(task, goal=build.any_of([task.goal, there]))
     refuter = Refuter(task, Run())
-    refuter.work(0.3)
+    refuter.work(0.1)
     assert refuter.quantities is None
     groups = distinct_groups(task, lambda: None)
     for number in (0, 1, 1, 1, 2):

@@ -73,8 +73,6 @@ def _in_plain_terms(task: Task, quantity: Quantity) -> Vector:
         is_number = len(feature.variables) == 1 and feature.value is None
         if is_number and variable.size == 2 and _meaning(variable, variable.low) is True:
             feature, weight = feature._replace(value=variable.low), -weight
-        elif is_number and variable.size == 2 and variable.meanings and variable.low != 0:
-            feature = feature._replace(value=variable.high)
         weights[feature] = weight
     if (modulus := quantity.modulus) and weights:
         first = next(iter(weights.values()))
