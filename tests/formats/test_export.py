@@ -79,6 +79,7 @@ def test_a_puzzle_keeps_its_plans_in_pddl(form, tmp_path_factory, case):
 
 def test_flags_stand_in_for_sets_of_values_that_would_multiply_operators(monkeypatch):
     problem = compile_model(cpsolve.load("hanoi", disks=5, pegs=4), Run())
+    monkeypatch.setattr(lowering, "FEW", 100)
     monkeypatch.setattr(lowering, "ROOMY", 100)
     sas = lowering.to_sas(problem.task, Run())
     assert (len(sas.operators), lowering.form_of(sas)) == (5 * 4 * 3, "plain STRIPS")

@@ -18,7 +18,8 @@ from cpsolve._task.task import Case, Task, Variable
 
 MAX_VALUES = 100_000  # of one variable
 MAX_PIECES = 500_000  # operators, conditional effects and rules, in all
-ROOMY = 30_000  # this many operators trouble no planner
+ROOMY = 30_000  # operators that any planner can take
+FEW = 2_000  # operators that slow no planner down
 
 
 def to_sas(task: Task, run: Run) -> SasTask:
@@ -50,11 +51,8 @@ def form_of(sas: SasTask) -> str:
 
 def as_strips(task: Task, run: Run) -> SasTask:
     """For a task with one start and no forbidden states."""
-    cases = [case for _, case in task.cases()]
-    spelt_out = sum(prod(len(part.data) for part in _value_sets(case)) for case in cases)
-    budget = ROOMY + min(MAX_PIECES, sum(_least_size(task, case) for case in cases))
-    if spelt_out > max(ROOMY, 4 * len(cases)):
-        task = rewriting.with_flags(task, (s for case in cases for s in _value_sets(case)), run)
+    budget = ROOMY + min(MAX_PIECES, sum(_least_size(task, case) for _, case in task.cases()))
+    task = rewriting.with_flags(task, _sets_to_flag(task), run)
     task = rewriting.with_plain_goal(task, run)
     splitter = Splitter(task, budget, run)
     operators = tuple(
@@ -85,6 +83,23 @@ def as_compact(task: Task, run: Run) -> SasTask:
         for case in move.cases
     )
     return _assemble(task, form, operators)
+
+
+def _sets_to_flag(task: Task) -> list[Expr]:
+    """The tests for one of several values that get a flag, instead of an operator for each value.
+
+    Planners do better with a flag for "anything but this", and without one for a narrow set.
+    """
+    guards = [_value_sets(case) for _, case in task.cases()]
+    sets = [test for guard in guards for test in guard]
+    wide = [test for test in sets if 2 * len(test.data) > len(build.values_of(test.args[0]))]
+    choices: list[tuple[list[Expr], int]] = [([], FEW), (wide, ROOMY)]
+    for flagged, room in choices:
+        skipped = set(flagged)
+        operators = sum(prod(len(t.data) for t in guard if t not in skipped) for guard in guards)
+        if operators <= max(room, 4 * len(guards)):
+            return flagged
+    return sets
 
 
 def _value_sets(case: Case) -> list[Expr]:
