@@ -40,14 +40,14 @@ class Runtime:
     def __init__(self, run: Run, mode: Mode = "adaptive") -> None:
         self.run = run
         self.compiled_seconds = 0.0  # spent in machine code, loading and compiling it aside
-        self._loading_seconds = 0.0
+        self._warming_seconds = 0.0
         self._mode = mode
         self._maps: WeakSet[mmap.mmap] = WeakSet()
         self._work: dict[object, int] = {}  # what each compiled kernel does in one slice
 
     def clock(self) -> float:
-        """This thread's processor time, less what went on loading and compiling kernels."""
-        return thread_time() - self._loading_seconds
+        """This thread's processor time, less what went on interpreting, loading and compiling."""
+        return thread_time() - self._warming_seconds
 
     def call(self, kernel: Callable[..., Any], *arguments: Any) -> int:
         """Call a kernel that is sure to return soon."""
@@ -57,13 +57,15 @@ class Runtime:
             asked = thread_time()
             function = load(kernel)
             began = thread_time()
-            self._loading_seconds += began - asked
+            self._warming_seconds += began - asked
             result = call_compiled(function, arguments)
             self.compiled_seconds += thread_time() - began
             return result
         began = thread_time()
         result = int(kernel(*arguments) or 0)
-        Runtime._interpreted_seconds += thread_time() - began
+        seconds = thread_time() - began
+        Runtime._interpreted_seconds += seconds
+        self._warming_seconds += seconds
         return result
 
     def advance(self, kernel: Callable[..., int], *arguments: Any) -> int:

@@ -151,7 +151,7 @@ class SearchEngine(Engine):
         dearest = self._ceiling
         if self.question.scope is not Scope.ALL:
             dearest = min(dearest, search.best_cost)
-        return min(search.bound, dearest) >= (horizon + 1) * space.least_cost
+        return min(frontier.bound, dearest) >= (horizon + 1) * space.least_cost
 
     def _publish(self, frontier: Frontier) -> None:
         run, search, horizon = self.run, frontier.search, self.question.horizon
@@ -159,7 +159,7 @@ class SearchEngine(Engine):
             if not frontier.space.counts_steps:
                 run.unsolvable = frontier.proof_of_absence()
             return
-        run.prove_bound(max(min(search.bound, search.best_cost), frontier.space.floor))
+        run.prove_bound(max(min(frontier.bound, search.best_cost), frontier.space.floor))
         is_better = search.best_cost < min(self._incumbent_cost, self._ceiling + 1)
         if is_better and search.keeps == PARENTS and not frontier.is_done:
             route, self._incumbent_cost = frontier.best_route(), search.best_cost

@@ -43,19 +43,28 @@ class Frontier(ABC):
         if keeps == PARENTS:
             search.edges.room = NEVER
         self._adopt_machine()
-        self._make_room(len(space.task.starts))
+        self._make_room(len(space.task.starts) + 1)
         for number, start in enumerate(space.task.starts):
             self.runtime.run.check()
             self._add_start(number, start)
         self.runtime.over(search.store.count, stores.refill, search.store)
 
     @property
+    def bound(self) -> int:
+        """Every cheaper plan has been found."""
+        return self.search.bound
+
+    @property
+    def expanded(self) -> int:
+        return self.search.expanded
+
+    @property
     def is_done(self) -> bool:
-        return self.search.bound > self.search.ceiling
+        return self.bound > self.search.ceiling
 
     @property
     def is_exhausted(self) -> bool:
-        return self.search.bound == NEVER
+        return self.bound == NEVER
 
     @property
     def is_ordered(self) -> bool:
@@ -94,7 +103,10 @@ class Frontier(ABC):
 
     def best_route(self) -> Route:
         """The path to the cheapest goal so far, if the search keeps parents."""
-        path = buffer_of(Ints, list(self._ancestry(self.search.best))[::-1])
+        return self.route_to(self.search.best)
+
+    def route_to(self, number: int) -> Route:
+        path = buffer_of(Ints, list(self._ancestry(number))[::-1])
         found = self.runtime.zeros(Ints, len(path) - 1)
         self.runtime.over(len(found), find_moves, self.search, path, found)
         moves = found.tolist()

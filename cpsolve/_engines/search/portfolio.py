@@ -1,13 +1,15 @@
 """Shares time among searches of one space, and pays for estimates as the search proves slow."""
 
-from bisect import bisect_right
 from contextlib import suppress
 from math import factorial, inf, prod
 from typing import TYPE_CHECKING
 
 from cpsolve._core.rules import State
+from cpsolve._engines.search.both_ends import BothEnds
+from cpsolve._engines.search.entrant import Entrant
 from cpsolve._engines.search.frontier import BestFirst, BreadthFirst, Frontier
 from cpsolve._engines.search.kernels.patterns import Databases
+from cpsolve._engines.search.kernels.progress import PARENTS
 from cpsolve._engines.search.settings import Strategy
 from cpsolve._engines.search.space import Space
 from cpsolve._native.runtime import OutOfMemory
@@ -16,160 +18,127 @@ from cpsolve._task.task import Task
 if TYPE_CHECKING:
     from cpsolve._engines.search.estimates.choosing import PatternChooser
 
-_BLIND_SECONDS = 0.03  # before any estimate is considered
+_BLIND_SECONDS = 0.04  # before any estimate is considered
 _SECONDS_PER_CASE = 1e-5  # more of them, since estimates take that long to set up
-_BRIEF_SECONDS = 0.7  # a space that can be exhausted in this time needs no estimates
-_LAGGARD_HANDICAP = 12
-_TIED_HANDICAP = 2
+_BRIEF_SECONDS = 0.8  # a space that can be exhausted in this time needs no estimates
 _SAMPLES = 60
-
-
-class _Entrant:
-    """A search, with how its bound grew over its own time."""
-
-    def __init__(self, frontier: Frontier) -> None:
-        self.frontier = frontier
-        self.seconds = 0.0
-        self._times = [0.0]
-        self._bounds = [0]
-
-    def advance(self) -> None:
-        began = self.frontier.runtime.clock()
-        self.frontier.advance()
-        self.seconds += self.frontier.runtime.clock() - began
-        if self.frontier.search.bound > self._bounds[-1]:
-            self._times.append(self.seconds)
-            self._bounds.append(self.frontier.search.bound)
-
-    def bound_at(self, seconds: float) -> int:
-        return self._bounds[bisect_right(self._times, seconds) - 1]
-
-    def handicap_against(self, other: "_Entrant") -> int:
-        """Searches are compared by the bounds that they proved in equal time."""
-        seconds = min(self.seconds, other.seconds)
-        lead = self.bound_at(seconds) - other.bound_at(seconds)
-        return 1 if lead > 0 else _TIED_HANDICAP if lead == 0 else _LAGGARD_HANDICAP
 
 
 class Portfolio:
     def __init__(self, space: Space, keeps: int, ceiling: int) -> None:
         self._space = space
+        self._settings = settings = space.settings
         self._keeps = keeps
         self._ceiling = ceiling
-        self._strategies = strategies = space.settings.strategies
-        self._entrants: dict[Strategy, _Entrant] = {}
-        self._searched = 0.0  # seconds, by all entrants
+        self._entrants: dict[Strategy, Entrant] = {"blind": Entrant(self._blind_search())}
+        self._size = _count_states(space.task)
         self._chooser: PatternChooser | None = None
         self._databases: Databases | None = None
-        self._size = _count_states(space.task)
+        # When to take each step, in the seconds of the entrant that it concerns.
         due = _BLIND_SECONDS + _SECONDS_PER_CASE * len(space.machine.cases.owner)
-        due = 0 if space.settings.is_eager or not {"blind", "dijkstra"} & {*strategies} else due
-        self._patterns_due = due if "patterns" in strategies else inf
-        self._landmarks_due = due if "landmarks" in strategies else inf
-        if space.step and "dijkstra" not in strategies:
-            self._entrants["blind"] = _Entrant(BreadthFirst(space, keeps, ceiling, space.step))
-        else:
-            self._entrants["blind"] = _Entrant(BestFirst(space, keeps, ceiling))
+        self._estimates_due = 0 if settings.is_eager or "blind" not in settings.strategies else due
+        self._backward_due = self._estimates_due / 8 if settings.searches_backward else inf
+        self._improvement_due = inf
 
     def advance(self) -> Frontier:
         """Give a slice of time to the search that most deserves it, and return that search."""
         while True:
             self._space.tune_if_slow()
-            if self._searched >= min(self._patterns_due, self._landmarks_due):
-                self._escalate()
-            name = min(self._entrants, key=self._weighted_seconds)
-            entrant = self._entrants[name]
-            seconds = entrant.seconds
+            name = self._choose()
             try:
-                entrant.advance()
+                self._entrants[name].advance()
+                return self._entrants[name].frontier
             except OutOfMemory:
-                if not self._make_room(name):
+                if len(self._entrants) == 1 and self._estimates_due == inf:
                     raise
-                del entrant
-                continue
-            self._searched += entrant.seconds - seconds
-            return entrant.frontier
+            self._make_room()
 
-    def _weighted_seconds(self, name: Strategy) -> float:
-        entrant = self._entrants[name]
-        others = [other for other in self._entrants.values() if other is not entrant]
-        return entrant.seconds * max(map(entrant.handicap_against, others), default=1)
+    def _blind_search(self) -> Frontier:
+        space = self._space
+        if not space.step or not self._settings.goes_by_layers:
+            return BestFirst(space, self._keeps, self._ceiling)
+        if self._keeps == PARENTS and not space.counts_steps:
+            return BothEnds(space, self._ceiling)
+        return BreadthFirst(space, self._keeps, self._ceiling, space.step)
 
-    def _make_room(self, failed: Strategy) -> bool:
-        """Give up the search with the lowest bound, or else try estimates. False if neither can."""
-        if len(self._entrants) > 1:
-            del self._entrants[min(self._entrants, key=lambda n: self._entrants[n].bound_at(inf))]
-            return True
-        if failed != "blind" or self._chooser is not None or self._patterns_due == inf:
+    def _choose(self) -> Strategy:
+        entrants = self._entrants
+        if blind := entrants.get("blind"):
+            if blind.seconds >= self._backward_due and isinstance(blind.frontier, BothEnds):
+                self._backward_due = inf
+                with suppress(OutOfMemory):
+                    blind.frontier.start_backward()
+            if self._is_nearly_exhausted(blind):
+                return "blind"
+            if blind.seconds >= self._estimates_due:
+                self._add_estimates(self._samples(), blind.seconds)
+                if "blind" not in self._settings.strategies and len(entrants) > 1:
+                    del entrants["blind"]
+        name = min(entrants, key=lambda name: entrants[name].claim(entrants.values()))
+        if name == "patterns" and entrants[name].seconds >= self._improvement_due:
+            self._improve_patterns(self._samples(), entrants[name].seconds)
+        return name
+
+    def _is_nearly_exhausted(self, blind: Entrant) -> bool:
+        """Whether blind search is sure to end soon, or soon for the time that has gone."""
+        if self._estimates_due == 0 or not blind.seconds:
             return False
-        samples = self._samples()
-        del self._entrants[failed]
-        self._add_estimates(samples)
-        return bool(self._entrants)
+        expanded = blind.frontier.expanded
+        patience = max(_BRIEF_SECONDS, sum(entrant.seconds for entrant in self._entrants.values()))
+        return self._size - expanded < patience * expanded / blind.seconds
 
-    def _escalate(self) -> None:
-        if not self._is_nearly_exhausted():
-            self._add_estimates(self._samples())
-            if not {"blind", "dijkstra"} & {*self._strategies} and len(self._entrants) > 1:
-                self._entrants.pop("blind", None)
+    def _make_room(self) -> None:
+        """Give up the search with the lowest bound. If it is the only one, turn to estimates."""
+        entrants, samples = self._entrants, self._samples()
+        seconds = entrants.pop(min(entrants, key=lambda name: entrants[name].bound)).seconds
+        if not entrants:
+            self._add_estimates(samples, seconds)
+        if not entrants:
+            self._space.runtime.run.check_memory(2**62)
 
-    def _is_nearly_exhausted(self) -> bool:
-        blind = self._entrants.get("blind")
-        if blind is None or not blind.frontier.search.expanded:
-            return False
-        expanded = blind.frontier.search.expanded
-        return self._size - expanded < _BRIEF_SECONDS * expanded / max(blind.seconds, 1e-6)
-
-    def _add_estimates(self, samples: list[State]) -> None:
-        with suppress(OutOfMemory):
-            if self._patterns_due < inf:
-                self._add_patterns(samples)
-        with suppress(OutOfMemory):
-            if self._landmarks_due < inf:
+    def _add_estimates(self, samples: list[State], seconds: float) -> None:
+        self._estimates_due = inf
+        if "patterns" in self._settings.strategies:
+            self._improve_patterns(samples, seconds)
+        if "landmarks" in self._settings.strategies:
+            with suppress(OutOfMemory):
                 self._add_landmarks()
 
-    def _add_patterns(self, samples: list[State]) -> None:
+    def _improve_patterns(self, samples: list[State], seconds: float) -> None:
+        """Spend about so long on better databases, and if there are any, start A* afresh."""
         from cpsolve._engines.search.estimates.choosing import PatternChooser
 
-        self._patterns_due = inf  # unless all goes well
-        self._space.runtime.run.phase = "building pattern databases"
-        began = self._space.runtime.clock()
-        self._chooser = self._chooser or PatternChooser(self._space)
-        is_ahead = "patterns" in self._entrants and self._leader() is self._entrants["patterns"]
-        seconds = self._searched * (2 if is_ahead else 1 if self._databases is None else 0.25)
-        databases = self._chooser.improve(min(seconds, self._seconds_left() / 3), samples)
-        self._space.runtime.run.phase = "solving"
-        self._patterns_due = (
-            3 * self._searched + min(self._space.runtime.clock() - began, 0.1) + 0.01
-        )
-        if databases is not None:
-            self._databases = databases
-            self._entrants.pop("patterns", None)
-            frontier = BestFirst(self._space, self._keeps, self._ceiling, databases)
-            self._entrants["patterns"] = _Entrant(frontier)
+        run, clock = self._space.runtime.run, self._space.runtime.clock
+        if run.time_limit is not None:
+            seconds = min(seconds, (run.time_limit - run.elapsed) / 4)
+        phase, run.phase = run.phase, "building pattern databases"
+        with suppress(OutOfMemory):
+            self._chooser = self._chooser or PatternChooser(self._space)
+            began = clock()
+            if databases := self._chooser.improve(2 * seconds, samples):
+                frontier = BestFirst(self._space, self._keeps, self._ceiling, databases)
+                self._entrants.setdefault("patterns", Entrant(frontier)).frontier = frontier
+                self._databases = databases
+            if "patterns" in self._entrants:
+                self._entrants["patterns"].seconds += clock() - began
+        run.phase = phase
+        if "patterns" in self._entrants:
+            self._improvement_due = 2 * self._entrants["patterns"].seconds + _BLIND_SECONDS
 
     def _add_landmarks(self) -> None:
         from cpsolve._engines.search.estimates.relaxation import relaxation_of
 
-        self._landmarks_due = inf
         space = self._space
-        if space.task.permutations and not space.settings.is_eager:
+        if space.task.permutations and not self._settings.is_eager:
             return  # without deletions, rearranging is next to free
         relaxation = relaxation_of(space.plain_task, space.packing, space.runtime)
         if relaxation is not None:
             frontier = BestFirst(space, self._keeps, self._ceiling, self._databases, relaxation)
-            self._entrants["landmarks"] = _Entrant(frontier)
-
-    def _seconds_left(self) -> float:
-        run = self._space.runtime.run
-        return inf if run.time_limit is None else run.time_limit - run.elapsed
-
-    def _leader(self) -> _Entrant:
-        return max(self._entrants.values(), key=lambda entrant: entrant.bound_at(inf))
+            self._entrants["landmarks"] = Entrant(frontier)
 
     def _samples(self) -> list[State]:
         """States like those that will be estimated."""
-        frontier = self._leader().frontier
+        frontier = max(self._entrants.values(), key=lambda entrant: entrant.bound).frontier
         count = frontier.search.store.count
         return [frontier.state(number) for number in range(0, count, count // _SAMPLES + 1)]
 

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from cpsolve._native.runtime import Mode
 
-Strategy = Literal["blind", "dijkstra", "patterns", "landmarks"]
+Strategy = Literal["blind", "patterns", "landmarks"]
 
 
 class Settings(NamedTuple):
@@ -17,4 +17,6 @@ class Settings(NamedTuple):
     splits_cases: bool = True
     ranks: bool = True  # use a perfect hash for a dense space
     merges_orderings: bool = True
+    searches_backward: bool = True
+    goes_by_layers: bool = True  # where all moves cost the same
     retreats: bool = True  # back out of a walled-in path when listing
