@@ -122,8 +122,8 @@ def _start_up() -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.textbook", description=__doc__)
-    parser.add_argument("--time-limit", type=float, default=20, help="for the two CP-SAT solvers")
-    parser.add_argument("--other-limit", type=float, default=4, help="for dfs and constraint")
+    parser.add_argument("--time-limit", type=float, default=18, help="for the two CP-SAT solvers")
+    parser.add_argument("--other-limit", type=float, default=3, help="for dfs and constraint")
     parser.add_argument("--start-up", action="store_true", help="measure only the start-up")
     arguments = parser.parse_args()
     is_right = arguments.start_up or _compare(arguments.time_limit, arguments.other_limit)
