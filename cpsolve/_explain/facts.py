@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from cpsolve._core.question import Question, Scope
@@ -62,32 +63,40 @@ def analyze(
 
 def graph_facts(problem: Problem, run: Run) -> Analysis:
     """Only the figures from `states` to `depths`, and what comes with them."""
-    facts = Analysis(states=count_states(problem.task))
-    with _noting_limits(facts):
-        run.phase = "counting the illegal states"
-        facts.illegal = count_illegal(problem.task, run)
-        from cpsolve._engines.search.exploration import explore
-
-        run.phase = "exploring the states"
-        _read_graph(facts, explore(problem.task, run), problem)
+    facts = Analysis()
+    _explore(facts, problem, run)
     return facts
 
 
 def analyze_problem(problem: Problem, run: Run) -> Analysis:
+    facts = Analysis()
     seconds = _SHARE_FOR_EXPLORING * ((run.time_limit or float("inf")) - run.elapsed)
     with within(run, seconds, "the time limit was too short to explore every state"):
-        facts = graph_facts(problem, run)
+        graph = _explore(facts, problem, run)
     with _noting_limits(facts), briefly(run) if facts.limit else nullcontext():
         if facts.solvable is False:
-            facts.optimal_plans, facts.reason = 0, closed_set_reason(facts.reachable or 0)
-            refuter = Refuter(problem.task, run)
-            refuter.work(_SECONDS_FOR_REASON)
-            if refuter.quantities is not None:
-                facts.reason = refuter.reason()
+            _explain_absence(facts, problem, run)
+        elif graph is not None and set(problem.rules.costs) == {1}:
+            _read_shortest_plans(facts, graph)
         else:
-            _read_plans(facts, problem, run)
+            del graph  # its memory is needed
+            _search_for_plans(facts, problem, run)
     facts.complete = facts.limit is None
     return facts
+
+
+def _explore(facts: Analysis, problem: Problem, run: Run) -> "Exploration | None":
+    from cpsolve._engines.search.exploration import explore
+
+    facts.states = count_states(problem.task)
+    with _noting_limits(facts):
+        run.phase = "counting the illegal states"
+        facts.illegal = count_illegal(problem.task, run)
+        run.phase = "exploring the states"
+        graph = explore(problem.task, run)
+        _read_graph(facts, graph, problem)
+        return graph
+    return None
 
 
 def _read_graph(facts: Analysis, graph: "Exploration", problem: Problem) -> None:
@@ -113,7 +122,28 @@ def _read_graph(facts: Analysis, graph: "Exploration", problem: Problem) -> None
     facts.dead_end_moves = list(dict.fromkeys(rules.labels[move] for move in sorted(fatal)))
 
 
-def _read_plans(facts: Analysis, problem: Problem, run: Run) -> None:
+def _explain_absence(facts: Analysis, problem: Problem, run: Run) -> None:
+    facts.optimal_plans, facts.reason = 0, closed_set_reason(facts.reachable or 0)
+    refuter = Refuter(problem.task, run)
+    refuter.work(_SECONDS_FOR_REASON)
+    if refuter.quantities is not None:
+        facts.reason = refuter.reason()
+
+
+def _read_shortest_plans(facts: Analysis, graph: "Exploration") -> None:
+    """Where every move costs 1, depth is cost, so the optimal plans need no second search."""
+    from cpsolve._engines.search.plan_graph import PlanGraph
+    from cpsolve._engines.search.unordered import unordered_plans
+
+    assert facts.cost is not None
+    plans = PlanGraph(graph._frontier, facts.cost)
+    facts.optimal_plans = plans.count_paths()
+    facts.unique = facts.optimal_plans == 1
+    kinds = islice(unordered_plans(plans, facts.cost), 2)
+    facts.unique_unordered = facts.unique or len(list(kinds)) == 1
+
+
+def _search_for_plans(facts: Analysis, problem: Problem, run: Run) -> None:
     def count(question: Question) -> Result:
         inquiry = Inquiry(problem, question, "search", run, engine_only=bool(facts.solvable))
         inquiry.count()

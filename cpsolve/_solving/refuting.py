@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from cpsolve._analysis.conserved.statements import Statement
 
 PATIENCE = 0.25  # seconds that an engine has to itself; most runs end sooner and pay nothing
-_HEAD_START = 0.01  # seconds that the search then gets at once
+_HEAD_START = 0.02  # seconds that the search then gets at once
 _SHARE = 0.05  # of the engine's time from then on
 _TURN = 0.1  # seconds between turns
 _BURST = 0.002  # seconds between readings of the processor's clock, which are slow
@@ -74,9 +74,9 @@ class Refuter:
                 pause = time.monotonic() + _BURST
                 while not (price := next(self._steps)) and time.monotonic() < pause:
                     pass
-                self._price = price
+                self._price = max(price, 0)
                 # The solver has its own thread, so its steps are charged at their price.
-                self._spent += max(charge, time.thread_time() - before)
+                self._spent += max(charge, time.thread_time() - before) + min(price, 0)
         except StopIteration as end:
             self.is_over, self.quantities = True, end.value
         finally:

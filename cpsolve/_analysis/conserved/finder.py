@@ -18,6 +18,7 @@ from cpsolve._task.task import Task
 
 T = TypeVar("T")
 # Work that pauses often. Each pause gives the seconds that the next step may take, or 0 for few.
+# A negative number asks for that much more time, because a proof has become likely.
 Steps = Generator[float, None, T]
 Pair = tuple[State, Region]  # a start and some goals
 
@@ -25,6 +26,7 @@ _MAX_QUANTITIES = 64
 _MAX_FEATURES = 30_000
 _MAX_ENTRIES = 300_000  # in all the changes together; bounds the memory
 _SOLVER_IMPORT_SECONDS = 0.08
+_SECONDS_PER_SUM = 0.04  # granted for each of the first few that rule out some goal
 
 
 def find_quantities(task: Task, run: Run) -> Steps[list[Quantity] | None]:
@@ -136,6 +138,7 @@ class _Space:
                 if new is None:
                     break
                 found.append(new)
+                yield -_SECONDS_PER_SUM if len(found) <= 3 else 0
                 left = checker.unseparated(new, self._basis, region, left[1:])
             pairs += [(start, region) for start in starts if start not in left]
             if left:
