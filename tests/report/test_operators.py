@@ -7,6 +7,7 @@ import pytest
 from hypothesis import assume, given, settings
 
 import cpsolve
+from cpsolve import Int, Puzzle, require
 from cpsolve._core.rules import Refusal
 from cpsolve._core.run import Run
 from cpsolve._explain.report.formulas import Notation
@@ -97,3 +98,35 @@ def test_the_census_sorts_states_as_the_rules_do(sample):
         else:
             assert state in census.legal
     assert len(census.legal) + len(census.struck) == len(everything)
+
+
+@pytest.mark.parametrize(
+    ("function", "text"),
+    [
+        (lambda x: (x + 1) % 12, "(x + 1) mod 12"),
+        (lambda x: x * 5 % 12, "(5 × x) mod 12"),
+        (lambda x: x % 3 + 1, "(x mod 3) + 1"),
+        (lambda x: min(x + 3, 11), "min(x + 3, 11)"),
+        (lambda x: max(x - 2, 0), "max(0, x − 2)"),
+        (lambda x: x // 2, "x // 2"),
+    ],
+)
+def test_arithmetic_on_one_variable_reads_as_arithmetic(function, text):
+    p = Puzzle("dial", x=Int(0, 11), y=Int(0, 11))
+    p.start(x=0, y=0)
+    p.goal(y=1)
+
+    @p.move()
+    def turn(s):
+        require(s.y % 3 == 0)
+        s.x = function(s.x)
+
+    problem = compile_model(p, Run())
+    notation = Notation(problem, "en")
+    operator = Operators(problem.task, None, notation.quantities, Run()).describe(
+        problem.task.moves[0]
+    )
+    assert notation.condition(operator.precondition) == ["y mod 3 = 0"]
+    assert [notation.assignment(0, each.effects[0]) for each in operator.outcomes] == [
+        f"x ← {text}"
+    ]

@@ -10,9 +10,13 @@ from markdown_it import MarkdownIt
 
 import cpsolve
 from cpsolve import Array, Bool, Int, OneOf, Puzzle
+from cpsolve._core.run import Run
 from cpsolve._explain.graph import phrases as graph_phrases
 from cpsolve._explain.report import classics, phrases, study
+from cpsolve._explain.report.reasons import reason_in
+from cpsolve._solving.compiling import compile_model
 from cpsolve._solving.inquiry import Inquiry
+from cpsolve._solving.refuting import Refuter
 from tests.crosscheck import puzzles
 from tests.report.reading import HOSTILE, Page, hostile_puzzle, svg_groups
 
@@ -334,3 +338,24 @@ def test_ctrl_c_keeps_the_plans_found(report, monkeypatch):
 
     monkeypatch.setattr(Inquiry, "plans", interrupted_after_two)
     assert "Plans found: 2; there may be more." in report("water-jug --all", code=130).text
+
+
+@pytest.mark.parametrize(
+    ("steps", "goal", "chinese"),
+    [
+        ((3, -3), 12, "除以 3 的余数。初始状态下它是 10（余 1），而目标状态下它是 12（余 0）"),
+        ((1,), 4, "任何操作都不会使“n”减小。初始状态下它是 10，而目标状态下它是 4"),
+    ],
+)
+def test_each_kind_of_sum_has_its_chinese(steps, goal, chinese):
+    p = Puzzle("counter", n=Int(0, 10**9))
+    p.start(n=10)
+    p.goal(n=goal)
+
+    @p.move(steps)
+    def add(s, step):
+        s.n += step
+
+    refuter = Refuter(compile_model(p, Run()).task, Run())
+    refuter.work(30)
+    assert chinese in reason_in("zh", refuter.reason(), refuter.statements)

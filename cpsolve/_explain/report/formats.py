@@ -14,7 +14,7 @@ from cpsolve._explain.graph.layout import lay_out
 from cpsolve._explain.graph.mermaid import as_mermaid
 from cpsolve._explain.graph.picture import Picture, compose, state_name
 from cpsolve._explain.report import phrases
-from cpsolve._explain.report.answer_chapters import MAX_STEPS, TheAnswer, TheProblem, size_text
+from cpsolve._explain.report.answer_chapters import MAX_STEPS, TheAnswer, TheProblem, moves_text
 from cpsolve._explain.report.blocks import Block, Paragraph, Piece, Table, table
 from cpsolve._explain.report.classics import name_in
 from cpsolve._explain.report.formulas import Notation
@@ -71,7 +71,7 @@ class Document:
         plans = []
         for number, plan in enumerate(answer.result.plans, 1):
             path, length = plan._path[: MAX_STEPS + 1], len(plan._path) - 1
-            size = size_text(rules, length, plan.cost, lang)
+            size = moves_text(length, lang) + (f" [{plan.cost}]" if has_costs(rules) else "")
             plans.append(
                 {
                     "name": f"{phrases.PLAN.say(lang, number=number)} · {size}",

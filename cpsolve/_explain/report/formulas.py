@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cpsolve._explain.graph.captions import atom_text, has_atoms, value_text
 from cpsolve._explain.report import phrases
+from cpsolve._explain.report.closed_forms import closed_form
 from cpsolve._task import build
 from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import CONDITIONS, Expr, Op, postorder
@@ -101,7 +102,10 @@ class Notation:
         for item in postorder([expr], known=self._texts):
             text = self._compose(item)
             if len(text.text) > MAX_TEXT:
-                text, self.is_abridged = text._replace(text=text.text[:MAX_TEXT] + "…"), True
+                text, self.is_abridged = (
+                    text._replace(text=text.text[:MAX_TEXT].rsplit(" ", 1)[0] + " …"),
+                    True,
+                )
             self._texts[item] = text
         return self._texts[expr]
 
@@ -124,6 +128,11 @@ class Notation:
             case Op.LOOKUP:
                 if self._task.variables[args[0].data].meanings == expr.data:
                     return _Text(self._name(args[0].data))
+                if (
+                    self._meanings(args[0].data) is None
+                    and (form := closed_form(args[0], expr.data)) is not None
+                ):
+                    return self._write(form)
                 return _Text(self._table(args[0], [_signed(value) for value in expr.data]))
             case Op.IN:
                 return _Text(self._membership(args[0], expr.data), _RELATION)
@@ -222,6 +231,10 @@ class Notation:
                     f"{name} > {_signed(low - 1)}" if len(rest) == 1 else f"{name} ≥ {_signed(low)}"
                 )
             return f"{_signed(low)} ≤ {name} ≤ {_signed(high)}"
+        step = (high - low) // max(len(codes) - 1, 1)
+        is_periodic = len(codes) > 3 and codes == {c for c in codes | rest if (c - low) % step == 0}
+        if is_periodic and self._meanings(index) is None:
+            return f"{name} mod {step} = {low % step}"
         signs, listed = ("=∈", codes) if len(codes) <= len(rest) else ("≠∉", rest)
         values = ", ".join(self.value(index, code) for code in sorted(listed))
         return (

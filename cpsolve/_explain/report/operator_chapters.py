@@ -20,7 +20,7 @@ from cpsolve._task import build
 from cpsolve._task.expr import Expr
 
 _MAX_OPERATORS = 60
-_MAX_CASES = 8
+_MAX_CASES, _SAMPLE_CASES = 8, 2
 _MAX_LINES = 12  # of one cell
 _MAX_EXAMPLES = 6
 _MAX_LAYERS = 100
@@ -75,7 +75,8 @@ class OperatorTable(Chapter):
 
     def _result(self, operator: Operator) -> Cell:
         cell: list[Piece] = []
-        for when, effects in operator.outcomes[:_MAX_CASES]:
+        most = _MAX_CASES if len(operator.outcomes) <= _MAX_CASES else _SAMPLE_CASES
+        for when, effects in operator.outcomes[:most]:
             if when is not build.TRUE:
                 test = self.say(phrases.COMMA).join(self.notation.condition(when))
                 cell.append(Piece(self.say(phrases.WHEN, test=test), "case"))
@@ -85,7 +86,7 @@ class OperatorTable(Chapter):
                 *code(*lines or [self.say(phrases.NO_CHANGE)]),
                 *self.more(len(effects) - _MAX_LINES),
             ]
-        return cell + self.more(len(operator.outcomes) - _MAX_CASES, phrases.MORE_CASES)
+        return cell + self.more(len(operator.outcomes) - most, phrases.MORE_CASES)
 
     def _sharpened(self, operator: Operator) -> Cell:
         is_same = operator.sharpened is operator.precondition
