@@ -6,6 +6,7 @@ best is then repeated on patterns as large as time allows.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import count, islice
 from math import prod
 from random import Random
@@ -18,9 +19,12 @@ from cpsolve._engines.search.estimates.projecting import Database, Pattern, Proj
 from cpsolve._engines.search.kernels.patterns import UNREACHABLE, Databases
 from cpsolve._engines.search.kernels.projection import RECIPROCAL_BITS
 from cpsolve._engines.search.space import Space
+from cpsolve._native.runtime import OutOfMemory
 
 _TRIAL_STATES = 4096
 _MAX_STATES = 2 ** (RECIPROCAL_BITS - 1)  # of a group
+_FEW_STATES = 2**20  # too few to look the memory limit up for
+_BYTES_PER_STATE = 24  # for a database, its copy and its queue, and to leave most room to A*
 _MAX_GROUPS = 4
 
 
@@ -84,8 +88,9 @@ class PatternChooser:
             trials.append(self._group(next(self._recipes), limit))
         groups = self._best([*known, *trials])
         for group in groups.copy():
-            while larger := self._enlarged(group, began + seconds - self._clock()):
-                groups.append(group := larger)
+            with suppress(OutOfMemory):
+                while larger := self._enlarged(group, began + seconds - self._clock()):
+                    groups.append(group := larger)
         self._samples = [*self._unbiased, *map(self._outline.values_in, samples)]
         groups = self._best([*groups, *trials])
         before, after = self._scores([known, groups])
@@ -99,8 +104,10 @@ class PatternChooser:
         runtime = self._space.runtime
         states = sum(group.built) + 1
         growth = min(seconds / max(group.seconds, 1e-4), 64)
-        room = (runtime.run.memory_limit - runtime.allocated) // 32 if states > 2**18 else 2**23
-        affordable = min(states * growth, room, _MAX_STATES)
+        affordable = min(states * growth, _MAX_STATES)
+        if affordable > _FEW_STATES:
+            room = runtime.run.memory_limit - runtime.allocated
+            affordable = min(affordable, room // _BYTES_PER_STATE)
         limit = int(affordable)
         while limit > group.limit:
             patterns = islice(self._patterns(group.recipe, limit), len(group.built))
