@@ -33,7 +33,7 @@ def words(line: str) -> list[str]:
 def is_comment(line: str) -> bool:
     """Whether the line is a comment, or a title such as "Level 3" or "Title: Easy"."""
     pattern = (
-        r"\s*(;|//|#+\s*[^\W\d_]{2}|(level|puzzle|board|card|no\.)\s*#?\d|第\s*\d|[^\W\d][\w ]*:)"
+        r"\s*(;|//|#+\s+[^\W\d_]{2}|(level|puzzle|board|card|no\.)\s*#?\d|第\s*\d|[^\W\d][\w ]*:)"
     )
     return re.match(pattern, line, re.IGNORECASE) is not None
 

@@ -35,6 +35,10 @@ def test_grids(text):
     assert boards.grid(text, "WB.") == ["W.W", "...", "B.B"]
 
 
+def test_a_row_that_starts_with_a_wall_is_no_comment():
+    assert boards.grid("# my maze\n#SG\n# S G", "#SG") == ["#SG", "#SG"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
