@@ -74,7 +74,7 @@ class Interrupts:
             raise OutputError("interrupted") from BrokenPipeError()
         if not self._reason or self._terminal.is_writing:  # a slow reader must get whole output
             return
-        if frame is not None and is_model_frame(frame) and sys.gettrace() is None:
+        if frame is not None and is_model_frame(frame):
             self._escape_bare_except(frame)
         raise LimitReached(self._reason)
 
@@ -85,8 +85,8 @@ class Interrupts:
             if event == "line":
                 raise LimitReached(self._reason)
             if event == "return":
-                sys.settrace(None)
+                sys.settrace(previous)
             return trace
 
-        frame.f_trace = trace
-        sys.settrace(lambda *event: None)
+        previous, frame.f_trace = sys.gettrace(), trace
+        sys.settrace(previous or (lambda *event: None))

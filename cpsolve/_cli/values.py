@@ -190,10 +190,11 @@ def _guess(text: str) -> Any:
         return float(word)
     if word in ("True", "False", "None"):
         return {"True": True, "False": False}.get(word)
-    if _is_bracketed(word) or len(split_items(word) if word.count(",,") == 0 else ()) > 1:
-        items = _read_sequence(word, tuple)
-        if _is_bracketed(word) or not any(isinstance(item, str) for item in items):
-            return items
+    with suppress(ValueError):
+        if _is_bracketed(word) or len(split_items(word)) > 1:
+            items = _read_sequence(word, tuple)
+            if _is_bracketed(word) or not any(isinstance(item, str) for item in items):
+                return items
     return _read_one(text, str)
 
 

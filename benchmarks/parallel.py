@@ -1,0 +1,62 @@
+"""Two cores against one, for a sweep and for a listing, and memory against plans listed.
+
+python -m benchmarks.parallel [--jobs N] [--only sweep|listing|memory]
+"""
+
+import argparse
+import json
+import sys
+
+from benchmarks.harness import Measurement, markdown_table, measure
+
+TASKS = {
+    "sweep": "sweep missionaries --vary missionaries=6..21 --vary cannibals=2..6 --boat 3",
+    "listing": "hanoi --disks 3 --pegs 4 --all --count --horizon 9",
+}
+LISTING = "hanoi --disks 3 --pegs 4 --all --json"
+
+
+def run(line: str, keep_stdout: bool = True) -> Measurement:
+    command = [sys.executable, "-m", "cpsolve", *line.split()]
+    done = measure(command, time_limit=600, keep_stdout=keep_stdout)
+    if done.exit_code != 0:
+        raise SystemExit(f"cpsolve {line} ended with {done.exit_code}: {done.stderr}")
+    return done
+
+
+def answer(done: Measurement) -> list[str]:
+    whole = json.loads(done.stdout)
+    keys = ("case", "status", "cost", "count")
+    return sorted(str([row.get(key) for key in keys]) for row in whole.get("rows", [whole]))
+
+
+def speed_row(name: str, jobs: int) -> list[object]:
+    one, many = (run(f"{TASKS[name]} --json --jobs {number}") for number in (1, jobs))
+    if answer(one) != answer(many):
+        raise SystemExit(f"the answers of {TASKS[name]} differ")
+    return [f"`{TASKS[name]}`", one.wall, many.wall, one.wall / many.wall, many.cpu / one.cpu]
+
+
+def memory_rows(jobs: int) -> list[list[object]]:
+    rows = []
+    for flags, plans in (("--engine search", 100_000), (f"--engine dfs --jobs {jobs}", 20_000)):
+        for limit in (plans, 10 * plans):
+            done = run(f"{LISTING} {flags} --limit {limit}", keep_stdout=False)
+            rows.append([f"`{flags}`", limit, done.wall, done.peak_mb])
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--only", choices=[*TASKS, "memory"])
+    args = parser.parse_args()
+    if rows := [speed_row(name, args.jobs) for name in TASKS if args.only in (None, name)]:
+        header = ["Command", "1 job, s", f"{args.jobs} jobs, s", "Speed-up", "CPU time, ratio"]
+        print(markdown_table(header, rows), end="\n\n")
+    if args.only in (None, "memory"):
+        print(markdown_table([f"`{LISTING}`", "Plans", "s", "Peak MB"], memory_rows(args.jobs)))
+
+
+if __name__ == "__main__":
+    main()

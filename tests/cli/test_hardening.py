@@ -1,0 +1,173 @@
+"""Whole processes, ended in every unkind way. The waits are generous: these tests catch hangs."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+import cpsolve
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses signals and terminals of POSIX")
+
+ENDLESS = "hanoi --disks 3 --pegs 4 --all"
+STUCK = """
+import time
+from cpsolve import Int, Puzzle
+
+def spin():
+    while True:
+        pass
+
+def sleep():
+    time.sleep(1000)
+
+def swallow():
+    while True:
+        try:
+            time.sleep(1)
+        except:
+            pass
+
+def puzzle():
+    p = Puzzle("stuck", x=Int(0, 1))
+    p.start(x=0)
+    p.goal(x=1)
+    p.move()(lambda s: RULE())
+    return p
+"""
+
+
+def start(line, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
+    root = str(Path(cpsolve.__file__).parents[1])
+    env = {**os.environ, "PYTHONPATH": root, "TERM": "xterm", **options.pop("env", {})}
+    return subprocess.Popen([sys.executable, "-m", "cpsolve", *line.split()], env=env, **options)
+
+
+def finish(process):
+    try:
+        out, err = process.communicate(timeout=30)
+    finally:
+        process.kill()
+    assert "Traceback" not in (err or "")
+    return process.returncode, out, err
+
+
+@pytest.mark.parametrize("rule", ["spin", "sleep", "swallow"])
+def test_the_time_limit_ends_a_rule_that_never_returns(tmp_path, rule):
+    (tmp_path / "stuck.py").write_text(STUCK.replace("RULE", rule))
+    code, out, _ = finish(start("stuck.py --time-limit 1 --engine dfs --json", cwd=tmp_path))
+    assert (code, json.loads(out)["status"]) == (12, "unknown")
+
+
+@pytest.mark.parametrize(
+    "verb",
+    ["solve", "compare", "analyze", "check --plan a", "verify --certificate c.json"]
+    + [f"{verb} --output out.txt" for verb in ("graph", "report", "export")],
+)
+def test_the_time_limit_ends_a_model_file_that_never_loads(cli, verb):
+    Path("stuck.py").write_text("while True:\n    pass\n")
+    done = cli(f"{verb} stuck.py --time-limit 0.01 --json")
+    assert (done.code, done.json["complete"]) == (12, False)
+
+
+def test_the_time_limit_ends_a_stuck_rule_in_any_thread(tmp_path):
+    (tmp_path / "stuck.py").write_text(STUCK.replace("RULE", "spin"))
+    puzzle, results = cpsolve.load(tmp_path / "stuck.py"), []
+    thread = threading.Thread(
+        target=lambda: results.append(cpsolve.solve(puzzle, engine="dfs", time_limit=0.5)),
+        daemon=True,
+    )
+    thread.start()
+    thread.join(30)
+    assert results[0].reason == "the time limit of 0.5 s was reached"
+
+
+@pytest.mark.parametrize("flags", ["--engine cpsat", "--engine search", "--engine dfs --jobs 2"])
+def test_ctrl_c_keeps_the_plans_and_leaves_nothing(tmp_path, flags):
+    process = start(f"{ENDLESS} {flags} --json", env={"TMPDIR": str(tmp_path)})
+    head = "".join(process.stdout.readline() for _ in range(5))
+    workers = psutil.Process(process.pid).children()
+    process.send_signal(signal.SIGINT)
+    answer = json.loads(head + process.stdout.read())
+    assert finish(process)[0] == 130
+    assert (answer["complete"], answer["reason"]) == (False, "interrupted")
+    assert answer["count"] == len(answer["plans"]) >= 4
+    assert not any(worker.is_running() for worker in workers)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_reader_that_leaves():
+    process = start(f"{ENDLESS} --engine dfs")
+    process.stdout.readline()
+    process.stdout.close()
+    assert (process.wait(30), process.stderr.read()) == (141, "")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no /dev/full")
+def test_a_full_disk():
+    with open("/dev/full", "w") as full:
+        code, _, err = finish(start("hanoi --engine dfs", stdout=full))
+    assert (code, err) == (2, "cpsolve: cannot write the output: No space left on device\n")
+
+
+def test_a_terminal_that_cannot_show_chinese(tmp_path):
+    from tests.cli.test_solve import CHINESE
+
+    (tmp_path / "river.py").write_text(CHINESE, encoding="utf-8")
+    options = {"cwd": tmp_path, "env": {"PYTHONIOENCODING": "ascii"}}
+    code, out, _ = finish(start("river.py --engine dfs", **options))
+    assert code == 0
+    assert "\\u4f4d\\u7f6e" in out
+    _, out, _ = finish(start("river.py --engine dfs --json", **options))
+    assert json.loads(out)["plans"][0]["states"][0]["位置"] == "左岸"
+
+
+@pytest.mark.slow
+def test_a_slow_run_shows_progress_on_a_terminal_and_suggests_auto():
+    screen, device = os.openpty()
+    process = start("hanoi --disks 14 --time-limit 25", stderr=device)
+    os.close(device)
+    shown = b""
+    while b"--engine auto" not in shown:
+        shown += os.read(screen, 1000)
+    process.send_signal(signal.SIGINT)
+    assert finish(process)[0] == 130
+    os.close(screen)
+    assert b"lower bound" in shown
+
+
+@pytest.mark.parametrize("line", ["--help", "list", "hanoi --help", "sweep --help"])
+def test_help_imports_no_solver(line):
+    code, _, imports = finish(start(line, env={"PYTHONPROFILEIMPORTTIME": "1"}))
+    assert code == 0
+    assert "cpsolve._cli" in imports
+    assert not {"ortools", "llvmlite", "numpy", "distributed"} & set(imports.split())
+
+
+def test_dropping_the_iterator_stops_its_solver():
+    plans = cpsolve.plans(cpsolve.load("hanoi", disks=3, pegs=4))
+    for _ in range(100):
+        next(plans)
+    del plans
+    for thread in threading.enumerate():
+        if thread.name == "cp-sat":
+            thread.join(20)
+            assert not thread.is_alive()
+
+
+def test_solving_from_several_threads():
+    def length(case):
+        disks, engine = case
+        return cpsolve.solve(cpsolve.load("hanoi", disks=disks), engine=engine).length
+
+    cases = [(disks, engine) for disks in (2, 3, 4) for engine in ("cpsat", "search", "auto")]
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(length, cases)) == [2**disks - 1 for disks, _ in cases]
