@@ -10,7 +10,9 @@ class Passage(NamedTuple):
     """An operator, going forward or backward in time."""
 
     needs: tuple[int, ...]  # one fact of each set holds before it
-    changes: tuple[tuple[int, int, int], ...]  # a feature's facts, some old ones, and their new ones
+    changes: tuple[
+        tuple[int, int, int], ...
+    ]  # a feature's facts, some old ones, and their new ones
     changed: int  # all the facts of the features that it changes
 
 
@@ -38,7 +40,9 @@ class FactSets:
             for start in outline.starts
         ]
         self.goal_needs = [self.mask(feature, values) for feature, values in outline.goal.items()]
-        self.goal = self.everything & ~sum(self.whole[f] for f in outline.goal) | sum(self.goal_needs)
+        self.goal = self.everything & ~sum(self.whole[f] for f in outline.goal) | sum(
+            self.goal_needs
+        )
         self.forward = [self._passage(operator) for operator in outline.operators]
         self.backward = [_reversed(passage) for passage in self.forward]
 

@@ -41,7 +41,9 @@ class Projector:
 
     def pairs(self, budget: int) -> Iterator[Projection]:
         """Of a feature and one that must have some value while it changes."""
-        return self._smallest_first([p for p in self._links if all(f in self._movers for f in p)], budget)
+        return self._smallest_first(
+            [p for p in self._links if all(f in self._movers for f in p)], budget
+        )
 
     def _smallest_first(self, patterns: list[tuple[int, ...]], budget: int) -> Iterator[Projection]:
         """The budget is for arcs that need a variable of their own."""

@@ -27,7 +27,9 @@ class LandmarkFinder:
         for whole, olds, news in changes:
             condition = 0 if olds == whole or olds in needs else olds
             added[condition] = added.get(condition, 0) | news
-        return [(*_condition([*needs, olds] if olds else needs), news) for olds, news in added.items()]
+        return [
+            (*_condition([*needs, olds] if olds else needs), news) for olds, news in added.items()
+        ]
 
     def missed_by(self, used: Collection[int]) -> list[int] | None:
         """A small landmark with none of these operators, or None if they can reach the goal.
@@ -57,16 +59,16 @@ class LandmarkFinder:
                 return landmark
             pending = [i for i in waiting if any(e[2] & ~reached for e in self._effects[i])]
 
-    def cost_disjoint(self, free: Collection[int] = ()) -> Iterator[list[int]]:
-        """Landmarks that each get a share of their operators' costs, until no more can."""
+    def cost_disjoint(self, free: Collection[int] = ()) -> Iterator[tuple[int, list[int]]]:
+        """Landmarks, each with a share of its operators' costs, so that the shares may be added."""
         operators = self._sets.outline.operators
         left = {index: operators[index].cost for index in self._effects}
         used = {index for index, cost in left.items() if cost == 0}.union(free)
         while (landmark := self.missed_by(used)) is not None:
-            yield landmark
+            share = min((left[index] for index in landmark), default=0)
+            yield share, landmark
             if not landmark:
                 return
-            share = min(left[index] for index in landmark)
             for index in landmark:
                 left[index] -= share
             used.update(index for index in landmark if left[index] == 0)

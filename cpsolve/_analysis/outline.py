@@ -225,7 +225,8 @@ class _Outliner:
     ) -> None:
         low = self._task.variables[cells[0]].low
         targets: list[tuple[int, ...]] = [
-() if cell in case.effects else (place,) for place, cell in enumerate(cells)]
+            () if cell in case.effects else (place,) for place, cell in enumerate(cells)
+        ]
         is_copied = False
         for place, cell in enumerate(cells):
             value = case.effects.get(cell)

@@ -1,4 +1,4 @@
-"""The one module that imports OR-Tools.
+"""The one module that calls CP-SAT.
 
 It uses `cp_model_helper` and not `cp_model`, whose import of pandas takes longer than most
 puzzles do. That is why pyproject.toml pins the minor version of OR-Tools.
@@ -23,12 +23,14 @@ T = TypeVar("T")
 Parameters = Mapping[str, object]
 Solution = Sequence[int]
 
-# Measured best for models that are mostly clauses; docs/encoding.md has the figures.
+# Measured best for models that are mostly clauses; docs/benchmarks.md has the figures.
 CLAUSAL: Parameters = {
     "cp_model_presolve": False,
     "cp_model_probing_level": 0,
     "symmetry_level": 0,
     "linearization_level": 0,
+    "use_sat_inprocessing": False,
+    "new_linear_propagation": False,
 }
 
 _POLL_SECONDS = 0.02
@@ -39,7 +41,6 @@ _MAX_WAITING = 512  # solutions that the solver may be ahead of their reader
 class Outcome:
     solution: Solution | None
     is_proven: bool  # that the solution is optimal, or that there is none
-    bound: int | None = None  # proven, on the objective
     work: float = 0  # in CP-SAT's deterministic seconds, which do not depend on the machine
 
 
@@ -65,7 +66,6 @@ def solve(
     return Outcome(
         solution=list(response.solution) if has_solution else None,
         is_proven=response.status in (_Status.OPTIMAL, _Status.INFEASIBLE),
-        bound=response.inner_objective_lower_bound if has_solution else None,
         work=response.deterministic_time,
     )
 

@@ -238,25 +238,25 @@ def negate(condition: Expr) -> Expr:
 
 def _junction(op: Op, conditions: Iterable[Expr]) -> Expr:
     neutral, decisive = (TRUE, FALSE) if op is Op.AND else (FALSE, TRUE)
-    sets: dict[Expr, Expr] = {}
+    groups: dict[Expr, list[Expr]] = {}
     others: set[Expr] = set()
     for condition in conditions:
         for part in condition.args if condition.op is op else (condition,):
-            if part.op is Op.IN:
-                variable = part.args[0]
-                if variable in sets:
-                    known = sets.pop(variable).data
-                    part = member(
-                        variable, known & part.data if op is Op.AND else known | part.data
-                    )
-                sets[variable] = part
-            elif part is not neutral:
-                others.add(part)
             if part is decisive:
                 return decisive
+            if part.op is Op.IN:
+                groups.setdefault(part.args[0], []).append(part)
+            elif part is not neutral:
+                others.add(part)
+    join = frozenset.intersection if op is Op.AND else frozenset.union
+    parts = [
+        group[0] if len(group) == 1 else member(variable, join(*(part.data for part in group)))
+        for variable, group in sorted(groups.items(), key=lambda item: item[0].data)
+    ]
+    if decisive in parts:
+        return decisive
     if any(part.op is Op.NOT and part.args[0] in others for part in others):
         return decisive
-    parts = sorted(sets.values(), key=lambda e: e.args[0].data)
     parts += sorted(others, key=lambda e: e.serial)
     if len(parts) <= 1:
         return parts[0] if parts else neutral

@@ -175,9 +175,13 @@ class Merger:
         if isinstance(item, Number) and type(container) is range and container.step == 1:
             inside = build.within(item._expr, container.start, container.stop - 1)
             return boolean(self.path, inside)
+        if isinstance(item, Symbol) and self.path.known.value(item._expr).op is Op.CONST:
+            item = values.plain(item)
         is_sequence = isinstance(container, SymbolicSlice) or type(container) in (list, tuple)
         if is_sequence or (isinstance(item, Symbol) and type(container) in _CONTAINERS):
             members = [item, *container]
+            if isinstance(item, Number) and all(type(m) is int for m in members[1:]):
+                return boolean(self.path, values.membership(item._expr, set(members[1:])))
             if all(isinstance(member, (Symbol, *_SCALARS)) for member in members):
                 return boolean(self.path, build.any_of(equality(item, m) for m in members[1:]))
         return item in container

@@ -53,7 +53,8 @@ class Explorer(Generic[T]):
         self._leaf, self._join, self._run = leaf, join, run
         self.siblings = siblings
         self.forks: list[_Fork] = []
-        self._paths_left = max_paths - 1
+        self._max_paths = max_paths
+        self._paths = 1
         self._questions_left = _MAX_QUESTIONS
         self._spenders: Counter[str | None] = Counter()
 
@@ -78,9 +79,11 @@ class Explorer(Generic[T]):
 
     def spend_paths(self, paths: int) -> None:
         if paths:
-            self._paths_left -= paths
+            self._paths += paths
+            # One fork on the value of a field is how a rule should be traced, however wide.
+            self._max_paths = min(max(self._max_paths, 3 * paths), limits.MAX_PATHS)
             self._spenders[caller_place()] += paths
-            if self._paths_left < 0 or len(self.forks) > limits.MAX_DECISIONS:
+            if self._paths > self._max_paths or len(self.forks) > limits.MAX_DECISIONS:
                 raise TooManyPaths(self._spenders.most_common(1)[0][0])
 
     def spend_question(self) -> None:
@@ -142,6 +145,9 @@ class Path:
 
     def _pin_by_value(self, expr: Expr, low: int, high: int) -> int:
         variable = build.sole_small_variable(expr)
+        if variable is expr:
+            xs = self.known.values(expr)
+            return xs[self._choose(lambda: [build.member(expr, (x,)) for x in xs])]
         if variable is None:
             if high - low >= limits.MAX_PATHS:
                 raise WouldFork if self.is_speculating else TooManyPaths(caller_place())

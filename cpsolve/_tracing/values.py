@@ -13,6 +13,7 @@ from cpsolve._core import limits
 from cpsolve._modeling.state import Undecided
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
+from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import Expr
 from cpsolve._tracing import arithmetic
 from cpsolve._tracing.paths import Path
@@ -164,6 +165,14 @@ def equality(a: Any, b: Any) -> Expr:
     if b is None or type(b) in (str, tuple, list):
         return FALSE
     return truth(a._plain() == b)
+
+
+def membership(expr: Expr, numbers: set[int]) -> Expr:
+    variable = build.sole_small_variable(expr)
+    if variable is None:
+        return build.one_of(expr, numbers)
+    results = zip(build.values_of(variable), tabulate(expr, variable), strict=True)
+    return build.member(variable, (value for value, result in results if result in numbers))
 
 
 def _choice_equality(a: Choice, b: Any) -> Expr:

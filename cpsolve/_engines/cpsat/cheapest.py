@@ -1,19 +1,23 @@
 """Finds one optimal plan, and proves that none is cheaper."""
 
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 
 from cpsolve._core.question import Route
+from cpsolve._engines.cpsat.closure import ClosedSet
 from cpsolve._engines.cpsat.counting import Counting
 from cpsolve._engines.cpsat.encoding import Encoding
 from cpsolve._engines.cpsat.horizon import Horizon
-from cpsolve._engines.cpsat.parallel import parallel_plans
+from cpsolve._engines.cpsat.parallel import ever_cheaper_plans, sequenced
 from cpsolve._sat.solver import CLAUSAL, Outcome, solve
+from cpsolve._task.evaluate import as_function
+from cpsolve._task.task import Task
 
-X = eval(os.environ.get("X", "{}"))
-def log(*a):
-    if os.environ.get("L"): print(f"{__import__('time').process_time():6.2f}", *a)
+# Work is in CP-SAT's deterministic seconds, each about a real one or two.
+_SHALLOW_WORK = 0.2  # for one horizon, before the dear analyses have run
+_COUNTING_SECONDS = 0.6
+_COUNTING_WORK = 0.5
+_SEQUENCING_WORK = 0.3
+_PARALLEL_WORK = 1.0
 
 
 class CheapestPlan:
@@ -24,40 +28,54 @@ class CheapestPlan:
         self._best: Route | None = None
         self._max_cost = self._question.max_cost  # of a plan that is still of interest
         self._covered = -1  # no plan of interest has this many moves or fewer
+        self._proof_work = 0.03
 
     def find(self) -> Route | None:
         if self._question.exactly is not None and not self._study.is_hopeless:
-            horizon = self._encoding.horizon(self._question.exactly, is_ordered=True)
+            horizon = self._encoding.horizon(self._question.exactly, is_ordered=False)
             horizon.end_in_any_goal()
             self._optimise(horizon, proves_bound=True)
             return self._best
+        try:
+            self._grow_horizon()
+        except ClosedSet:
+            self._run.unsolvable = "no goal is among the states that the moves can reach"
+        return self._best
+
+    def _grow_horizon(self) -> None:
         stride = 1
         while True:
             if self._encoding.deepen_if_slow():
-                log("deep", len(self._study.operators))
                 self._narrow_the_gap()
+                stride = 1
             if self._is_settled():
-                return self._best
+                return
             shortest = self._shortest()
-            length = min(shortest + stride - 1, self._longest(shortest + stride))
-            horizon = self._encoding.horizon(length, is_ordered=True)
+            length = self._longest(shortest + stride - 1)
+            # Ordering speeds up proofs but hides plans, so it waits until there is one.
+            horizon = self._encoding.horizon(length, is_ordered=self._best is not None)
             horizon.end_at_first_goal(shortest)
-            log("built", shortest, length)
-            work = self._optimise(horizon, proves_bound=self._study.unit_cost is not None).work
-            log("solved", shortest, length, self._max_cost, self._run.lower_bound, work)
+            with self._run.calling(self._try_closure):
+                limit = None if self._study.is_deep else _SHALLOW_WORK
+                outcome = self._optimise(horizon, self._study.unit_cost is not None, limit)
+                self._try_closure()
+            if not outcome.is_proven:
+                continue
             self._covered = length
-            if self._is_settled() or self._is_exhausted(length, work):
-                return self._best
-            stride = max(2, int(length * (self._encoding.levers.growth - 1)))
+            if self._is_settled() or self._is_exhausted(length, outcome.work):
+                return
+            stride = max(1, round(length * (self._encoding.levers.growth - 1)))
+
+    def _try_closure(self) -> None:
+        if self._best is None:
+            self._encoding.try_closure()
 
     def _shortest(self) -> int:
         least = self._study.least_length(self._run.lower_bound)
         return self._study.next_length(max(least, self._covered + 1))
 
     def _longest(self, otherwise: int) -> int:
-        limits = [otherwise, self._question.horizon]
-        if self._max_cost is not None and self._study.least_move_cost:
-            limits.append(self._max_cost // self._study.least_move_cost)
+        limits = [otherwise, self._encoding.longest(self._max_cost)]
         return min(limit for limit in limits if limit is not None)
 
     def _is_settled(self) -> bool:
@@ -77,21 +95,19 @@ class CheapestPlan:
         self._run.prove_bound(cost if self._max_cost is None else min(cost, self._max_cost + 1))
 
     def _is_exhausted(self, length: int, work: float) -> bool:
-        """Whether no longer plan is of interest."""
-        encoding = self._encoding
-        if self._best is None and encoding.is_closed():
-            self._run.unsolvable = "no goal is among the states that the moves can reach"
-            return True
-        is_needed = self._best is not None or not encoding.levers.closure
-        if self._best is not None and self._study.unit_cost is not None:
+        """Whether no longer plan is of interest, where its length alone does not show that."""
+        if self._study.unit_cost is not None and self._best is not None:
             return False
-        if not is_needed or encoding.may_go_on(length, self._max_cost, True, max(work, 0.05)):
+        if self._best is None and self._encoding.levers.closure and self._max_cost is None:
+            return False
+        self._proof_work = max(1.5 * self._proof_work, 2 * work)
+        if self._encoding.may_go_on(length, self._max_cost, True, self._proof_work):
             return False
         if self._max_cost is None:
             self._run.unsolvable = f"no loop-free path of {length} moves leaves the start"
         return True
 
-    def _optimise(self, horizon: Horizon, proves_bound: bool) -> Outcome:
+    def _optimise(self, horizon: Horizon, proves_bound: bool, work: float | None = None) -> Outcome:
         total = horizon.bound_cost(self._run.lower_bound, self._max_cost)
         horizon.formula.minimize([(1, total)])
         most = horizon.formula.bounds[total][1]
@@ -103,36 +119,69 @@ class CheapestPlan:
             if proves_bound:
                 self._prove_bound(min(bound, most + 1))
 
-        parameters = {**CLAUSAL, "use_objective_lb_search": proves_bound, **X}
+        parameters = {**CLAUSAL, "use_objective_lb_search": proves_bound}
+        if work is not None:
+            parameters["max_deterministic_time"] = work
         outcome = solve(horizon.formula, self._run, parameters, keep, note)
         if outcome.solution is not None:
             keep(outcome.solution)
-            note(outcome.solution[total])
+            if outcome.is_proven:
+                note(outcome.solution[total])
         return outcome
 
     def _offer(self, route: Route) -> None:
+        if self._question.exactly is None:
+            route = _straightened(self._study.task, route)
         cost = sum(self._study.task.moves[move].cost for move in route.moves)
-        if self._max_cost is None or cost <= self._max_cost:
+        most = self._question.max_length
+        if (most is None or len(route.moves) <= most) and (
+            self._max_cost is None or cost <= self._max_cost
+        ):
             self._run.incumbent = self._best = route
             self._max_cost = cost - 1
 
     def _narrow_the_gap(self) -> None:
-        """Raise the lower bound by counting, and look for good plans with parallel steps."""
+        """Raise the lower bound by counting, and lower the upper one with parallel steps."""
         encoding, levers = self._encoding, self._encoding.levers
-        if self._is_settled():
-            return
-        if levers.counting:
-            counting = Counting(self._study)
-            log("landmarks", len(counting.landmarks), len(counting._projections))
-            deadline = encoding.seconds + 1
-            for bound in counting.tighten(0.5):
-                log("count", bound, len(counting.landmarks))
-                self._prove_bound(bound)
-                if encoding.seconds > deadline:
-                    break
+        if not self._is_settled() and (counting := encoding.counting) is not None:
+            self._count_operators(counting)
+            if not self._is_settled() and counting.add_pairs():
+                self._count_operators(counting)
         if levers.parallel and encoding.has_independent_moves and not self._is_settled():
-            for route in parallel_plans(encoding, lambda: self._max_cost):
+            unrolling = encoding.unrolling(is_parallel=True)
+            for route in ever_cheaper_plans(unrolling, self._max_cost, _PARALLEL_WORK):
                 self._offer(route)
-                log("parallel", self._max_cost + 1)
                 if self._is_settled():
-                    break
+                    return
+
+    def _count_operators(self, counting: Counting) -> None:
+        """The cheapest counts bound the cost. If they can be put in order, that plan is optimal."""
+        deadline = self._encoding.seconds + _COUNTING_SECONDS
+        for bound, uses in counting.solutions(_COUNTING_WORK):
+            is_tight = bound >= self._run.lower_bound
+            self._prove_bound(bound)
+            if uses is not None and is_tight and not self._is_settled():
+                route = sequenced(self._study, uses, _SEQUENCING_WORK)
+                if route is not None:
+                    self._offer(route)
+            is_useless = uses is not None and not is_tight
+            if self._is_settled() or is_useless or self._encoding.seconds > deadline:
+                return
+
+
+def _straightened(task: Task, route: Route) -> Route:
+    """The plan without its loops, and cut at its first goal."""
+    is_goal = as_function([task.goal])
+    states, moves = {route.start: 0}, []
+    state = route.start
+    for move in route.moves:
+        if is_goal(state)[0]:
+            break
+        after = task.apply(state, move)
+        assert after is not None
+        moves.append(move)
+        state = after
+        del moves[states.setdefault(state, len(moves)) :]
+        while len(states) > len(moves) + 1:
+            states.popitem()
+    return Route(route.start, tuple(moves))

@@ -15,6 +15,10 @@ _BATCH = 40  # states whose successors one solve finds
 _MAX_STATES = 20_000
 
 
+class ClosedSet(Exception):
+    """Ends the search for a plan: the reachable states hold no goal."""
+
+
 class Closure:
     """It serves only this proof: on meeting a goal it gives up, and tells the engine nothing."""
 
@@ -37,7 +41,9 @@ class Closure:
                 break
             step = Horizon(self._unrolling, 1, batch)
             step.never_idle()
-            found = set(enumerate_solutions(step.formula, self._run, step.last_state))
+            found = {
+                after for _, after in enumerate_solutions(step.formula, self._run, step.states)
+            }
             self._pending = self._pending[_BATCH:] + sorted(found - self._seen)
             self._seen |= found
             self._seconds += time.monotonic() - began

@@ -32,7 +32,9 @@ class CommutingModel:
         formula.exactly_one(list(self._starts.values()))
         cells = [one_hot_cell(formula, variable.values) for variable in task.variables]
         for index, cell in enumerate(cells):
-            pushes = [(turn[index], x) for turn, x in zip(turns, self._uses, strict=True) if index in turn]
+            pushes = [
+                (turn[index], x) for turn, x in zip(turns, self._uses, strict=True) if index in turn
+            ]
             assert cell.literals is not None
             self._turn(index, pushes, list(cell.literals.values()))
         Encoder(formula, cells).require(task.goal)
@@ -49,7 +51,9 @@ class CommutingModel:
             return
         most = sum(weight * formula.bounds[x][1] for weight, x in terms)
         laps = formula.integer(0, most // variable.size)
-        formula.linear([*terms, (-variable.size, laps), *((-i, x) for i, x in enumerate(ends))], 0, 0)
+        formula.linear(
+            [*terms, (-variable.size, laps), *((-i, x) for i, x in enumerate(ends))], 0, 0
+        )
 
     def plans(self) -> Generator[Route, None, None]:
         is_one_enough = self._question.unordered or self._question.scope is Scope.ONE

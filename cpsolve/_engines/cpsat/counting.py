@@ -9,7 +9,7 @@ from cpsolve._engines.cpsat.study import Study
 from cpsolve._sat.formula import Formula
 from cpsolve._sat.solver import Parameters, solve
 
-LINEAR: Parameters = {
+_LINEAR: Parameters = {
     "cp_model_presolve": False,
     "cp_model_probing_level": 0,
     "symmetry_level": 0,
@@ -17,7 +17,8 @@ LINEAR: Parameters = {
     "add_lp_constraints_lazily": False,
 }
 
-_MOST_USES = 10_000
+_MOST_USES = 1_000
+_MAX_TRIES = 3
 _ARC_BUDGET = 4_000
 
 
@@ -26,14 +27,19 @@ class Counting:
         self._study = study
         self._costs = {index: study.outline.operators[index].cost for index in study.operators}
         self._finder = LandmarkFinder(study.sets, study.operators, study.run)
-        self.landmarks = list(self._finder.cost_disjoint())
-        self.bound = 0
-        self.cheapest: dict[int, int] = {}  # uses by operator, in the last solution
-        self._projections: list[Projection] = []
-        # Nothing limits the uses of a free move, and a variable must have a limit.
-        if study.least_move_cost:
-            projector = Projector(study.outline, study.operators, self._can_hold, study.run)
-            self._projections = [*projector.singles(_ARC_BUDGET), *projector.pairs(_ARC_BUDGET)]
+        self._landmarks = [landmark for _, landmark in study.landmarks]
+        self._projector = Projector(study.outline, study.operators, self._can_hold, study.run)
+        # Nothing limits the uses of a free move, and a variable must have a limit. So with free
+        # moves there are no flows, and a variable says only whether its operator is used.
+        self._has_flows = study.least_move_cost > 0
+        self._projections = list(self._projector.singles(_ARC_BUDGET)) if self._has_flows else []
+        self._bound = 0
+
+    def add_pairs(self) -> bool:
+        """Add flows over pairs of features, which are stronger and slower. False if none."""
+        pairs = list(self._projector.pairs(_ARC_BUDGET)) if self._has_flows else []
+        self._projections += pairs
+        return bool(pairs)
 
     def _can_hold(self, features: tuple[int, ...], values: Node) -> bool:
         study = self._study
@@ -41,36 +47,64 @@ class Counting:
         together = study.possible if study.pairs is None else study.pairs.partners[facts[0]]
         return all((together & study.possible) >> fact & 1 for fact in facts)
 
-    def tighten(self, work: float) -> Iterator[int]:
-        """Yield better bounds, adding landmarks that the cheapest counts miss until they miss none."""
-        while True:
+    def solutions(self, work: float) -> Iterator[tuple[int, dict[int, int] | None]]:
+        """Yield a bound on the cost, with the uses of each operator if they might make a plan.
+
+        Counts that miss a landmark cannot. That landmark is added, which may raise the bound.
+        """
+        tried: list[dict[int, int]] = []
+        while len(tried) < _MAX_TRIES:
             formula = Formula()
-            uses = self.add_to(formula, None)
-            cost = self.cost_terms(uses)
-            formula.linear(cost, self.bound, None)
+            variables = self._add_to(formula)
+            cost = [(self._costs[index], x) for index, x in variables.items()]
+            formula.linear(cost, self._bound, None)
+            for uses in tried:  # ask for other counts, which says nothing about the bound
+                formula.linear([(1, x) for i, x in variables.items() if i not in uses], 1, None)
             formula.minimize(cost)
-            outcome = solve(formula, self._study.run, {**LINEAR, "max_deterministic_time": work})
-            if outcome.solution is None or outcome.bound is None:
+            parameters = {**_LINEAR, "max_deterministic_time": work}
+            note = None if tried else self._note_bound
+            outcome = solve(formula, self._study.run, parameters, on_bound=note)
+            if outcome.solution is None:
+                yield self._bound, None
                 return
-            # A plan that uses an operator more often than its variable allows costs more than this.
-            self.bound = min(outcome.bound, _MOST_USES) if self._projections else outcome.bound
-            self.cheapest = {i: outcome.solution[x] for i, x in uses.items() if outcome.solution[x]}
-            yield self.bound
-            missed = list(self._finder.cost_disjoint(self.cheapest))
-            if not missed or not outcome.is_proven:
+            uses = {i: outcome.solution[x] for i, x in variables.items() if outcome.solution[x]}
+            total = sum(self._costs[index] * times for index, times in uses.items())
+            if outcome.is_proven and not tried:
+                self._note_bound(total)
+            missed = [landmark for _, landmark in self._finder.cost_disjoint(uses)]
+            self._landmarks += missed
+            is_candidate = self._has_flows and not missed and total == self._bound
+            yield self._bound, uses if is_candidate else None
+            if is_candidate:
+                tried.append(uses)
+            elif not missed:
                 return
-            self.landmarks += missed
 
-    def cost_terms(self, uses: dict[int, int]) -> list[tuple[int, int]]:
-        return [(self._costs[index], x) for index, x in uses.items()]
+    def most_moves(self, max_cost: int, work: float) -> int:
+        """A bound on the length of a plan within this cost. Every move must cost something."""
+        most = max_cost // self._study.least_move_cost
+        if most > _MOST_USES:
+            return most
+        formula = Formula()
+        uses = self._add_to(formula)
+        formula.linear([(self._costs[index], x) for index, x in uses.items()], None, max_cost)
+        formula.minimize((-1, x) for x in uses.values())
+        bounds = [-most]
+        parameters = {**_LINEAR, "max_deterministic_time": work}
+        outcome = solve(formula, self._study.run, parameters, on_bound=bounds.append)
+        if not outcome.is_proven:
+            return -max(bounds)
+        return -1 if outcome.solution is None else sum(outcome.solution[x] for x in uses.values())
 
-    def add_to(self, formula: Formula, max_cost: int | None) -> dict[int, int]:
+    def _note_bound(self, bound: int) -> None:
+        if self._has_flows:  # a plan that uses an operator past its variable's limit costs more
+            bound = min(bound, _MOST_USES * self._study.least_move_cost)
+        self._bound = max(self._bound, bound)
+
+    def _add_to(self, formula: Formula) -> dict[int, int]:
         """Add the constraints, and return the variable for the uses of each operator."""
-        uses = {}
-        for index, cost in self._costs.items():
-            most = _MOST_USES if max_cost is None or not cost else max_cost // cost
-            uses[index] = formula.integer(0, most)
-        for landmark in self.landmarks:
+        uses = {i: formula.integer(0, _MOST_USES if self._has_flows else 1) for i in self._costs}
+        for landmark in self._landmarks:
             formula.linear([(1, uses[index]) for index in landmark], 1, None)
         for projection in self._projections:
             _conserve_flow(formula, projection, uses)

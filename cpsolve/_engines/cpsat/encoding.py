@@ -5,7 +5,8 @@ from functools import cached_property
 
 from cpsolve._core.question import Question
 from cpsolve._core.run import Run
-from cpsolve._engines.cpsat.closure import Closure
+from cpsolve._engines.cpsat.closure import ClosedSet, Closure
+from cpsolve._engines.cpsat.counting import Counting
 from cpsolve._engines.cpsat.horizon import Horizon
 from cpsolve._engines.cpsat.levers import Levers
 from cpsolve._engines.cpsat.ordering import independent_share
@@ -15,6 +16,7 @@ from cpsolve._sat.solver import CLAUSAL, solve
 from cpsolve._task.task import Task
 
 _CLOSURE_SHARE = 0.1  # of the time spent
+_LENGTH_WORK = 0.2
 _MIN_INDEPENDENT_SHARE = 0.05
 
 
@@ -25,6 +27,9 @@ class Encoding:
         self.study = Study(task, levers, run)
         self._unrollings: dict[tuple[bool, bool], Unrolling] = {}
         self._closure: Closure | None = None
+        self._is_closing = False
+        self._counting: Counting | None = None
+        self._most_moves: dict[int, int] = {}
 
     @property
     def seconds(self) -> float:
@@ -40,8 +45,25 @@ class Encoding:
             return False
         self.study.deepen()
         self._unrollings.clear()
-        self._closure = None
         return True
+
+    @property
+    def counting(self) -> Counting | None:
+        """Available once the study is deep."""
+        if self._counting is None and self.study.is_deep and self.levers.counting:
+            self._counting = Counting(self.study)
+        return self._counting
+
+    def longest(self, max_cost: int | None) -> int | None:
+        """A bound on the length of the question's plans within this cost, if there is one."""
+        limits = [self.question.horizon]
+        if max_cost is not None and self.study.least_move_cost:
+            limits.append(max_cost // self.study.least_move_cost)
+            if self.study.unit_cost is None and self.counting is not None:
+                if max_cost not in self._most_moves:
+                    self._most_moves[max_cost] = self.counting.most_moves(max_cost, _LENGTH_WORK)
+                limits.append(self._most_moves[max_cost])
+        return min((limit for limit in limits if limit is not None), default=None)
 
     def unrolling(self, is_parallel: bool = False, is_ordered: bool = False) -> Unrolling:
         key = is_parallel, is_ordered and self.levers.ordering and self.has_independent_moves
@@ -54,12 +76,16 @@ class Encoding:
         self.run.effort["horizons tried"] += 1
         return Horizon(self.unrolling(is_ordered=is_ordered), length)
 
-    def is_closed(self) -> bool:
-        """Spend a little more on showing that the reachable states hold no goal."""
-        if not self.levers.closure:
-            return False
-        self._closure = self._closure or Closure(self.unrolling())
-        return self._closure.is_proof_within(_CLOSURE_SHARE * self.seconds)
+    def try_closure(self) -> None:
+        """Spend a little more on showing that the reachable states hold no goal, and raise
+        ClosedSet on success. The engine calls this while it waits for the solver.
+        """
+        if self.levers.closure and self.seconds >= self.levers.patience and not self._is_closing:
+            self._is_closing = True  # the closure's own solves lead back here
+            self._closure = self._closure or Closure(self.unrolling())
+            if self._closure.is_proof_within(_CLOSURE_SHARE * (self.seconds + 1)):
+                raise ClosedSet
+            self._is_closing = False
 
     def may_go_on(self, length: int, max_cost: int | None, is_ordered: bool, work: float) -> bool:
         """False proves that no plan within the cost is longer than this.
@@ -70,8 +96,16 @@ class Encoding:
             return False
         horizon = Horizon(self.unrolling(is_ordered=is_ordered), length)
         horizon.end_short_of_goal()
-        horizon.forbid_loops()
         if max_cost is not None:
             horizon.bound_cost(0, max_cost, is_prefix=True)
-        outcome = solve(horizon.formula, self.run, {**CLAUSAL, "max_deterministic_time": work})
+        parameters = {**CLAUSAL, "max_deterministic_time": work}
+        if max_cost is not None:  # cost alone often settles it, and much sooner
+            outcome = solve(horizon.formula, self.run, parameters)
+            if outcome.solution is None:
+                return not outcome.is_proven
+            states = horizon.states(outcome.solution)
+            if len(set(states)) == len(states):
+                return True
+        horizon.forbid_loops()
+        outcome = solve(horizon.formula, self.run, parameters)
         return outcome.solution is not None or not outcome.is_proven

@@ -6,7 +6,7 @@ from cpsolve._core.question import Route
 from cpsolve._core.rules import State
 from cpsolve._engines.cpsat.loops import forbid_loops
 from cpsolve._engines.cpsat.unrolling import Unrolling
-from cpsolve._sat.encoder import is_true
+from cpsolve._sat.encoder import Encoder, is_true
 from cpsolve._sat.formula import FALSE, TRUE
 
 
@@ -82,7 +82,20 @@ class Horizon:
             for state, so_far, goal in zip(self._states, spent, self._goals, strict=True):
                 left = [(weight, state(literal)) for weight, literal in self._state.estimate]
                 formula.linear([*left, so_far, (-1, total)], None, 0, [~goal])
+        if self._step.landmarks:
+            self._leave_room_for_landmarks(spent, total)
         return total
+
+    def _leave_room_for_landmarks(self, spent: list[tuple[int, int]], total: int) -> None:
+        """The landmarks not yet used fit in the cost left, and none outlasts the plan."""
+        encoder = Encoder(self.formula, ())
+        shares, hits = zip(*self._step.landmarks, strict=True)
+        owed = [TRUE] * len(shares)
+        for step, so_far, goal in zip(self._steps, spent[1:], self._goals[1:], strict=True):
+            owed = [encoder.all_of([x, ~step(hit)]) for x, hit in zip(owed, hits, strict=True)]
+            self.formula.implies_all(goal, [~literal for literal in owed])
+            left = zip(shares, owed, strict=True)
+            self.formula.linear([*left, so_far, (-1, total)], None, 0, [~goal])
 
     def uses(self, case: int) -> list[int]:
         """The literals that choose the case, one for each step."""
@@ -101,8 +114,9 @@ class Horizon:
                 moves.append(self.study.cases[cases[position]][0])
         return Route(start, tuple(moves))
 
-    def last_state(self, solution: Sequence[int]) -> State:
-        return tuple(self._states[-1].cell(cell).read(solution) for cell in self._state.cells)
+    def states(self, solution: Sequence[int]) -> list[State]:
+        cells = self._state.cells
+        return [tuple(state.cell(cell).read(solution) for cell in cells) for state in self._states]
 
     def never_idle(self) -> None:
         self._assert(~idle for idle in self._idles)

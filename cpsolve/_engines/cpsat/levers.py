@@ -10,6 +10,7 @@ class Levers:
     estimate: bool = True  # an estimate of the cost left must fit at every step
     parity: bool = True
     mutexes: bool = True
+    landmarks: bool = True  # those not yet reached must fit in the cost left
     ordering: bool = True  # independent neighbours in one order only
     counting: bool = True  # bounds from how often each operator must be used
     parallel: bool = True  # plans found early with several independent moves a step

@@ -51,9 +51,7 @@ class Listing:
     def _open(self, length: int, min_cost: int) -> bool:
         """Queue the length under the least cost from this on that a plan of it may have."""
         unit = self._study.unit_cost
-        if length > (self._question.max_length or length) or (
-            length and self._question.max_length == 0
-        ):
+        if self._question.horizon is not None and length > self._question.horizon:
             return False
         if unit is not None or not length:
             cost = length * (unit or 0)
@@ -72,23 +70,31 @@ class Listing:
         return True
 
     def _is_longest(self, length: int, is_worth_proving: bool) -> bool:
-        horizon, max_cost = self._question.horizon, self._max_cost
-        following = self._study.next_length(length + 1)
-        if horizon is not None and following > horizon:
-            return True
-        if max_cost is not None and following * self._study.least_move_cost > max_cost:
+        longest = self._encoding.longest(self._max_cost)
+        if longest is not None and self._study.next_length(length + 1) > longest:
             return True
         if not is_worth_proving:
             return False
         self._proof_work *= 1.5
-        return not self._encoding.may_go_on(length, max_cost, False, self._proof_work)
+        return not self._may_go_on(length, self._max_cost)
+
+    def _may_go_on(self, length: int, max_cost: int | None) -> bool:
+        return self._encoding.may_go_on(
+            length, max_cost, self._is_optimal_throughout(max_cost), self._proof_work
+        )
+
+    def _is_optimal_throughout(self, max_cost: int | None) -> bool:
+        """Whether every sequence within this cost is a plan, however its moves are ordered.
+
+        With no free moves, one that looped or passed a goal would contain a cheaper plan.
+        """
+        return max_cost == self._optimum and self._study.least_move_cost > 0
 
     def _cleared_after(self, length: int) -> int:
         """A cost below which no plan is longer than this."""
         cleared = max(self._min_cost, (length + 1) * self._study.least_move_cost)
         if self._levels and (wanted := self._levels[0][0]) > cleared:
-            is_blocked = self._encoding.may_go_on(length, wanted - 1, False, self._proof_work)
-            return cleared if is_blocked else wanted
+            return cleared if self._may_go_on(length, wanted - 1) else wanted
         return cleared
 
     def _plans_of(self, length: int, cost: int) -> Iterator[Route]:
@@ -96,8 +102,7 @@ class Listing:
         return enumerate_solutions(horizon.formula, self._run, horizon.route)
 
     def _horizon(self, length: int, min_cost: int, max_cost: int | None) -> tuple[Horizon, int]:
-        # Without free moves, an optimal sequence is loop-free however its moves are ordered.
-        cannot_loop = max_cost == self._optimum and self._study.least_move_cost > 0
+        cannot_loop = self._is_optimal_throughout(max_cost)
         may_reorder = cannot_loop or self._question.exactly is not None
         horizon = self._encoding.horizon(length, self._question.unordered and may_reorder)
         if self._question.exactly is not None:

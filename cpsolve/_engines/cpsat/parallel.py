@@ -1,47 +1,64 @@
-"""Finds good plans early, by letting each step take several independent moves."""
+"""Finds good plans early, by letting each step take several independent moves.
 
-from collections.abc import Callable, Iterator
+Nothing here proves anything. Its plans bound the cost from above.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 
 from cpsolve._core.question import Route
-from cpsolve._engines.cpsat.encoding import Encoding
 from cpsolve._engines.cpsat.horizon import Horizon
+from cpsolve._engines.cpsat.study import Study
+from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import CLAUSAL, solve
-from cpsolve._task.evaluate import evaluate
-from cpsolve._task.task import Task
+
+_WORK_PER_BYTE = 2e-9  # charged for building and loading a model
 
 
-def parallel_plans(encoding: Encoding, max_cost: Callable[[], int | None]) -> Iterator[Route]:
-    from cpsolve._engines.cpsat.cheapest import log
-    study = encoding.study
-    unrolling = encoding.unrolling(is_parallel=True)
-    length = max(1, study._least_depth())
-    work = 1.0
-    while work > 0:
+def sequenced(study: Study, uses: dict[int, int], work: float) -> Route | None:
+    """A plan that uses each operator at most so often, if one is quickly found."""
+    allowed: Counter[int] = Counter()
+    for index, times in uses.items():
+        allowed[study.outline.operators[index].case] += times
+    cases = {id(study.cases[case][1]): times for case, times in allowed.items()}
+    moves = [
+        m._replace(cases=tuple(c for c in m.cases if id(c) in cases)) for m in study.task.moves
+    ]
+    part = Study(replace(study.task, moves=tuple(moves)), study.levers, study.run)
+    part.deepen()
+    if part.is_hopeless:
+        return None
+    horizon = Horizon(Unrolling(part, is_parallel=True), allowed.total())
+    horizon.end_at_first_goal(0)
+    for case in part.live_cases:
+        times = cases[id(part.cases[case][1])]
+        horizon.formula.linear([(1, chosen) for chosen in horizon.uses(case)], None, times)
+    outcome = solve(horizon.formula, study.run, {**CLAUSAL, "max_deterministic_time": work})
+    return None if outcome.solution is None else horizon.route(outcome.solution)
+
+
+def ever_cheaper_plans(unrolling: Unrolling, max_cost: int | None, work: float) -> Iterator[Route]:
+    """Grow the number of steps to a first plan, and then for as long as cheaper ones turn up."""
+    study = unrolling.study
+    length = max(1, study.least_depth())
+    misses = 0
+    while work > 0 and misses < 2:
         horizon = Horizon(unrolling, length)
         horizon.end_at_first_goal(0)
-        total = horizon.bound_cost(encoding.run.lower_bound, max_cost())
-        horizon.formula.minimize([(1, total)])
-        outcome = solve(horizon.formula, encoding.run, {**CLAUSAL, "max_deterministic_time": min(work, 0.3)})
-        log("par", length, outcome.is_proven, outcome.work)
-        work -= outcome.work + 0.02
-        if outcome.solution is not None:
-            route = straightened(study.task, horizon.route(outcome.solution))
-            limit = encoding.question.horizon
-            if limit is None or len(route.moves) <= limit:
-                yield route
-        length += 1 + length // 4
-
-
-def straightened(task: Task, route: Route) -> Route:
-    """The plan without its loops, and cut at its first goal."""
-    states, moves = [route.start], []
-    for move in route.moves:
-        if evaluate(task.goal, states[-1]):
-            break
-        after = task.apply(states[-1], move)
-        assert after is not None
-        moves.append(move)
-        if after in states:
-            del moves[states.index(after) :], states[states.index(after) :]
-        states.append(after)
-    return Route(route.start, tuple(moves))
+        if max_cost is not None:
+            total = horizon.bound_cost(study.run.lower_bound, max_cost)
+            horizon.formula.minimize([(1, total)])
+        limit = work / 2 if max_cost is None else work / 3
+        outcome = solve(horizon.formula, study.run, {**CLAUSAL, "max_deterministic_time": limit})
+        work -= outcome.work + 0.01 + _WORK_PER_BYTE * horizon.formula.estimated_bytes()
+        if outcome.solution is None:
+            misses += max_cost is not None or not outcome.is_proven
+        else:
+            route = horizon.route(outcome.solution)
+            yield route
+            is_first = max_cost is None
+            max_cost = sum(study.task.moves[move].cost for move in route.moves) - 1
+            if is_first:
+                continue
+        length += 1 + length // 8

@@ -6,8 +6,10 @@ from cpsolve._sat.encoder import Cell, Encoder, integer_cell, one_hot_cell
 from cpsolve._sat.formula import FALSE, Formula
 from cpsolve._task import build
 from cpsolve._task.expr import Expr, Op, postorder
+from cpsolve._task.task import Variable
 
 _MAX_ONE_HOT_SUMMAND = 12  # values of a variable that is computed from, or added to, another
+_MAX_ORDERED = 256
 _MAX_MUTEXES = 30_000
 
 
@@ -41,8 +43,20 @@ class StateEncoding:
                 values = [value for value in variable.values if (index, value) not in impossible]
                 cells.append(one_hot_cell(self._formula, values))
             else:
-                cells.append(integer_cell(self._formula.integer(variable.low, variable.high)))
+                cells.append(integer_cell(self._ordered_integer(variable)))
         return cells
+
+    def _ordered_integer(self, variable: Variable) -> int:
+        """CP-SAT learns clauses over Booleans only. Without one for each bound, it would learn
+        which sequences of moves fail, not which states do.
+        """
+        integer = self._formula.integer(variable.low, variable.high)
+        if variable.size <= _MAX_ORDERED:
+            for value in variable.values[1:]:
+                is_reached = self._formula.boolean()
+                self._formula.linear([(1, integer)], value, None, [is_reached])
+                self._formula.linear([(1, integer)], None, value - 1, [~is_reached])
+        return integer
 
     def _fact_literal(self, fact: int) -> int | None:
         """None for a variable that is an integer: giving it Booleans would undo the saving."""

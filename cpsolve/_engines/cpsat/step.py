@@ -33,6 +33,10 @@ class StepEncoding:
         self._apply_cases()
         self._keep_the_rest()
         self.cost = self._cost_variable(is_parallel)
+        self.landmarks = [
+            (share, before.any_of(self.choices[case] for case in sorted(cases)))
+            for share, cases in study.landmark_cases()
+        ]
 
     def _choose_independent_cases(self) -> None:
         """No case writes what another in the same step reads or writes."""

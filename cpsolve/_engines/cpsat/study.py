@@ -1,10 +1,12 @@
 """All that analysis knows about a task, in the terms that the encoding needs."""
 
 from functools import cached_property, reduce
+from itertools import islice
 from operator import or_
 
 from cpsolve._analysis.estimates import Estimate, additive_estimate
 from cpsolve._analysis.factsets import FactSets, bits
+from cpsolve._analysis.landmarks import LandmarkFinder
 from cpsolve._analysis.mutexes import Pairs, compatible_pairs
 from cpsolve._analysis.outline import outline_of
 from cpsolve._analysis.parity import length_parity
@@ -15,6 +17,7 @@ from cpsolve._task import build
 from cpsolve._task.task import Fact, Task
 
 _MAX_PAIR_FACTS = 2_000
+_MAX_LANDMARKS = 300
 
 
 class Study:
@@ -26,6 +29,7 @@ class Study:
         self.outline = outline_of(task, run)
         self.sets = FactSets(self.outline)
         self.pairs: Pairs | None = None
+        self.landmarks: list[tuple[int, list[int]]] = []  # a share of cost, and operators
         self.is_deep = False
         self._prune(list(range(len(self.outline.operators))), self.sets.everything)
 
@@ -34,6 +38,9 @@ class Study:
         if self.levers.mutexes and len(self.sets.facts) <= _MAX_PAIR_FACTS:
             self.pairs = compatible_pairs(self.sets, self.operators, self.run)
             self._prune(self.pairs.operators, self.pairs.possible & self.possible)
+        if self.levers.landmarks and not self.is_hopeless:
+            finder = LandmarkFinder(self.sets, self.operators, self.run)
+            self.landmarks = list(islice(finder.cost_disjoint(), _MAX_LANDMARKS))
 
     def _prune(self, usable: list[int], allowed: int) -> None:
         """Keep the facts and operators that lie between a start and a goal."""
@@ -94,14 +101,23 @@ class Study:
             sum(table[self.outline.starts[start][f]] for f, table in self.estimate.items())
             for start in self.starts
         )
-        return max(min(estimates), self._least_depth() * self.least_move_cost)
+        shares = sum(share for share, _ in self.landmarks)
+        return max(min(estimates), shares, self.least_depth() * self.least_move_cost)
+
+    def landmark_cases(self) -> list[tuple[int, set[int]]]:
+        """The landmarks by case, if they say more about the start than the estimate does."""
+        if sum(share for share, _ in self.landmarks) < self.least_cost():
+            return []
+        operators = self.outline.operators
+        return [(share, {operators[i].case for i in group}) for share, group in self.landmarks]
 
     def least_length(self, cost: int) -> int:
         """Of a plan that costs at least this much."""
         dearest = max(self.costs, default=0)
-        return self.next_length(max(self._least_depth(), -(-cost // dearest) if dearest else 0))
+        return self.next_length(max(self.least_depth(), -(-cost // dearest) if dearest else 0))
 
-    def _least_depth(self) -> int:
+    def least_depth(self) -> int:
+        """The fewest steps of a plan, even with several moves to a step."""
         there = [
             min(self.forward.facts[fact] for fact in bits(need & self.possible))
             for need in self.sets.goal_needs

@@ -76,6 +76,6 @@ class Unrolling:
         if self.steps:
             for case, literals in self._excuses.items():
                 previous = self.steps[-1](self.step.choices[case])
-                self._formula.clause([~previous, *map(step, literals)])
+                self._formula.clause([~previous, *(step(x) for x in literals)])
         self.steps.append(step)
         self._sizes.append((len(self._formula.bounds), len(self._formula.parts)))
