@@ -16,6 +16,8 @@ from multiprocessing import Pool
 
 from benchmarks.harness import markdown_table
 from cpsolve._core.question import Scope
+from cpsolve._engines.cpsat.engine import CpSatEngine
+from cpsolve._engines.cpsat.levers import Levers
 from cpsolve._engines.registry import ENGINES
 from tests.crosscheck.agreement import OutOfTime, assert_agrees, assert_task_matches_rules
 from tests.crosscheck.generator import FAMILIES
@@ -28,6 +30,12 @@ _MOST_SHOWN = 5
 _TRACER = "tracer"
 _OUT_OF_TIME = "out of time"
 _SECONDS_A_QUESTION = 5
+
+
+class _EagerCpSat(CpSatEngine):
+    """Generated puzzles are too easy to reach the dear analyses unless those start at once."""
+
+    levers = Levers(patience=0)
 
 
 def main():
@@ -101,7 +109,8 @@ def _fault(sample, question, part, seed):
     try:
         if part != _TRACER:
             mode = "count" if seed % 3 == 0 and question.scope is not Scope.ONE else "list"
-            assert_agrees(sample, question, part, [mode], _SECONDS_A_QUESTION)
+            engine = _EagerCpSat if part == "cpsat" and seed % 2 else part
+            assert_agrees(sample, question, engine, [mode], _SECONDS_A_QUESTION)
         elif sample.problem and seed % 8 == 0:
             assert_task_matches_rules(sample)
     except Exception as error:
