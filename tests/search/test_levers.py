@@ -45,7 +45,7 @@ def test_every_lever_answers_every_question(case):
 
 
 @settings(max_examples=60)
-@given(cases(scope=Scope.ONE, exactly=None))
+@given(cases(scope=Scope.ONE, exactly=None) | cases(scope=Scope.OPTIMAL, exactly=None))
 def test_search_from_both_ends(case):
     for mode in MODES:
         assert_agrees(*case, engine_with(mode=mode, **LEVERS["tuned"]))

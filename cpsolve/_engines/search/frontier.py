@@ -13,6 +13,7 @@ from cpsolve._engines.search.kernels.landmark_cut import Relaxation
 from cpsolve._engines.search.kernels.patterns import Databases
 from cpsolve._engines.search.kernels.progress import (
     BATCH,
+    DEPTHS,
     GOAL,
     PARENTS,
     TIGHT_EDGES,
@@ -40,7 +41,7 @@ class Frontier(ABC):
         self.runtime = space.runtime
         self.search = search = Search(keeps=keeps, ceiling=ceiling, best_cost=NEVER)
         search.store.width = space.packing.width
-        if keeps == PARENTS:
+        if keeps in (PARENTS, DEPTHS):
             search.edges.room = NEVER
         self._adopt_machine()
         self._make_room(len(space.task.starts) + 1)
@@ -82,6 +83,10 @@ class Frontier(ABC):
         self.runtime.run.effort["states expanded"] += search.expanded - expanded
         if GREATEST_COST < search.bound < NEVER:
             raise LimitReached("the costs of plans went past 64 bits")
+
+    def states_to_expand(self, states: int) -> int:
+        """About the most that it may take to search a space of so many."""
+        return states
 
     def proof_of_absence(self) -> str:
         count = self.search.store.count
@@ -158,10 +163,8 @@ class Frontier(ABC):
             room = min(_enlarged(needed), index_room(store))
             reserve(store, room * store.width, "keys")
             reserve(search, room, "mark")
-            if search.keeps == PARENTS:
-                reserve(search, room, "parent")
-            else:
-                reserve(search, room, "cost")
+            reserve(search, room, "parent" if search.keeps == PARENTS else "cost")
+            if edges.room < NEVER:
                 reserve(edges, room, "first", "last")
             self._reserve(room)
             search.room = room

@@ -9,7 +9,7 @@ from cpsolve._engines.search.both_ends import BothEnds
 from cpsolve._engines.search.entrant import Entrant
 from cpsolve._engines.search.frontier import BestFirst, BreadthFirst, Frontier
 from cpsolve._engines.search.kernels.patterns import Databases
-from cpsolve._engines.search.kernels.progress import PARENTS
+from cpsolve._engines.search.kernels.progress import ALL_EDGES
 from cpsolve._engines.search.settings import Strategy
 from cpsolve._engines.search.space import Space
 from cpsolve._native.runtime import OutOfMemory
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _BLIND_SECONDS = 0.04  # before any estimate is considered
 _SECONDS_PER_CASE = 1e-5  # more of them, since estimates take that long to set up
-_BRIEF_SECONDS = 0.8  # a space that can be exhausted in this time needs no estimates
+_BRIEF_SECONDS = 1.0  # a space that can be exhausted in this time needs no estimates
 _SAMPLES = 60
 
 
@@ -57,8 +57,8 @@ class Portfolio:
         space = self._space
         if not space.step or not self._settings.goes_by_layers:
             return BestFirst(space, self._keeps, self._ceiling)
-        if self._keeps == PARENTS and not space.counts_steps:
-            return BothEnds(space, self._ceiling)
+        if self._keeps != ALL_EDGES and not space.counts_steps:
+            return BothEnds(space, self._keeps, self._ceiling)
         return BreadthFirst(space, self._keeps, self._ceiling, space.step)
 
     def _choose(self) -> Strategy:
@@ -85,7 +85,10 @@ class Portfolio:
             return False
         expanded = blind.frontier.expanded
         patience = max(_BRIEF_SECONDS, sum(entrant.seconds for entrant in self._entrants.values()))
-        return self._size - expanded < patience * expanded / blind.seconds
+        return (
+            blind.frontier.states_to_expand(self._size) - expanded
+            < patience * expanded / blind.seconds
+        )
 
     def _make_room(self) -> None:
         """Give up the search with the lowest bound. If it is the only one, turn to estimates."""

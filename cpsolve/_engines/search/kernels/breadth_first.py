@@ -3,6 +3,7 @@
 from cpsolve._engines.search.kernels.progress import (
     ALL_EDGES,
     BATCH,
+    DEPTHS,
     DONE,
     FULL,
     GOAL,
@@ -15,7 +16,7 @@ from cpsolve._engines.search.kernels.progress import (
     reach_goal,
 )
 from cpsolve._engines.search.kernels.queue import NEVER
-from cpsolve._engines.search.kernels.store import number_batch
+from cpsolve._engines.search.kernels.store import find, number_batch
 from cpsolve._engines.search.kernels.successors import any_holds, expand
 from cpsolve._native.language import Record, inline
 
@@ -27,6 +28,8 @@ class Layers(Record):
     passes_goals: int
     waiting: int  # the next state to expand
     end: int  # of its layer
+    optimum: int  # the least cost of a plan if it is known, and else 0
+    guide: Search  # the search backwards that found it
 
 
 def breadth_first(search: Search, layers: Layers, work: int) -> int:
@@ -50,7 +53,7 @@ def sweep(search: Search, layers: Layers, work: int, width: int) -> int:
         state = layers.waiting
         end = min(layers.end, state + work)
         while state < end and batch.size < BATCH:
-            if layers.passes_goals or not search.mark[state]:
+            if is_wanted(search, layers, state):
                 expand(search.machine, store, state, origin_of(search, state), batch, width)
             state += 1
         work -= state - layers.waiting + batch.size
@@ -67,6 +70,19 @@ def sweep(search: Search, layers: Layers, work: int, width: int) -> int:
 
 
 @inline
+def is_wanted(search: Search, layers: Layers, state: int) -> bool:
+    if search.mark[state]:
+        return layers.passes_goals != 0
+    if not layers.optimum:
+        return True
+    guide, rest = layers.guide, layers.optimum - search.cost[state]
+    if rest >= guide.bound:
+        return True
+    twin = find(guide.store, search.store.keys[state * search.store.width :])
+    return twin >= 0 and guide.cost[twin] == rest
+
+
+@inline
 def record(search: Search, layers: Layers, known: int) -> None:
     batch = search.batch
     if search.keeps == PARENTS:
@@ -77,6 +93,8 @@ def record(search: Search, layers: Layers, known: int) -> None:
         return
     for state in range(known, search.store.count):
         search.cost[state] = search.bound
+    if search.keeps == DEPTHS:
+        return
     least = 0 if search.keeps == ALL_EDGES else layers.end
     for item in range(batch.size):
         if batch.number[item] >= least:

@@ -20,6 +20,7 @@ REFINED = 4  # has had the dearest estimate
 PARENTS = 0  # enough for one optimal plan
 TIGHT_EDGES = 1  # enough for every optimal plan
 ALL_EDGES = 2
+DEPTHS = 3  # enough to guide another search
 
 
 class Edges(Record):
