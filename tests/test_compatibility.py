@@ -13,8 +13,8 @@ from cpsolve._cli.flags import RESERVED
 from cpsolve._modeling.rules import PuzzleRules
 from cpsolve._solving.api import Options
 
-NAMES = """Array Bool CpsolveError Int ModelError OneOf Permutation Plan Puzzle Result analyze boards
-    check count graph load plans report require solve verify"""
+NAMES = """Array Bool CpsolveError Int ModelError OneOf Permutation Plan Puzzle Result analyze
+    boards check count graph load plans report require solve verify"""
 QUESTION = "all all-optimal exactly count unordered horizon limit after engine"
 GENERAL = "time-limit memory-limit param json help"
 FLAGS = {

@@ -71,7 +71,7 @@ class Interrupts:
 
     def _on_alarm(self, number: int, frame: FrameType | None) -> None:
         if self._terminal.is_writing and self.was_interrupted:
-            raise OutputError("interrupted") from BrokenPipeError()
+            raise OutputError("interrupted") from KeyboardInterrupt()
         if not self._reason or self._terminal.is_writing:  # a slow reader must get whole output
             return
         if frame is not None and is_model_frame(frame):

@@ -58,6 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         terminal.flush()
     except OutputError as error:
         terminal.abandon()
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            return exit_codes.INTERRUPTED
         if isinstance(error.__cause__, BrokenPipeError):
             return exit_codes.READER_LEFT
         terminal.note(f"cpsolve: cannot write the output: {error}")

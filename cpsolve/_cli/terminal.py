@@ -12,7 +12,7 @@ _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 class OutputError(BaseException):
-    """Standard output is closed or full. Not an Exception, so that nothing mistakes it for its own."""
+    """Standard output is closed or full. Not an Exception, so that no verb swallows it."""
 
 
 class Terminal:
@@ -21,6 +21,9 @@ class Terminal:
         self.unanswered: dict[str, object] = {"status": "unknown"}  # the JSON if stopped too early
         self.is_writing = False
         self._out, self._err = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
+        if isinstance(getattr(self._out, "buffer", None), io.FileIO) and self._out.fileno() == 1:
+            # Unbuffered, as under `python -u`, a write that a signal cuts short loses its end.
+            self._out = open(1, "w", encoding=self._out.encoding, closefd=False)  # noqa: SIM115
         if isinstance(self._out, io.TextIOWrapper):
             self._out.reconfigure(errors="backslashreplace")
         self._encoding = getattr(self._out, "encoding", None) or "utf-8"

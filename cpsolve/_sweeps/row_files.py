@@ -7,9 +7,11 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import read_text, write_file
+from cpsolve._solving.result import Status
 from cpsolve._sweeps.cases import Row, Sweep
 
 # What a spreadsheet would run as a formula, or turn into a number or a date.
@@ -61,11 +63,12 @@ class RowFile(ABC):
         for attempt in (lines, lines[:-1]) if is_torn else (lines,):
             try:
                 rows = list(self._parse(attempt))
-                if all(list(row) == self._sweep.columns and _is_name(row["case"]) for row in rows):
+                if all(list(row) == self._sweep.columns and _is_sound(row) for row in rows):
                     return rows
             except (ValueError, TypeError, csv.Error):
                 pass
-        raise self._refusal("it is not as a sweep with these --vary flags wrote it")
+        columns = ",".join(self._sweep.columns)
+        raise self._refusal(f"it was edited, or does not have exactly the columns {columns}")
 
     def _refusal(self, why: str) -> CpsolveError:
         message = f"cannot resume from the file: {why}; name another file, or delete it"
@@ -113,8 +116,12 @@ def open_row_file(path: Path, sweep: Sweep) -> RowFile:
     return formats[path.suffix.lower()](path, sweep)  # type: ignore[abstract]
 
 
-def _is_name(text: object) -> bool:
-    return isinstance(text, str) and bool(re.fullmatch(r"v\d+(\.\w{12}){2}\.\w{4}", text))
+def _is_sound(row: Row) -> bool:
+    return (
+        row["status"] in (*get_args(Status), "error")
+        and isinstance(row["complete"], bool)
+        and re.fullmatch(r"v\d+(\.\w{12}){2}\.\w{4}", str(row["case"])) is not None
+    )
 
 
 def _without_limits(name: str) -> str:

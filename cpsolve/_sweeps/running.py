@@ -40,7 +40,7 @@ class Runner:
                 continue
             seconds = self._sweep.time_limit
             if seconds is not None:
-                seconds = max(0, round(seconds - (self._run.elapsed - started), 1))
+                seconds = max(0, seconds - round(self._run.elapsed - started, 1))
             self._running[number] = case, started
             self._pool.submit(number, Job(_solve, (packed, case.options), seconds, memory_limit))
         while self._running:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -102,6 +103,15 @@ def test_ctrl_c_keeps_the_plans_and_leaves_nothing(tmp_path, flags):
     assert answer["count"] == len(answer["plans"]) >= 4
     assert not any(worker.is_running() for worker in workers)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_a_reader_slower_than_the_time_limit_gets_whole_json():
+    line = "hanoi --disks 7 --all --engine search --time-limit 2 --json"
+    process = start(line, env={"PYTHONUNBUFFERED": "1"})
+    time.sleep(3.2)
+    code, out, _ = finish(process)
+    assert (code, json.loads(out)["count"]) == (12, len(json.loads(out)["plans"]))
 
 
 def test_a_reader_that_leaves():

@@ -59,7 +59,8 @@ def test_a_failed_case_is_a_row(cli):
     moods = {"raises": "error", "crashes": "error", "fine": "optimal"}
     moods |= dict.fromkeys(("loops", "sleeps", "slow to build"), "unknown")
     done = cli(
-        f"sweep moody.py --engine dfs --jobs 2 --time-limit 2 --json --vary 'mood={','.join(moods)}'"
+        "sweep moody.py --engine dfs --jobs 2 --time-limit 2 --json --vary",
+        f"mood={','.join(moods)}",
     )
     assert {row["mood"]: row["status"] for row in done.json["rows"]} == moods
     assert done.code == 0
