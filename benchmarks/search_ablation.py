@@ -40,65 +40,53 @@ class Trial(NamedTuple):
     question: Question = Question()
 
 
+def _hanoi(disks: int, pegs: int = 3) -> tuple[str, str, dict[str, Any]]:
+    return f"Hanoi, {disks} disks, {pegs} pegs", "hanoi", {"disks": disks, "pegs": pegs}
+
+
+def _pddl(name: str) -> tuple[str, str, dict[str, Any]]:
+    return "", name, {}
+
+
+_JUGS = {"capacities": (31, 29, 23, 19, 17), "tap": True, "goal": (1, 2, 3, 4, 0)}
+_PANCAKES = {"stack": (7, 2, 10, 12, 5, 1, 13, 8, 3, 11, 9, 6, 14, 4)}
+_ONLY_BLIND = {"strategies": ("blind",)}
+_ONLY_LANDMARKS = _ALL._replace(strategies=("blind", "landmarks"))
 _NO_PATTERNS = {"strategies": ("blind", "landmarks")}
-_NO_LANDMARKS = {"strategies": ("blind", "patterns")}
+_ONE_END = {"searches_backward": False}
+_UNORDERED = Question(Scope.OPTIMAL, unordered=True)
 _TRIALS = [
     Trial("Pattern databases", _NO_PATTERNS, "15-puzzle, 55 moves", "sliding-tiles", _KORF_2),
-    Trial("Pattern databases", _NO_PATTERNS, "", "nomystery-opt11-strips/p05", {}),
-    Trial("LM-cut", _NO_LANDMARKS, "", "miconic-simpleadl/s12-0", {}),
-    Trial("LM-cut", _NO_LANDMARKS, "", "miconic/s10-0", {}),
-    Trial("LM-cut", _NO_LANDMARKS, "", "zenotravel/p11", {}),
+    Trial("Pattern databases", _NO_PATTERNS, "14 pancakes", "pancakes", _PANCAKES),
+    Trial("Pattern databases", _NO_PATTERNS, *_pddl("nomystery-opt11-strips/p05")),
+    Trial("LM-cut", {"strategies": ("blind", "patterns")}, *_pddl("zenotravel/p11")),
+    Trial("LM-cut, without databases", _ONLY_BLIND, *_pddl("miconic/s10-0"), _ONLY_LANDMARKS),
+    Trial("Both ends", _ONE_END, *_hanoi(13, 4)),
+    Trial("Both ends", _ONE_END, "Lights Out, 5x5", "lights-out", {"size": 5}),
+    Trial("Perfect hash", {"ranks": False}, *_hanoi(14)),
+    Trial("Layers", {"goes_by_layers": False}, *_hanoi(13), _BLIND._replace(**_ONE_END)),
+    Trial("Index of guards", {"indexes_guards": False}, *_hanoi(13), _BLIND),
+    Trial("Splitting cases", {"splits_cases": False}, "Five jugs", "water-jug", _JUGS, _BLIND),
     Trial(
-        "Both ends",
-        {"searches_backward": False},
-        "Hanoi, 13 disks, 4 pegs",
-        "hanoi",
-        {"disks": 13, "pegs": 4},
+        "Relevance", {"drops_irrelevant": False}, *_pddl("logistics00/probLOGISTICS-5-2"), _BLIND
     ),
-    Trial("Both ends", {"searches_backward": False}, "Lights Out, 5x5", "lights-out", {"size": 5}),
-    Trial("Perfect hash", {"ranks": False}, "Hanoi, 14 disks", "hanoi", {"disks": 14}),
-    Trial(
-        "Layers",
-        {"goes_by_layers": False},
-        "Hanoi, 13 disks",
-        "hanoi",
-        {"disks": 13},
-        _BLIND._replace(searches_backward=False),
-    ),
-    Trial(
-        "Index of guards",
-        {"indexes_guards": False},
-        "Hanoi, 13 disks",
-        "hanoi",
-        {"disks": 13},
-        _BLIND,
-    ),
-    Trial(
-        "Splitting cases",
-        {"splits_cases": False},
-        "10 jealous couples",
-        "jealous-husbands",
-        {"couples": 10, "boat": 4},
-        _BLIND,
-    ),
-    Trial("Relevance", {"drops_irrelevant": False}, "", "logistics00/probLOGISTICS-8-0", {}),
     Trial(
         "Retreating",
         {"retreats": False},
-        "Hanoi, 6 disks, listing",
-        "hanoi",
-        {"disks": 6},
+        "Sokoban, listing",
+        "sokoban",
+        {},
         _ALL,
         Question(Scope.ALL),
     ),
     Trial(
         "Merging orderings",
         {"merges_orderings": False},
-        "Lights Out, 4x4, unordered",
-        "lights-out",
-        {"size": 4},
+        "Switches, unordered",
+        "switches",
+        {"start": "01" * 9},
         _ALL,
-        Question(Scope.ALL, unordered=True),
+        _UNORDERED,
     ),
 ]
 

@@ -102,7 +102,7 @@ class Runtime:
     def _adjust(self, kernel: object, work: int, seconds: float, was_used: bool) -> None:
         if seconds > 2 * _SLICE_SECONDS:
             self._work[kernel] = max(_INTERPRETED_WORK, work // 2)
-        elif was_used and 0 < seconds < _SLICE_SECONDS / 2:
+        elif was_used and self._mode == "compiled" and seconds < _SLICE_SECONDS / 2:
             self._work[kernel] = min(work * (8 if seconds < _SLICE_SECONDS / 16 else 2), 2**22)
 
     def _compiles(self, kernel: Callable[..., Any]) -> bool:

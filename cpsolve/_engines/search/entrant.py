@@ -12,9 +12,9 @@ _LAGGARD_HANDICAP = 12
 
 
 class Entrant:
-    def __init__(self, frontier: Frontier, seconds: float = 0) -> None:
+    def __init__(self, frontier: Frontier) -> None:
         self.frontier = frontier
-        self.seconds = seconds  # its own, with those for its estimates
+        self.seconds = 1e-6  # its own, with those for its estimates
         self._times: list[float] = []
         self._bounds: list[int] = []
 

@@ -111,7 +111,7 @@ class Frontier(ABC):
         return self.route_to(self.search.best)
 
     def route_to(self, number: int) -> Route:
-        path = buffer_of(Ints, list(self._ancestry(number))[::-1])
+        path = buffer_of(Ints, buffer_of(Ints, self._ancestry(number))[::-1])
         found = self.runtime.zeros(Ints, len(path) - 1)
         self.runtime.over(len(found), find_moves, self.search, path, found)
         moves = found.tolist()
@@ -128,6 +128,8 @@ class Frontier(ABC):
     def _ancestry(self, number: int) -> Iterator[int]:
         parent = self.search.parent
         while number >= 0:
+            if not number % 4096:
+                self.runtime.run.check()
             yield number
             number = parent[number]
 

@@ -74,6 +74,8 @@ class Portfolio:
                 self._add_estimates(self._samples(), blind.seconds)
                 if "blind" not in self._settings.strategies and len(entrants) > 1:
                     del entrants["blind"]
+            elif "patterns" not in entrants and blind.seconds >= self._improvement_due:
+                self._improve_patterns(self._samples(), blind.seconds / 16)
         name = min(entrants, key=lambda name: entrants[name].claim(entrants.values()))
         if name == "patterns" and entrants[name].seconds >= self._improvement_due:
             self._improve_patterns(self._samples(), entrants[name].seconds)
@@ -81,13 +83,13 @@ class Portfolio:
 
     def _is_nearly_exhausted(self, blind: Entrant) -> bool:
         """Whether blind search is sure to end soon, or soon for the time that has gone."""
-        if self._estimates_due == 0 or not blind.seconds:
+        seconds = min(blind.seconds, self._space.runtime.compiled_seconds)
+        if self._estimates_due == 0 or not seconds:
             return False
         expanded = blind.frontier.expanded
         patience = max(_BRIEF_SECONDS, sum(entrant.seconds for entrant in self._entrants.values()))
         return (
-            blind.frontier.states_to_expand(self._size) - expanded
-            < patience * expanded / blind.seconds
+            blind.frontier.states_to_expand(self._size) - expanded < patience * expanded / seconds
         )
 
     def _make_room(self) -> None:
@@ -127,6 +129,8 @@ class Portfolio:
         run.phase = phase
         if "patterns" in self._entrants:
             self._improvement_due = 2 * self._entrants["patterns"].seconds + _BLIND_SECONDS
+        elif "blind" in self._entrants:  # larger patterns may yet be of use
+            self._improvement_due = 6 * self._entrants["blind"].seconds + 1
 
     def _add_landmarks(self) -> None:
         from cpsolve._engines.search.estimates.relaxation import relaxation_of

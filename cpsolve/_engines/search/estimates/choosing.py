@@ -86,7 +86,7 @@ class PatternChooser:
         trials = [self._group(next(self._recipes), limit)]
         while len(trials) < 2 or (self._clock() - began < seconds / 4 and len(trials) < 12):
             trials.append(self._group(next(self._recipes), limit))
-        groups = self._best([*known, *trials])
+        groups = self._best([*known, *trials]) or trials[:1]
         for group in groups.copy():
             with suppress(OutOfMemory):
                 while larger := self._enlarged(group, began + seconds - self._clock()):
