@@ -39,7 +39,7 @@ def speed_row(name: str, jobs: int) -> list[object]:
 
 def memory_rows(jobs: int) -> list[list[object]]:
     rows = []
-    for flags, plans in (("--engine search", 100_000), (f"--engine dfs --jobs {jobs}", 20_000)):
+    for flags, plans in (("--engine search", 100_000), (f"--jobs {jobs}", 5_000)):
         for limit in (plans, 10 * plans):
             done = run(f"{LISTING} {flags} --limit {limit}", keep_stdout=False)
             rows.append([f"`{flags}`", limit, done.wall, done.peak_mb])

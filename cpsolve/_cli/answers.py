@@ -94,10 +94,10 @@ class TextAnswer(Answer):
         self._table = PlanTable(rules, self._out)
 
     def _write(self, plan: Plan) -> None:
-        table, length = self._table.text(plan), len(plan._route.moves)
         if self._question.scope is Scope.ONE:
-            self._lone_plan = table
+            self._lone_plan = self._table.lone_text(plan)
         else:
+            table, length = self._table.text(plan), len(plan._route.moves)
             self._out.write(f"Plan {self.count + 1}: {wording.size(length, plan.cost)}\n{table}\n")
             self._sizes[plan.cost, length] += 1
 

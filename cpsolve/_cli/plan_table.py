@@ -10,6 +10,7 @@ from cpsolve._solving.result import Plan
 
 CACHED_STEPS = 2**14  # plans share most of their steps, so each is laid out once
 
+_LONGEST_PICTURED = 1000  # moves
 _WIDEST_STATE = 90  # columns; of a wider state only the changes are shown
 
 
@@ -55,6 +56,33 @@ class PlanTable:
             if self._header:  # no column had to widen
                 return self._header + body
 
+    def lone_text(self, plan: Plan) -> str:
+        """The text of a plan that no other follows. A very long one goes without its pictures."""
+        path, moves, rules = plan._path, plan._route.moves, self._rules
+        if len(moves) <= _LONGEST_PICTURED or not self._fields:
+            return self.text(plan)
+        states = list(map(rules.describe, path))
+        columns = [["(start)", *map(rules.labels.__getitem__, moves)]]
+        if self._has_costs:
+            columns.append(["", *(str(rules.costs[move]) for move in moves)])
+        columns += [[_shown(state.get(name, "")) for state in states] for name in self._fields]
+        texts = [self._column(*pair) for pair in zip(self._titles, columns, strict=True)]
+        digits = max(len("step"), len(str(len(moves))))
+        steps = [str(step).rjust(digits) for step in ("step", *range(len(path)))]
+        return "".join("  ".join(row).rstrip() + "\n" for row in zip(steps, *texts, strict=True))
+
+    def _column(self, title: str, cells: list[str]) -> list[str]:
+        cells = [title, *cells]
+        if (whole := "".join(cells)).isascii() and whole.isprintable():
+            widest = max(map(len, cells))
+            return [cell.ljust(widest) for cell in cells]
+        cells = list(map(self._cell, cells))
+        widest = max(map(width, cells))
+        return [padded(cell, widest) for cell in cells]
+
+    def _cell(self, text: str) -> str:
+        return self._printable(text).replace("\n", r"\n")
+
     def _lay_out(self, before: State | None, move: int | None, after: State) -> str:
         row = self._row(before, move, after)
         widths = list(map(max, self._widths, map(width, row.cells)))
@@ -74,7 +102,7 @@ class PlanTable:
         if drawing is None:
             drawing = "" if self._fields else self._changes(before, after)
         lines = self._printable(drawing.expandtabs()).strip("\n").split("\n")
-        return _Row([self._printable(cell).replace("\n", r"\n") for cell in cells], lines)
+        return _Row(list(map(self._cell, cells)), lines)
 
     def _changes(self, before: State | None, after: State) -> str:
         new = _flat(self._rules.describe(after))
@@ -93,8 +121,10 @@ class PlanTable:
 
 def _shown(value: object) -> str:
     if isinstance(value, list):
-        has_rows = any(isinstance(item, list) for item in value)
-        return (" / " if has_rows else " ").join(map(_shown, value))
+        kinds = set(map(type, value))
+        if list in kinds:
+            return " / ".join(map(_shown, value))
+        return " ".join(map(_shown if bool in kinds else str, value))
     return str(int(value) if isinstance(value, bool) else value)
 
 

@@ -16,7 +16,7 @@ from cpsolve._parallel.jobs import Job, Kind, Message, Pool
 from cpsolve._parallel.part_jobs import Part, Stop, Why, list_plans
 from cpsolve._parallel.spool import Spool
 
-_LEAST_TURN_SECONDS = 0.5
+_LEAST_TURN_SECONDS = 0.2
 _LEAST_SILENCE_SECONDS = 2.0
 
 

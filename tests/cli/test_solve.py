@@ -86,6 +86,13 @@ def test_wide_characters_line_up_and_controls_stay_text(cli):
     assert "[bold]\\x1b" in text
 
 
+def test_a_very_long_plan_is_printed_whole(cli):
+    table = cli("hanoi --disks 10 --engine search").out.splitlines()[2:-2]
+    assert len(table) == 1 + 2**10
+    assert table[-1].split() == ["1023", "A:2->3", *["3"] * 10]
+    assert table[0].index("peg") == table[1].index("1 1") == table[-1].index("3 3 3")
+
+
 def test_boards_print_as_boards(cli):
     lines = cli("sliding-tiles --engine dfs --board 1 2 3/4 5 6/7 0 8").out.splitlines()
     assert [line.split()[-3:] for line in lines[3:5]] == [["1", "2", "3"], ["4", "5", "6"]]
