@@ -49,7 +49,7 @@ def _pddl(name: str) -> tuple[str, str, dict[str, Any]]:
 
 
 _JUGS = {"capacities": (31, 29, 23, 19, 17), "tap": True, "goal": (1, 2, 3, 4, 0)}
-_PANCAKES = {"stack": (7, 2, 10, 12, 5, 1, 13, 8, 3, 11, 9, 6, 14, 4)}
+_PANCAKES = {"stack": (7, 2, 10, 12, 5, 1, 13, 8, 3, 11, 9, 6, 4)}
 _ONLY_BLIND = {"strategies": ("blind",)}
 _ONLY_LANDMARKS = _ALL._replace(strategies=("blind", "landmarks"))
 _NO_PATTERNS = {"strategies": ("blind", "landmarks")}
@@ -57,7 +57,7 @@ _ONE_END = {"searches_backward": False}
 _UNORDERED = Question(Scope.OPTIMAL, unordered=True)
 _TRIALS = [
     Trial("Pattern databases", _NO_PATTERNS, "15-puzzle, 55 moves", "sliding-tiles", _KORF_2),
-    Trial("Pattern databases", _NO_PATTERNS, "14 pancakes", "pancakes", _PANCAKES),
+    Trial("Pattern databases", _NO_PATTERNS, "13 pancakes", "pancakes", _PANCAKES),
     Trial("Pattern databases", _NO_PATTERNS, *_pddl("nomystery-opt11-strips/p05")),
     Trial("LM-cut", {"strategies": ("blind", "patterns")}, *_pddl("zenotravel/p11")),
     Trial("LM-cut, without databases", _ONLY_BLIND, *_pddl("miconic/s10-0"), _ONLY_LANDMARKS),

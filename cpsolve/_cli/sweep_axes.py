@@ -10,7 +10,7 @@ from cpsolve._cli.words import plain
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import read_text
 from cpsolve._engines.registry import engine_named
-from cpsolve._sweeps.cases import RESULT_COLUMNS, RESULT_COLUMNS_AS_TEXT, Setting, check_size
+from cpsolve._sweeps.cases import RESULT_COLUMNS, Setting, check_size
 
 _QUESTION_FLAGS = {"engine": str, "horizon": int, "exactly": int, "limit": int}
 _RANGE = re.compile(r"(-?\d+)\s*\.\.\.?\s*(-?\d+)(?:\s*\.\.\s*(\d+))?")
@@ -47,7 +47,7 @@ def _axis(model: ModelFlags, name: str, text: str) -> list[Setting]:
     if name == "board" and text.startswith("@"):
         return boards_axis(model, Path(text[1:]).expanduser())
     kind = _QUESTION_FLAGS[name] if is_option else model.kinds.get(name, Any)
-    column = f"vary_{name}" if name in (*RESULT_COLUMNS, *RESULT_COLUMNS_AS_TEXT) else name
+    column = f"vary_{name}" if name in RESULT_COLUMNS else name
     try:
         values = [read_value(item, kind) for item in dict.fromkeys(_items(text, kind))]
     except ValueError as error:

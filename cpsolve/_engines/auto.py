@@ -16,13 +16,11 @@ _FEW_STATES = 2**17  # which search exhausts sooner than CP-SAT is loaded
 
 
 class AutoEngine(Engine):
-    head_start = 1.0  # seconds that search has to itself
-
     _is_out_of_memory = False
 
     def plans(self) -> Generator[Route, None, None]:
         if not self._belongs_to_cpsat():
-            rival = Rival(self.problem, self.question, self.run, "cpsat", self.head_start)
+            rival = Rival(self.problem, self.question, self.run, "cpsat")
             with closing(self._engine("search").plans()) as plans:
                 first = self._race(plans, rival)
                 if rival.has_won:

@@ -4,8 +4,9 @@ import os
 import sys
 import time
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager, suppress
-from threading import Event, Thread, get_native_id
+from contextlib import closing, contextmanager
+from threading import Event, Thread
+from typing import NamedTuple
 
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.question import Question, Route, Scope
@@ -13,10 +14,15 @@ from cpsolve._core.run import LimitReached, Run
 from cpsolve._engines.registry import engine_named
 from cpsolve._task.problem import Problem
 
-# Python code in the rival holds the other engine up even where there is a core for each.
-_PYTHON_SHARE = 0.08
-_PYTHON_SHARE_WITH_A_CORE = 0.25
-_NICENESS = 11  # worth about a twelfth of a shared core, and all of an idle one
+
+class _Manners(NamedTuple):
+    delay: float  # seconds that the other engine has to itself
+    python_share: float  # of the time; Python code holds the other engine up on any core
+    niceness: int
+
+
+_SHARING_A_CORE = _Manners(delay=3, python_share=0.08, niceness=11)
+_WITH_A_CORE = _Manners(delay=1, python_share=0.2, niceness=0)
 
 
 class Overtaken(BaseException):
@@ -24,15 +30,15 @@ class Overtaken(BaseException):
 
 
 class Rival:
-    def __init__(
-        self, problem: Problem, question: Question, run: Run, engine: str, delay: float
-    ) -> None:
+    def __init__(self, problem: Problem, question: Question, run: Run, engine: str) -> None:
         self.has_won = False
         self._problem = problem
         self._question = question
         self._main = run
         self._engine = engine
-        self._due = run.elapsed + delay
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+        self._manners = _SHARING_A_CORE if cores == 1 else _WITH_A_CORE
+        self._due = run.elapsed + self._manners.delay
         self._run = Run()
         self._thread: Thread | None = None
         self._is_called_off = Event()
@@ -101,8 +107,7 @@ class Rival:
 
     def _work(self) -> None:
         if sys.platform == "linux":  # where priority is by thread, and its new threads inherit it
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, get_native_id(), _NICENESS)
+            os.nice(self._manners.niceness)
         try:
             plans = engine_named(self._engine)(self._problem, self._question, self._run).plans()
             with self._run.calling(self._keep_to_share):
@@ -114,8 +119,6 @@ class Rival:
             self._bug = bug
 
     def _keep_to_share(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-        share = _PYTHON_SHARE if cores == 1 else _PYTHON_SHARE_WITH_A_CORE
-        lead = time.thread_time() / share - (self._main.elapsed - self._due)
+        lead = time.thread_time() / self._manners.python_share - (self._main.elapsed - self._due)
         if self._is_called_off.wait(lead if lead > 0.05 else 0):
             raise LimitReached("the race is over")

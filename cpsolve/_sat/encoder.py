@@ -109,6 +109,17 @@ class Encoder:
         gap = combine([(1, a), (-1, b)])
         self.formula.linear(gap.terms, -gap.offset, -gap.offset, when)
 
+    def has_value(self, cell: Cell, value: int) -> int:
+        if cell.literals is not None:
+            return cell.literals.get(value, FALSE)
+        return self.is_zero(Linear(cell.linear().terms, -value))
+
+    def is_zero(self, value: Linear) -> int:
+        result = self.formula.boolean()
+        self.formula.linear(value.terms, -value.offset, -value.offset, [result])
+        self.formula.differs(value.terms, -value.offset, [~result])
+        return result
+
     def any_of(self, literals: Iterable[int]) -> int:
         kept = list(dict.fromkeys(literal for literal in literals if literal != FALSE))
         if TRUE in kept:
@@ -138,18 +149,18 @@ class Encoder:
         if expr.op in (Op.AND, Op.OR):
             junction = self.all_of if expr.op is Op.AND else self.any_of
             return junction(map(self.literal, expr.args))
+        pair = self._pair(expr)
+        if pair is None and expr.op is Op.EQ:
+            return self.is_zero(self.linear(expr.args[0]))
         result = self.formula.boolean()
-        if (pair := self._pair(expr)) is not None:
+        if pair is None:
+            gap = self.linear(expr.args[0])
+            self._compare(expr, result)
+            self.formula.linear(gap.terms, 1 - gap.offset, None, [~result])
+        else:
             table = self._table(expr, *pair)
             self._require_table(table, 1, result)
             self._require_table(table, 0, ~result)
-            return result
-        gap = self.linear(expr.args[0])
-        self._compare(expr, result)
-        if expr.op is Op.LE:
-            self.formula.linear(gap.terms, 1 - gap.offset, None, [~result])
-        else:
-            self.formula.differs(gap.terms, -gap.offset, [~result])
         return result
 
     def _compare(self, condition: Expr, when: int) -> None:

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike[str]
 
 TASK_SUFFIXES = (".sas", ".pddl")
-MODULE_PREFIX = "_cpsolve_model_"  # of the name that a model file runs under
 
 _PACKAGE = Path(__file__).parents[1]
 _serials = count()
@@ -114,7 +113,7 @@ def _open_python(name: str, path: Path) -> Blueprint:
     source = read_text(path)
     # Tracing reads the rules' source, which must be this text even if the file is edited later.
     linecache.cache[str(path)] = (len(source), None, source.splitlines(keepends=True), str(path))
-    module = ModuleType(f"{MODULE_PREFIX}{next(_serials)}")
+    module = ModuleType(f"_cpsolve_model_{next(_serials)}")
     module.__file__ = os.path.abspath(path)
     with _running_model(str(path)), _as_script(module, os.path.dirname(module.__file__)):
         exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))

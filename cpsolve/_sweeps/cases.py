@@ -13,8 +13,10 @@ from cpsolve._core.errors import CpsolveError
 from cpsolve._solving.loading import Blueprint
 
 FORMAT = "v1"
-RESULT_COLUMNS = ("status", "length", "cost", "lower_bound", "count", "complete", "seconds")
-RESULT_COLUMNS_AS_TEXT = ("engine", "reason", "case")
+RESULT_COLUMNS = (
+    *("status", "length", "cost", "lower_bound", "count", "complete"),
+    *("seconds", "engine", "reason", "case"),
+)
 
 Row = dict[str, Any]
 
@@ -56,7 +58,7 @@ class Sweep:
 
     @property
     def columns(self) -> list[str]:
-        return [*self.varied_columns, *RESULT_COLUMNS, *RESULT_COLUMNS_AS_TEXT]
+        return [*self.varied_columns, *RESULT_COLUMNS]
 
     def identity(self) -> str:
         """The same for two sweeps whose rows belong in one file."""

@@ -30,6 +30,12 @@ def test_every_lever_at_once(scope, data):
     assert_agrees(*data.draw(cases(data.draw(FAMILIES), scope=scope)), engine_with())
 
 
+@settings(max_examples=30)
+@given(cases(scope=Scope.ALL))
+def test_a_listing_split_into_batches(case):
+    assert_agrees(*case, engine_with(batch=3), ["list"])
+
+
 @pytest.mark.parametrize("lever", SWITCHES)
 @settings(max_examples=15)
 @given(data=st.data())

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 import cpsolve
-from cpsolve._engines import auto, rival
+from cpsolve._engines import rival
 from cpsolve._engines.search.engine import SearchEngine
 from cpsolve._native.runtime import OutOfMemory
 from tests.crosscheck import assert_agrees, cases
@@ -17,10 +17,8 @@ def rivals():
 
 @pytest.fixture
 def race_at_once(monkeypatch):
-    monkeypatch.setattr(auto.AutoEngine, "head_start", 0)
-    monkeypatch.setattr(rival, "_NICENESS", 0)
-    monkeypatch.setattr(rival, "_PYTHON_SHARE", 100)
-    monkeypatch.setattr(rival, "_PYTHON_SHARE_WITH_A_CORE", 100)
+    for name in ("_SHARING_A_CORE", "_WITH_A_CORE"):
+        monkeypatch.setattr(rival, name, rival._Manners(delay=0, python_share=100, niceness=0))
 
 
 @pytest.fixture

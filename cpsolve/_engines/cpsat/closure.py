@@ -1,11 +1,12 @@
-"""Proves a small task unsolvable by finding a set of states that no move leaves.
+"""The reachable states of a small task, which CP-SAT computes from a one-step model.
 
-CP-SAT computes the set a layer at a time, from a one-step model. Showing instead that no long
-loop-free path exists is a pigeonhole problem, hopeless beyond a few dozen states.
+They serve two proofs that are otherwise pigeonhole problems, hopeless beyond a few dozen states:
+that no plan exists, and that no loop-free plan is longer. No plan is ever read from them.
 """
 
 import time
 
+from cpsolve._core.rules import State
 from cpsolve._engines.cpsat.horizon import Horizon
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import enumerate_solutions
@@ -13,6 +14,8 @@ from cpsolve._task.evaluate import as_function
 
 _BATCH = 40  # states whose successors one solve finds
 _MAX_STATES = 20_000
+_FEW_STATES = 300
+_SECONDS_FOR_FEW = 1.0
 
 
 class ClosedSet(Exception):
@@ -20,31 +23,45 @@ class ClosedSet(Exception):
 
 
 class Closure:
-    """It serves only this proof: on meeting a goal it gives up, and tells the engine nothing."""
-
     def __init__(self, unrolling: Unrolling) -> None:
         self._unrolling = unrolling
         study = unrolling.study
         self._run = study.run
         self._is_goal = as_function([study.task.goal])
-        self._pending = [study.task.starts[index] for index in study.starts]
-        self._seen = set(self._pending)
+        self._seen: set[State] = set()
+        self._pending: list[State] = []
+        self._has_goal = False
         self._seconds = 0.0
+        self._add({study.task.starts[index] for index in study.starts})
 
-    def is_proof_within(self, seconds: float) -> bool:
-        """Go on until this much time has been spent in all."""
-        while self._pending and self._seconds < seconds and len(self._seen) <= _MAX_STATES:
-            began = time.monotonic()
-            batch = self._pending[:_BATCH]
-            if any(self._is_goal(state)[0] for state in batch):
-                self._seconds = float("inf")
-                break
-            step = Horizon(self._unrolling, 1, batch)
-            step.never_idle()
-            found = {
-                after for _, after in enumerate_solutions(step.formula, self._run, step.states)
-            }
-            self._pending = self._pending[_BATCH:] + sorted(found - self._seen)
-            self._seen |= found
-            self._seconds += time.monotonic() - began
-        return not self._pending
+    def shows_no_goal_within(self, seconds: float) -> bool:
+        """Go on until a goal turns up, or this much time has been spent in all."""
+        while not self._has_goal and self._can_grow(_MAX_STATES, seconds):
+            self._grow()
+        return not self._pending and not self._has_goal
+
+    def few_states(self) -> list[State] | None:
+        """Every state that a plan can visit before it ends, and at its end, if they are few."""
+        while self._can_grow(_FEW_STATES, _SECONDS_FOR_FEW):
+            self._grow()
+        return None if self._pending or len(self._seen) > _FEW_STATES else sorted(self._seen)
+
+    def _can_grow(self, states: int, seconds: float) -> bool:
+        return bool(self._pending) and len(self._seen) <= states and self._seconds < seconds
+
+    def _grow(self) -> None:
+        began = time.monotonic()
+        step = Horizon(self._unrolling, 1, self._pending[:_BATCH])
+        step.never_idle()
+        found = {after for _, after in enumerate_solutions(step.formula, self._run, step.states)}
+        del self._pending[:_BATCH]
+        self._add(found)
+        self._seconds += time.monotonic() - began
+
+    def _add(self, states: set[State]) -> None:
+        for state in sorted(states - self._seen):
+            self._seen.add(state)
+            if self._is_goal(state)[0]:
+                self._has_goal = True
+            else:
+                self._pending.append(state)

@@ -4,6 +4,7 @@ import time
 from functools import cached_property
 
 from cpsolve._core.question import Question
+from cpsolve._core.rules import State
 from cpsolve._core.run import Run
 from cpsolve._engines.cpsat.closure import ClosedSet, Closure
 from cpsolve._engines.cpsat.counting import Counting
@@ -26,7 +27,6 @@ class Encoding:
         self._began = time.monotonic()
         self.study = Study(task, levers, run)
         self._unrollings: dict[tuple[bool, bool], Unrolling] = {}
-        self._closure: Closure | None = None
         self._is_closing = False
         self._counting: Counting | None = None
         self._most_moves: dict[int, int] = {}
@@ -76,14 +76,21 @@ class Encoding:
         self.run.effort["horizons tried"] += 1
         return Horizon(self.unrolling(is_ordered=is_ordered), length)
 
+    @cached_property
+    def _closure(self) -> Closure:
+        return Closure(self.unrolling())
+
+    @property
+    def few_states(self) -> list[State] | None:
+        return self._closure.few_states() if self.levers.closure else None
+
     def try_closure(self) -> None:
         """Spend a little more on showing that the reachable states hold no goal, and raise
         ClosedSet on success. The engine calls this while it waits for the solver.
         """
         if self.levers.closure and self.seconds >= self.levers.patience and not self._is_closing:
             self._is_closing = True  # the closure's own solves lead back here
-            self._closure = self._closure or Closure(self.unrolling())
-            if self._closure.is_proof_within(_CLOSURE_SHARE * (self.seconds + 1)):
+            if self._closure.shows_no_goal_within(_CLOSURE_SHARE * (self.seconds + 1)):
                 raise ClosedSet
             self._is_closing = False
 
@@ -106,6 +113,6 @@ class Encoding:
             states = horizon.states(outcome.solution)
             if len(set(states)) == len(states):
                 return True
-        horizon.forbid_loops()
+        horizon.forbid_loops(self.few_states)
         outcome = solve(horizon.formula, self.run, parameters)
         return outcome.solution is not None or not outcome.is_proven

@@ -50,10 +50,10 @@ class Horizon:
         """The steps are the beginning of a longer plan."""
         self._assert(~literal for literal in (*self._goals, *self._idles))
 
-    def forbid_loops(self) -> None:
+    def forbid_loops(self, possible: Sequence[State] | None) -> None:
         """No state comes twice. Only for plans that do not idle."""
         cells = [[state.cell(cell) for cell in self._state.cells] for state in self._states]
-        forbid_loops(self.formula, cells, self.study.run)
+        forbid_loops(self.formula, cells, possible, self.study.run)
 
     def bound_cost(self, low: int, high: int | None, is_prefix: bool = False) -> int:
         """Return a variable for the plan's cost, into which the estimate fits at every step."""
@@ -96,6 +96,13 @@ class Horizon:
             self.formula.implies_all(goal, [~literal for literal in owed])
             left = zip(shares, owed, strict=True)
             self.formula.linear([*left, so_far, (-1, total)], None, 0, [~goal])
+
+    def begin_with(self, moves: Sequence[int]) -> None:
+        for step, move in zip(self._steps, moves, strict=False):
+            choices = self._step.choices.items()
+            self.formula.clause(
+                [step(x) for case, x in choices if self.study.cases[case][0] == move]
+            )
 
     def uses(self, case: int) -> list[int]:
         """The literals that choose the case, one for each step."""

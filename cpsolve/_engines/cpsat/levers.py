@@ -16,5 +16,6 @@ class Levers:
     parallel: bool = True  # plans found early with several independent moves a step
     commuting: bool = True  # no steps at all where every move commutes
     closure: bool = True  # unsolvability from a set of states that no move leaves
+    batch: int = 20_000  # plans from one solve, since the solver remembers each that it gave
     growth: float = 1.5  # of the horizon
     patience: float = 0.15  # seconds of plain solving before the dearer analyses start

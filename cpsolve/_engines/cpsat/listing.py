@@ -1,7 +1,9 @@
 """Lists plans by the solver's own enumeration, one cost and one length at a time."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from heapq import heappop, heappush
+from math import inf
 
 from cpsolve._core.question import Route, Scope
 from cpsolve._engines.cpsat.encoding import Encoding
@@ -98,8 +100,28 @@ class Listing:
         return cleared
 
     def _plans_of(self, length: int, cost: int) -> Iterator[Route]:
-        horizon, _ = self._horizon(length, cost, cost)
-        return enumerate_solutions(horizon.formula, self._run, horizon.route)
+        """Past a batch of plans, the question is split by the next move, which bounds memory."""
+        pending: list[tuple[tuple[int, ...], set[Route]]] = [((), set())]  # a prefix, and its plans
+        while pending:
+            prefix, listed = pending.pop()
+            most = inf if len(prefix) == length else self._encoding.levers.batch
+            if len(listed) < most:
+                horizon, _ = self._horizon(length, cost, cost)
+                horizon.begin_with(prefix)
+                with closing(
+                    enumerate_solutions(horizon.formula, self._run, horizon.route)
+                ) as found:
+                    for route in found:
+                        if route not in listed:
+                            listed.add(route)
+                            yield route
+                        if len(listed) >= most:
+                            break
+            if len(listed) >= most:
+                parts: dict[int, set[Route]] = {move: set() for move in self._study.live_moves}
+                for route in listed:
+                    parts[route.moves[len(prefix)]].add(route)
+                pending += [((*prefix, move), part) for move, part in parts.items()]
 
     def _horizon(self, length: int, min_cost: int, max_cost: int | None) -> tuple[Horizon, int]:
         cannot_loop = self._is_optimal_throughout(max_cost)
@@ -110,5 +132,5 @@ class Listing:
         else:
             horizon.end_at_first_goal(length)
             if not cannot_loop:
-                horizon.forbid_loops()
+                horizon.forbid_loops(self._encoding.few_states)
         return horizon, horizon.bound_cost(min_cost, max_cost)

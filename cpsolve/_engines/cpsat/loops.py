@@ -1,44 +1,48 @@
 """The constraint that no state of a plan comes twice."""
 
 from collections.abc import Sequence
-from itertools import combinations, product
-from math import prod
+from itertools import combinations
+from operator import getitem
 
+from cpsolve._core.rules import State
 from cpsolve._core.run import Run
 from cpsolve._sat.encoder import Cell, Encoder, combine
 from cpsolve._sat.formula import Formula, Linear
 
-_FEW_STATES = 300
 _MAX_CODE = 2**40
 
 
-def forbid_loops(formula: Formula, states: Sequence[Sequence[Cell]], run: Run) -> None:
-    cells = states[0]
-    if all(c.literals for c in cells) and prod(len(c.literals or ()) for c in cells) <= _FEW_STATES:
-        _visit_each_once(formula, states)
+def forbid_loops(
+    formula: Formula, states: Sequence[Sequence[Cell]], possible: Sequence[State] | None, run: Run
+) -> None:
+    """`possible` holds all that the states can be, if that is known."""
+    if possible is not None:
+        _visit_each_once(formula, states, possible, run)
         return
     codes = [_codes(formula, state) for state in states]
     if len(codes[0]) == 1:
         formula.all_different([code for (code,) in codes])
         return
+    encoder = Encoder(formula, ())
     for first, second in combinations(codes, 2):
         run.check()
-        differences = []
-        for a, b in zip(first, second, strict=True):
-            differs = formula.boolean()
-            formula.differs([(1, a), (-1, b)], 0, [differs])
-            formula.linear([(1, a), (-1, b)], 0, 0, [~differs])
-            differences.append(differs)
-        formula.clause(differences)
+        pairs = zip(first, second, strict=True)
+        formula.clause([~encoder.is_zero(Linear(((1, a), (-1, b)))) for a, b in pairs])
 
 
-def _visit_each_once(formula: Formula, states: Sequence[Sequence[Cell]]) -> None:
+def _visit_each_once(
+    formula: Formula, states: Sequence[Sequence[Cell]], possible: Sequence[State], run: Run
+) -> None:
     """With a literal for each whole state and step, a visit rules out all others at once."""
-    encoder = Encoder(formula, ())
-    visits = [
-        [encoder.all_of(facts) for facts in product(*((c.literals or {}).values() for c in state))]
-        for state in states
-    ]
+    visits = []
+    for cells in states:
+        run.check()
+        encoder = Encoder(formula, cells)
+        facts = [
+            {value: encoder.has_value(cell, value) for value in set(column)}
+            for cell, column in zip(cells, zip(*possible, strict=True), strict=True)
+        ]
+        visits.append([encoder.all_of(map(getitem, facts, state)) for state in possible])
     for row in visits:
         formula.exactly_one(row)
     for column in zip(*visits, strict=True):

@@ -63,6 +63,7 @@ class Study:
         self.earliest = self._by_case(self.forward)
         self.moves_after = self._by_case(self.backward)
         self.live_cases = sorted(self.earliest)
+        self.live_moves = sorted({self.cases[case][0] for case in self.live_cases})
         self.costs = sorted({self.cost_of(case) for case in self.live_cases})
 
     def _by_case(self, found: Layers) -> dict[int, int]:
