@@ -119,7 +119,10 @@ class CheapestPlan:
             if proves_bound:
                 self._prove_bound(min(bound, most + 1))
 
-        parameters = {**CLAUSAL, "use_objective_lb_search": proves_bound}
+        # Trying the lower bound first climbs the lengths in one solve, which keeps what it learns.
+        tuned = {**CLAUSAL, "use_objective_lb_search": proves_bound}
+        parameters = tuned if self._encoding.levers.tuned_solver else {}
+        parameters["num_workers"] = self._run.jobs
         if work is not None:
             parameters["max_deterministic_time"] = work
         outcome = solve(horizon.formula, self._run, parameters, keep, note)

@@ -16,6 +16,7 @@ class Levers:
     parallel: bool = True  # plans found early with several independent moves a step
     commuting: bool = True  # no steps at all where every move commutes
     closure: bool = True  # unsolvability from a set of states that no move leaves
+    tuned_solver: bool = True  # in place of CP-SAT's default parameters
     batch: int = 20_000  # plans from one solve, since the solver remembers each that it gave
     growth: float = 1.5  # of the horizon
     patience: float = 0.15  # seconds of plain solving before the dearer analyses start
