@@ -34,7 +34,7 @@ class Trial(NamedTuple):
     lever: str
     off: dict[str, Any]
     name: str
-    model: str  # a catalogue name, or a PDDL problem in the folder given
+    model: str | cpsolve.Puzzle  # a catalogue name, or a PDDL problem in the folder given
     parameters: dict[str, Any]
     on: Settings = _ALL
     question: Question = Question()
@@ -46,6 +46,20 @@ def _hanoi(disks: int, pegs: int = 3) -> tuple[str, str, dict[str, Any]]:
 
 def _pddl(name: str) -> tuple[str, str, dict[str, Any]]:
     return "", name, {}
+
+
+def _room(places: int) -> cpsolve.Puzzle:
+    """From the hall one may leave, or enter a room that has no other door."""
+    p = cpsolve.Puzzle("room", at=cpsolve.Int(0, places))
+    p.start(at=0)
+    p.goal(at=places)
+
+    @p.move(range(places + 1))
+    def go(s: Any, place: int) -> None:
+        cpsolve.require(place < places or s.at == 0)
+        s.at = place
+
+    return p
 
 
 _JUGS = {"capacities": (31, 29, 23, 19, 17), "tap": True, "goal": (1, 2, 3, 4, 0)}
@@ -67,14 +81,12 @@ _TRIALS = [
     Trial("Layers", {"goes_by_layers": False}, *_hanoi(13), _BLIND._replace(**_ONE_END)),
     Trial("Index of guards", {"indexes_guards": False}, *_hanoi(13), _BLIND),
     Trial("Splitting cases", {"splits_cases": False}, "Five jugs", "water-jug", _JUGS, _BLIND),
-    Trial(
-        "Relevance", {"drops_irrelevant": False}, *_pddl("logistics00/probLOGISTICS-5-2"), _BLIND
-    ),
+    Trial("Relevance", {"drops_irrelevant": False}, *_pddl("trucks/p03")),
     Trial(
         "Retreating",
         {"retreats": False},
-        "Sokoban, listing",
-        "sokoban",
+        "A dead-end room, listing",
+        _room(12),
         {},
         _ALL,
         Question(Scope.ALL),
@@ -114,7 +126,9 @@ def _distinct(plans: Iterator[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
 
 
 def _row(trial: Trial, pddl: Path | None, limit: float) -> list[object]:
-    if trial.name:
+    if isinstance(trial.model, cpsolve.Puzzle):
+        model = trial.model
+    elif trial.name:
         model = cpsolve.load(trial.model, **trial.parameters)
     else:
         assert pddl is not None

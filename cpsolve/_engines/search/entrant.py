@@ -15,6 +15,7 @@ class Entrant:
     def __init__(self, frontier: Frontier) -> None:
         self.frontier = frontier
         self.seconds = 1e-6  # its own, with those for its estimates
+        self._trial_end = 0.0
         self._times: list[float] = []
         self._bounds: list[int] = []
 
@@ -26,14 +27,20 @@ class Entrant:
         began = self.frontier.runtime.clock()
         self.frontier.advance()
         self.seconds += self.frontier.runtime.clock() - began
-        if self.frontier.bound > self.bound:
+        if self.frontier.bound > self.bound or not self._bounds:
             self._times.append(self.seconds)
             self._bounds.append(self.frontier.bound)
 
+    def charge(self, seconds: float, is_improved: bool) -> None:
+        """Add time spent on estimates. Better ones earn a trial in which to show their worth."""
+        self.seconds += seconds
+        if is_improved:
+            self._trial_end = self.seconds + seconds / 2
+
     def claim(self, entrants: Collection["Entrant"]) -> float:
         """The entrant with the lowest claim gets the next slice."""
-        if not self._bounds:
-            return self.seconds / _LAGGARD_HANDICAP
+        if not self._bounds or self.seconds < self._trial_end:
+            return 0
         handicaps = [self._handicap(other) for other in entrants if other is not self]
         return self.seconds * max(handicaps, default=1)
 

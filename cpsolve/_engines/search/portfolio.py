@@ -78,7 +78,8 @@ class Portfolio:
                 self._improve_patterns(self._samples(), blind.seconds / 16)
         name = min(entrants, key=lambda name: entrants[name].claim(entrants.values()))
         if name == "patterns" and entrants[name].seconds >= self._improvement_due:
-            self._improve_patterns(self._samples(), entrants[name].seconds)
+            is_ahead = entrants[name].bound == max(other.bound for other in entrants.values())
+            self._improve_patterns(self._samples(), entrants[name].seconds / (1 if is_ahead else 3))
         return name
 
     def _is_nearly_exhausted(self, blind: Entrant) -> bool:
@@ -110,7 +111,7 @@ class Portfolio:
                 self._add_landmarks()
 
     def _improve_patterns(self, samples: list[State], seconds: float) -> None:
-        """Spend about so long on better databases, and if there are any, start A* afresh."""
+        """Spend about twice so long on better databases, and if there are any, start A* afresh."""
         from cpsolve._engines.search.estimates.choosing import PatternChooser
 
         run, clock = self._space.runtime.run, self._space.runtime.clock
@@ -125,7 +126,7 @@ class Portfolio:
                 self._entrants.setdefault("patterns", Entrant(frontier)).frontier = frontier
                 self._databases = databases
             if "patterns" in self._entrants:
-                self._entrants["patterns"].seconds += clock() - began
+                self._entrants["patterns"].charge(clock() - began, databases is not None)
         run.phase = phase
         if "patterns" in self._entrants:
             self._improvement_due = 2 * self._entrants["patterns"].seconds + _BLIND_SECONDS

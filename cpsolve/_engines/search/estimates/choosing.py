@@ -26,6 +26,8 @@ _MAX_STATES = 2 ** (RECIPROCAL_BITS - 1)  # of a group
 _FEW_STATES = 2**20  # too few to look the memory limit up for
 _BYTES_PER_STATE = 24  # for a database, its copy and its queue, and to leave most room to A*
 _MAX_GROUPS = 4
+_MAX_TRIALS = 12
+_GOALS_CONSIDERED = 64  # for one pattern
 
 
 class Recipe(NamedTuple):
@@ -79,12 +81,13 @@ class PatternChooser:
         # States that a search chose are biased against its own estimates, so they judge no recipe.
         self._unbiased = self._unbiased or list(map(self._outline.values_in, samples))
         self._samples = self._unbiased
-        limit = self._space.settings.trial_states or _TRIAL_STATES * max(
-            1, min(int(4 * seconds), 64)
-        )
+        scale = max(1, min(int(4 * seconds), 64))
+        limit = self._space.settings.trial_states or _TRIAL_STATES * scale
         known = self._groups
         trials = [self._group(next(self._recipes), limit)]
-        while len(trials) < 2 or (self._clock() - began < seconds / 4 and len(trials) < 12):
+        while len(trials) < 2 or (
+            self._clock() - began < seconds / 4 and len(trials) < _MAX_TRIALS
+        ):
             trials.append(self._group(next(self._recipes), limit))
         groups = self._best([*known, *trials]) or trials[:1]
         for group in groups.copy():
@@ -114,7 +117,7 @@ class PatternChooser:
             sizes = list(map(self._size, patterns))
             if sum(sizes) <= affordable:
                 return self._group(group.recipe, limit) if sum(sizes) > 2 * states else None
-            limit = max(sizes) - 1
+            limit = min(limit, max(sizes)) - 1
         return None
 
     def _all_recipes(self) -> Iterator[Recipe]:
@@ -155,15 +158,22 @@ class PatternChooser:
         if recipe.order > 1:
             Random(recipe.order).shuffle(left)
         while left:
-            pattern = self._grown(left, recipe.goal_weight, limit)
+            pattern = self._grown(left[:_GOALS_CONSIDERED], recipe.goal_weight, limit)
             left = [goal for goal in left if goal not in pattern]
             yield pattern
 
     def _grown(self, goals: list[int], goal_weight: float, limit: int) -> Pattern:
+        """Add the feature that the pattern depends on most, or the next goal, while any fits."""
         sizes = self._projector.sizes
         bonus = {goal: goal_weight * (1 - rank / 1e6) for rank, goal in enumerate(goals)}
         pull = dict.fromkeys(goals, 0.0)
         pattern: list[int] = []
+
+        def appeal(feature: int) -> float:
+            if feature in bonus and goal_weight > 1:  # then goals simply go in order
+                return bonus[feature]
+            return bonus.get(feature, 0) + pull[feature] / len(pattern)
+
         feature: int | None = goals[0]
         while feature is not None:
             self._space.runtime.run.check()
@@ -171,15 +181,8 @@ class PatternChooser:
             for other, share in self._depends(feature).items():
                 pull[other] = pull.get(other, 0) + share
             room = limit // self._size(pattern)
-            fitting = [f for f in pull if sizes[f] <= room and f not in pattern]
-            weight = 0 if goal_weight > 1 else 1 / len(pattern)
-            feature = max(
-                fitting,
-                key=lambda f: (
-                    bonus.get(f, 0) + pull[f] * (weight if f in bonus else 1 / len(pattern))
-                ),
-                default=None,
-            )
+            fitting = (f for f in pull if sizes[f] <= room and f not in pattern)
+            feature = max(fitting, key=appeal, default=None)
         return tuple(sorted(pattern))
 
     def _group(self, recipe: Recipe, limit: int) -> Group:

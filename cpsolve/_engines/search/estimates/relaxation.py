@@ -10,7 +10,7 @@ from cpsolve._native.language import Ints, Words
 from cpsolve._native.runtime import Runtime, buffer_of
 from cpsolve._task import build
 from cpsolve._task.evaluate import tabulate
-from cpsolve._task.expr import CONDITIONS, Expr, Op, postorder
+from cpsolve._task.expr import CONDITIONS, Expr, Op
 from cpsolve._task.task import Fact, Task
 
 Needs = tuple[int, ...]  # facts that must all hold
@@ -41,7 +41,7 @@ class _Relaxer:
         self.facts: dict[Fact, int] = {}
         self.operators: list[tuple[int, Needs, list[int]]] = []
         self._task = task
-        self._needs: dict[Expr, tuple[Needs, Needs]] = {}  # to be false, and to be true
+        self._needs: dict[tuple[Expr, bool], Needs] = {}
         self._choices: dict[frozenset[Needs], int] = {}
 
     def add(self, label: int, needs: Iterable[int], adds: Iterable[int]) -> None:
@@ -61,22 +61,25 @@ class _Relaxer:
             self.add(label, needs + condition, facts)
 
     def needs(self, condition: Expr, outcome: bool = True) -> Needs:
-        if condition not in self._needs:
-            for node in postorder([condition], known=self._needs):
-                self._needs[node] = self._translate(node, False), self._translate(node, True)
-        return self._needs[condition][outcome]
+        """Only the outcomes asked for are translated, since denying a value is costly."""
+        waiting = [(condition, outcome)]
+        while waiting:
+            if waiting[-1] in self._needs:
+                waiting.pop()
+            elif unknown := [part for part in _parts(*waiting[-1]) if part not in self._needs]:
+                waiting += unknown
+            else:
+                self._needs[waiting[-1]] = self._translate(*waiting[-1])
+        return self._needs[condition, outcome]
 
     def _translate(self, node: Expr, outcome: bool) -> Needs:
         if node.op is Op.IN:
             variable = node.args[0]
             if variable.high - variable.low >= build.SMALL:
                 return ()
-            values = [x for x in build.values_of(variable) if (x in node.data) == outcome]
+            values = sorted(node.data if outcome else {*build.values_of(variable)} - node.data)
             return self._any((self._fact(variable.data, value),) for value in values)
-        if node.op is Op.NOT:
-            return self._needs[node.args[0]][not outcome]
-        if node.op in (Op.AND, Op.OR):
-            parts = [self._needs[arg][outcome] for arg in node.args]
+        if parts := [self._needs[part] for part in _parts(node, outcome)]:
             is_conjunction = (node.op is Op.AND) == outcome
             return tuple(set().union(*parts)) if is_conjunction else self._any(parts)
         return self._any([]) if node.op is Op.CONST and bool(node.low) != outcome else ()
@@ -121,6 +124,12 @@ class _Relaxer:
     def _new_fact(self) -> int:
         self.count += 1
         return self.count - 1
+
+
+def _parts(condition: Expr, outcome: bool) -> list[tuple[Expr, bool]]:
+    if condition.op not in (Op.AND, Op.OR, Op.NOT):
+        return []
+    return [(arg, outcome != (condition.op is Op.NOT)) for arg in condition.args]
 
 
 def _useful(relaxer: _Relaxer) -> tuple[set[int], list[tuple[int, Needs, list[int]]]]:
