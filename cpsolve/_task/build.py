@@ -281,6 +281,9 @@ def one_of(expr: Expr, values: Iterable[int]) -> Expr:
     """Like `member`, for any expression."""
     if expr.op is Op.CONST or (expr.op is Op.VAR and expr.high - expr.low < SMALL):
         return member(expr, values)
+    if (variable := sole_small_variable(expr)) is not None:
+        wanted, results = set(values), tabulate(expr, variable)
+        return member(variable, (x for x, y in enumerate(results, variable.low) if y in wanted))
     return any_of(eq(expr, const(value)) for value in sorted(values))
 
 
