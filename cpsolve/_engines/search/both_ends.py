@@ -24,12 +24,12 @@ class BothEnds(BreadthFirst):
         self._optimum: int | None = None
         self._route: Route | None = None
 
-    def start_backward(self) -> None:
-        """Does nothing if the task cannot be reversed."""
+    def start_backward(self, seconds: float) -> None:
+        """Does nothing if the task cannot be reversed. TimeoutError if that takes too long."""
         from cpsolve._engines.search.reversing import reversed_task
 
         space = self.space
-        task = reversed_task(space.task, self.runtime.run)
+        task = reversed_task(space.task, self.runtime.run, seconds)
         if task is not None and self.search.best_cost == NEVER:
             backward = Space(task, self.runtime, space.settings)
             keeps = PARENTS if self.search.keeps == PARENTS else DEPTHS

@@ -35,9 +35,12 @@ class Portfolio:
         self._chooser: PatternChooser | None = None
         self._databases: Databases | None = None
         # When to take each step, in the seconds of the entrant that it concerns.
-        due = _BLIND_SECONDS + _SECONDS_PER_CASE * len(space.machine.cases.owner)
-        self._estimates_due = 0 if settings.is_eager or "blind" not in settings.strategies else due
-        self._backward_due = self._estimates_due / 8 if settings.searches_backward else inf
+        set_up = _SECONDS_PER_CASE * len(space.machine.cases.owner)
+        is_eager = settings.is_eager or "blind" not in settings.strategies
+        self._estimates_due = 0 if is_eager else _BLIND_SECONDS + set_up
+        self._backward_due = 0 if is_eager else _BLIND_SECONDS / 8 + 2 * set_up
+        if not settings.searches_backward:
+            self._backward_due = inf
         self._improvement_due = inf
 
     def advance(self) -> Frontier:
@@ -65,9 +68,7 @@ class Portfolio:
         entrants = self._entrants
         if blind := entrants.get("blind"):
             if blind.seconds >= self._backward_due and isinstance(blind.frontier, BothEnds):
-                self._backward_due = inf
-                with suppress(OutOfMemory):
-                    blind.frontier.start_backward()
+                self._start_backward(blind.frontier, blind.seconds)
             if self._is_nearly_exhausted(blind):
                 return "blind"
             if blind.seconds >= self._estimates_due:
@@ -81,6 +82,15 @@ class Portfolio:
             is_ahead = entrants[name].bound == max(other.bound for other in entrants.values())
             self._improve_patterns(self._samples(), entrants[name].seconds / (1 if is_ahead else 3))
         return name
+
+    def _start_backward(self, frontier: BothEnds, seconds: float) -> None:
+        self._backward_due = inf
+        try:
+            frontier.start_backward(inf if self._settings.is_eager else 2 * seconds + 0.02)
+        except TimeoutError:
+            self._backward_due = 8 * seconds + 0.1
+        except OutOfMemory:
+            pass
 
     def _is_nearly_exhausted(self, blind: Entrant) -> bool:
         """Whether blind search is sure to end soon, or soon for the time that has gone."""

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from math import prod
+from math import inf, prod
+from time import thread_time
 
 from cpsolve._core import limits
 from cpsolve._core.rules import State
@@ -18,20 +19,24 @@ _MAX_FORGOTTEN = 32  # combinations of old values that one case may overwrite
 _MAX_CASES = 3000
 
 
-def reversed_task(task: Task, run: Run) -> Task | None:
+def reversed_task(task: Task, run: Run, seconds: float = inf) -> Task | None:
     """A task with no goal, whose moves undo the given ones. None if it would be too large.
+
+    Raises TimeoutError if it takes more than so many seconds.
 
     It may also reach states that the given task does not admit. They do no harm, since no path
     from a start meets them.
     """
-    goals = _goal_states(task)
+    goals = _goal_states(task) if sum(len(m.cases) for m in task.moves) <= _MAX_CASES else None
     if goals is None:
         return None
-    moves, room = [], _MAX_CASES
+    moves, room, deadline = [], _MAX_CASES, thread_time() + seconds
     for move in task.moves:
         cases: list[Case] = []
         for case in move.cases:
             run.check()
+            if thread_time() > deadline:
+                raise TimeoutError
             undoings = _undoings(task, case)
             if undoings is None or (room := room - len(undoings)) < 0:
                 return None
@@ -111,7 +116,8 @@ def _led_here(task: Task, case: Case, old: dict[int, Expr]) -> Iterator[Expr]:
     """The conditions that the state with the old values exists, and the case leads from it."""
     for index, value in case.effects.items():
         variable = task.variables[index]
-        yield build.within(old[index], variable.low, variable.high)
-        yield build.eq(build.substitute(value, old), task.var(index))
+        if old[index].low < variable.low or old[index].high > variable.high:
+            yield build.within(old[index], variable.low, variable.high)
+        yield build.eq(task.var(index), build.substitute(value, old))
     for condition in case.guard:
         yield build.substitute(condition, old)
