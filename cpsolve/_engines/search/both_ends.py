@@ -72,7 +72,7 @@ class BothEnds(BreadthFirst):
         return self._route or super().best_route()
 
     def states_to_expand(self, states: int) -> int:
-        return states if self._backward is None else states // 2
+        return states if self._backward is None else states // 4
 
     def proof_of_absence(self) -> str:
         if self.search.bound == NEVER:

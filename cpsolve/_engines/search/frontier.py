@@ -85,7 +85,7 @@ class Frontier(ABC):
             raise LimitReached("the costs of plans went past 64 bits")
 
     def states_to_expand(self, states: int) -> int:
-        """About the most that it may take to search a space of so many."""
+        """About how many it takes to search a space of so many."""
         return states
 
     def proof_of_absence(self) -> str:

@@ -93,7 +93,7 @@ class Portfolio:
             pass
 
     def _is_nearly_exhausted(self, blind: Entrant) -> bool:
-        """Whether blind search is sure to end soon, or soon for the time that has gone."""
+        """Whether blind search is set to end soon, or soon for the time that has gone."""
         seconds = min(blind.seconds, self._space.runtime.compiled_seconds)
         if self._estimates_due == 0 or not seconds:
             return False

@@ -18,7 +18,9 @@ def find_shared(
     for number in range(first + begin, first + end):
         if finding.number >= 0:
             return
-        digest_of(other, store.keys[min(number + _LOOKAHEAD, first + end - 1) * width :], width)
+        if other.method != FLAGGED:  # flags are few enough to stay in the cache
+            ahead = min(number + _LOOKAHEAD, first + end - 1)
+            digest_of(other, store.keys[ahead * width :], width)
         key = store.keys[number * width :]
         digest = digest_of(other, key, width)
         if other.method == FLAGGED:
