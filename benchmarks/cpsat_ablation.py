@@ -25,6 +25,7 @@ _PUZZLES: dict[str, tuple[str, dict[str, Any]]] = {
     "Toads and frogs, 5": ("toads-and-frogs", {"size": 5}),
     "Lights Out, 9x9": ("lights-out", {"size": 9}),
     "4 couples, unsolvable": ("jealous-husbands", {"couples": 4}),
+    "Jugs 19, 21, 40": ("water-jug", {"capacities": (19, 21, 40)}),
     "Knight swap": ("knight-swap", {}),
 }
 
@@ -36,6 +37,7 @@ _TRIALS: list[tuple[str, dict[str, Any], list[str]]] = [
     ("Reachability", {"reachability": False}, ["Toads and frogs, 5", "storage/p07"]),
     ("Estimate", {"estimate": False}, ["8-puzzle"]),
     ("Parity", {"parity": False}, ["8-puzzle", "Knight swap"]),
+    ("Grounding", {"grounding": False}, ["Jugs 19, 21, 40"]),
     ("Mutexes", {"mutexes": False}, ["blocks/probBLOCKS-9-0"]),
     ("Landmarks", {"landmarks": False}, ["freecell/p02", "visitall-opt11-strips/problem06-half"]),
     ("Operator counting", {"counting": False}, ["gripper/prob05", "transport-opt08-strips/p02"]),

@@ -31,6 +31,10 @@ CLAUSAL: Parameters = {
     "linearization_level": 0,
     "use_sat_inprocessing": False,
     "new_linear_propagation": False,
+    "subsumption_during_conflict_analysis": False,
+    "extra_subsumption_during_conflict_analysis": False,
+    "decision_subsumption_during_conflict_analysis": False,
+    "eagerly_subsume_last_n_conflicts": 0,
 }
 
 _POLL_SECONDS = 0.02

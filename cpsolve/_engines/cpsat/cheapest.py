@@ -13,7 +13,8 @@ from cpsolve._task.evaluate import as_function
 from cpsolve._task.task import Task
 
 # Work is in CP-SAT's deterministic seconds, each about a real one or two.
-_SHALLOW_WORK = 0.2  # for one horizon, before the dear analyses have run
+_FEW_CASES = 120  # up to here, simplifying clauses between restarts pays for itself
+_SHALLOW_WORK = 0.4  # for one horizon, before the dear analyses have run
 _COUNTING_SECONDS = 0.6
 _COUNTING_WORK = 0.5
 _SEQUENCING_WORK = 0.3
@@ -46,8 +47,9 @@ class CheapestPlan:
         stride = 1
         while True:
             if self._encoding.deepen_if_slow():
+                bound = self._run.lower_bound
                 self._narrow_the_gap()
-                stride = 1
+                stride = stride if self._run.lower_bound == bound else 1  # the new one may be exact
             if self._is_settled():
                 return
             shortest = self._shortest()
@@ -121,6 +123,7 @@ class CheapestPlan:
 
         # Trying the lower bound first climbs the lengths in one solve, which keeps what it learns.
         tuned = {**CLAUSAL, "use_objective_lb_search": proves_bound}
+        tuned["use_sat_inprocessing"] = len(self._study.live_cases) <= _FEW_CASES
         parameters = tuned if self._encoding.levers.tuned_solver else {}
         parameters["num_workers"] = self._run.jobs
         if work is not None:
@@ -148,7 +151,8 @@ class CheapestPlan:
         encoding, levers = self._encoding, self._encoding.levers
         if not self._is_settled() and (counting := encoding.counting) is not None:
             self._count_operators(counting)
-            if not self._is_settled() and counting.add_pairs():
+            is_promising = 2 * counting.bound >= self._run.lower_bound
+            if is_promising and not self._is_settled() and counting.add_pairs():
                 self._count_operators(counting)
         if levers.parallel and encoding.has_independent_moves and not self._is_settled():
             unrolling = encoding.unrolling(is_parallel=True)
@@ -167,7 +171,7 @@ class CheapestPlan:
                 route = sequenced(self._study, uses, _SEQUENCING_WORK)
                 if route is not None:
                     self._offer(route)
-            is_useless = uses is not None and not is_tight
+            is_useless = 2 * bound < self._run.lower_bound or (uses is not None and not is_tight)
             if self._is_settled() or is_useless or self._encoding.seconds > deadline:
                 return
 

@@ -33,7 +33,7 @@ class Counting:
         # moves there are no flows, and a variable says only whether its operator is used.
         self._has_flows = study.least_move_cost > 0
         self._projections = list(self._projector.singles(_ARC_BUDGET)) if self._has_flows else []
-        self._bound = 0
+        self.bound = 0
 
     def add_pairs(self) -> bool:
         """Add flows over pairs of features, which are stronger and slower. False if none."""
@@ -57,7 +57,7 @@ class Counting:
             formula = Formula()
             variables = self._add_to(formula)
             cost = [(self._costs[index], x) for index, x in variables.items()]
-            formula.linear(cost, self._bound, None)
+            formula.linear(cost, self.bound, None)
             for uses in tried:  # ask for other counts, which says nothing about the bound
                 formula.linear([(1, x) for i, x in variables.items() if i not in uses], 1, None)
             formula.minimize(cost)
@@ -65,7 +65,7 @@ class Counting:
             note = None if tried else self._note_bound
             outcome = solve(formula, self._study.run, parameters, on_bound=note)
             if outcome.solution is None:
-                yield self._bound, None
+                yield self.bound, None
                 return
             uses = {i: outcome.solution[x] for i, x in variables.items() if outcome.solution[x]}
             total = sum(self._costs[index] * times for index, times in uses.items())
@@ -73,8 +73,8 @@ class Counting:
                 self._note_bound(total)
             missed = [landmark for _, landmark in self._finder.cost_disjoint(uses)]
             self._landmarks += missed
-            is_candidate = self._has_flows and not missed and total == self._bound
-            yield self._bound, uses if is_candidate else None
+            is_candidate = self._has_flows and not missed and total == self.bound
+            yield self.bound, uses if is_candidate else None
             if is_candidate:
                 tried.append(uses)
             elif not missed:
@@ -99,7 +99,7 @@ class Counting:
     def _note_bound(self, bound: int) -> None:
         if self._has_flows:  # a plan that uses an operator past its variable's limit costs more
             bound = min(bound, _MOST_USES * self._study.least_move_cost)
-        self._bound = max(self._bound, bound)
+        self.bound = max(self.bound, bound)
 
     def _add_to(self, formula: Formula) -> dict[int, int]:
         """Add the constraints, and return the variable for the uses of each operator."""

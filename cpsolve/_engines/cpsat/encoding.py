@@ -16,7 +16,7 @@ from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import CLAUSAL, solve
 from cpsolve._task.task import Task
 
-_CLOSURE_SHARE = 0.1  # of the time spent
+_CLOSURE_SHARE = 0.08  # of the time spent
 _LENGTH_WORK = 0.2
 _MIN_INDEPENDENT_SHARE = 0.05
 
@@ -27,6 +27,7 @@ class Encoding:
         self._began = time.monotonic()
         self.study = Study(task, levers, run)
         self._unrollings: dict[tuple[bool, bool], Unrolling] = {}
+        self._closure: Closure | None = None
         self._is_closing = False
         self._counting: Counting | None = None
         self._most_moves: dict[int, int] = {}
@@ -45,6 +46,7 @@ class Encoding:
             return False
         self.study.deepen()
         self._unrollings.clear()
+        self._closure = None
         return True
 
     @property
@@ -76,13 +78,13 @@ class Encoding:
         self.run.effort["horizons tried"] += 1
         return Horizon(self.unrolling(is_ordered=is_ordered), length)
 
-    @cached_property
-    def _closure(self) -> Closure:
-        return Closure(self.unrolling())
+    def _reachable(self) -> Closure:
+        self._closure = self._closure or Closure(self.unrolling())
+        return self._closure
 
     @property
     def few_states(self) -> list[State] | None:
-        return self._closure.few_states() if self.levers.closure else None
+        return self._reachable().few_states() if self.levers.closure else None
 
     def try_closure(self) -> None:
         """Spend a little more on showing that the reachable states hold no goal, and raise
@@ -90,7 +92,7 @@ class Encoding:
         """
         if self.levers.closure and self.seconds >= self.levers.patience and not self._is_closing:
             self._is_closing = True  # the closure's own solves lead back here
-            if self._closure.shows_no_goal_within(_CLOSURE_SHARE * (self.seconds + 1)):
+            if self._reachable().shows_no_goal_within(_CLOSURE_SHARE * self.seconds):
                 raise ClosedSet
             self._is_closing = False
 

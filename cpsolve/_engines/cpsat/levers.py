@@ -9,6 +9,7 @@ class Levers:
     reachability: bool = True  # values and cases pruned by their distance from start and goal
     estimate: bool = True  # an estimate of the cost left must fit at every step
     parity: bool = True
+    grounding: bool = True  # arithmetic on small variables spelt out, value by value
     mutexes: bool = True
     landmarks: bool = True  # those not yet reached must fit in the cost left
     ordering: bool = True  # independent neighbours in one order only
@@ -19,4 +20,4 @@ class Levers:
     tuned_solver: bool = True  # in place of CP-SAT's default parameters
     batch: int = 20_000  # plans from one solve, since the solver remembers each that it gave
     growth: float = 1.5  # of the horizon
-    patience: float = 0.15  # seconds of plain solving before the dearer analyses start
+    patience: float = 0.1  # seconds of plain solving before the dearer analyses start

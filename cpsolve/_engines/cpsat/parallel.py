@@ -25,7 +25,9 @@ def sequenced(study: Study, uses: dict[int, int], work: float) -> Route | None:
     moves = [
         m._replace(cases=tuple(c for c in m.cases if id(c) in cases)) for m in study.task.moves
     ]
-    part = Study(replace(study.task, moves=tuple(moves)), study.levers, study.run)
+    part = Study(
+        replace(study.task, moves=tuple(moves)), replace(study.levers, grounding=False), study.run
+    )
     part.deepen()
     if part.is_hopeless:
         return None

@@ -1,11 +1,11 @@
 """Encodes one state: its variables, and what holds in every state of a plan."""
 
 from cpsolve._analysis.factsets import bits
+from cpsolve._analysis.grounding import summands
 from cpsolve._engines.cpsat.study import Study
 from cpsolve._sat.encoder import Cell, Encoder, integer_cell, one_hot_cell
 from cpsolve._sat.formula import FALSE, Formula
 from cpsolve._task import build
-from cpsolve._task.expr import Expr, Op, postorder
 from cpsolve._task.task import Variable
 
 _MAX_ONE_HOT_SUMMAND = 12  # values of a variable that is computed from, or added to, another
@@ -30,15 +30,10 @@ class StateEncoding:
     def _make_cells(self) -> list[Cell]:
         """Booleans for a small variable, and an integer for a wide or an arithmetic one."""
         task, impossible = self._study.task, self._study.impossible_facts()
-        summands: set[int] = set()
-        for _, case in self._study.cases:
-            for index, value in case.effects.items():
-                is_unary = len(value.variables) <= 1
-                if not is_unary and any(_is_arithmetic(e) for e in postorder([value])):
-                    summands |= {index, *value.variables}
+        summed = set().union(*(summands(case) for _, case in self._study.cases))
         cells = []
         for index, variable in enumerate(task.variables):
-            most = _MAX_ONE_HOT_SUMMAND if index in summands else build.SMALL
+            most = _MAX_ONE_HOT_SUMMAND if index in summed else build.SMALL
             if variable.size <= (most if self._study.levers.one_hot else 1):
                 values = [value for value in variable.values if (index, value) not in impossible]
                 cells.append(one_hot_cell(self._formula, values))
@@ -120,7 +115,3 @@ class StateEncoding:
             if depths[fact] and literal is not None and literal != FALSE:
                 grouped.setdefault(depths[fact], []).append(literal)
         return grouped
-
-
-def _is_arithmetic(expr: Expr) -> bool:
-    return expr.op in (Op.SUM, Op.MUL, Op.DIV, Op.MOD) and len(expr.variables) > 1

@@ -6,6 +6,7 @@ from operator import or_
 
 from cpsolve._analysis.estimates import Estimate, additive_estimate
 from cpsolve._analysis.factsets import FactSets, bits
+from cpsolve._analysis.grounding import grounded
 from cpsolve._analysis.landmarks import LandmarkFinder
 from cpsolve._analysis.mutexes import Pairs, compatible_pairs
 from cpsolve._analysis.outline import outline_of
@@ -24,17 +25,23 @@ class Study:
     """It starts with the cheap analyses. `deepen` adds the dear ones."""
 
     def __init__(self, task: Task, levers: Levers, run: Run) -> None:
-        self.task, self.levers, self.run = task, levers, run
-        self.cases = list(task.cases())
-        self.outline = outline_of(task, run)
-        self.sets = FactSets(self.outline)
+        self.levers, self.run = levers, run
         self.pairs: Pairs | None = None
         self.landmarks: list[tuple[int, list[int]]] = []  # a share of cost, and operators
         self.is_deep = False
+        self._take(task)
+
+    def _take(self, task: Task) -> None:
+        self.task = task
+        self.cases = list(task.cases())
+        self.outline = outline_of(task, self.run)
+        self.sets = FactSets(self.outline)
         self._prune(list(range(len(self.outline.operators))), self.sets.everything)
 
     def deepen(self) -> None:
         self.is_deep = True
+        if self.levers.grounding and (ground := grounded(self.task, self.run)) is not None:
+            self._take(ground)
         if self.levers.mutexes and len(self.sets.facts) <= _MAX_PAIR_FACTS:
             self.pairs = compatible_pairs(self.sets, self.operators, self.run)
             self._prune(self.pairs.operators, self.pairs.possible & self.possible)
