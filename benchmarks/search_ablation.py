@@ -140,6 +140,8 @@ def _row(trial: Trial, pddl: Path | None, limit: float) -> list[object]:
     off, other = _time(problem, trial.question, trial.on._replace(**trial.off), limit)
     if None not in (answer, other) and answer != other:
         sys.exit(f"{trial.name or trial.model}: the answer changes without {trial.lever}")
+    if answer is None:
+        return [trial.lever, trial.name or trial.model, f"over {on:.2f}", None, None]
     past = "" if other is not None else "over "
     return [trial.lever, trial.name or trial.model, on, f"{past}{off:.2f}", f"{past}{off / on:.1f}"]
 
@@ -147,7 +149,7 @@ def _row(trial: Trial, pddl: Path | None, limit: float) -> list[object]:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.search_ablation", description=__doc__)
     parser.add_argument("--pddl", type=Path, help="the folder of competition tasks")
-    parser.add_argument("--time-limit", type=float, default=5)
+    parser.add_argument("--time-limit", type=float, default=10)
     arguments = parser.parse_args()
     trials = [trial for trial in _TRIALS if trial.name or arguments.pddl]
     rows = [_row(trial, arguments.pddl, arguments.time_limit) for trial in trials]
