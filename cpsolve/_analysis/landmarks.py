@@ -96,10 +96,13 @@ def _fires(effect: _Effect, reached: int) -> bool:
 def _closure(reached: int, effects: list[_Effect]) -> tuple[int, list[_Effect]]:
     """All that the effects reach, and those of them that could still add something."""
     while True:
-        before = reached
+        before, waiting = reached, []
         for effect in effects:
-            if _fires(effect, reached):
-                reached |= effect[2]
-        effects = [effect for effect in effects if effect[2] & ~reached]
+            every, some, added = effect
+            if reached & every == every and (not some or all(need & reached for need in some)):
+                reached |= added
+            elif reached & added != added:
+                waiting.append(effect)
+        effects = waiting
         if reached == before:
             return reached, effects

@@ -18,7 +18,7 @@ from cpsolve._task import build
 from cpsolve._task.task import Fact, Task
 
 _MAX_PAIR_FACTS = 2_000
-_MAX_LANDMARKS = 300
+_MAX_LANDMARKS = 80
 
 
 class Study:
