@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from cpsolve._analysis.factsets import FactSets
 from cpsolve._core.run import Run
 
+_MOST_AT_ONCE = 60  # landmarks; each costs a sweep over all the operators
+
 # One effect of an operator: facts that must all hold, sets of which one must, and what it adds.
 _Effect = tuple[int, tuple[int, ...], int]
 
@@ -64,7 +66,10 @@ class LandmarkFinder:
         operators = self._sets.outline.operators
         left = {index: operators[index].cost for index in self._effects}
         used = {index for index, cost in left.items() if cost == 0}.union(free)
-        while (landmark := self.missed_by(used)) is not None:
+        for _ in range(_MOST_AT_ONCE):
+            landmark = self.missed_by(used)
+            if landmark is None:
+                return
             share = min((left[index] for index in landmark), default=0)
             yield share, landmark
             if not landmark:

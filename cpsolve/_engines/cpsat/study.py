@@ -1,7 +1,6 @@
 """All that analysis knows about a task, in the terms that the encoding needs."""
 
 from functools import cached_property, reduce
-from itertools import islice
 from operator import or_
 
 from cpsolve._analysis.estimates import Estimate, additive_estimate
@@ -18,7 +17,6 @@ from cpsolve._task import build
 from cpsolve._task.task import Fact, Task
 
 _MAX_PAIR_FACTS = 2_000
-_MAX_LANDMARKS = 80
 
 
 class Study:
@@ -47,7 +45,7 @@ class Study:
             self._prune(self.pairs.operators, self.pairs.possible & self.possible)
         if self.levers.landmarks and not self.is_hopeless:
             finder = LandmarkFinder(self.sets, self.operators, self.run)
-            self.landmarks = list(islice(finder.cost_disjoint(), _MAX_LANDMARKS))
+            self.landmarks = list(finder.cost_disjoint())
 
     def _prune(self, usable: list[int], allowed: int) -> None:
         """Keep the facts and operators that lie between a start and a goal."""
