@@ -1,5 +1,6 @@
 """The command line: picks the verb, and turns every way of ending into an exit code."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -45,12 +46,17 @@ examples:
   cpsolve sweep --help               the flags of a verb
   cpsolve --version"""
 
+# Tasks and plans are many long-lived objects, which Python's default would scan again and again.
+_OBJECTS_PER_COLLECTION = 50_000
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     terminal = Terminal(wants_json="--json" in map(flag_spelling, words))
     digits = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)  # counts are exact, however long
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         # A model may print, and that must not end up inside the JSON.
         with redirect_stdout(sys.stderr if terminal.wants_json else sys.stdout):
@@ -68,6 +74,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return exit_codes.INTERRUPTED
     finally:
         sys.set_int_max_str_digits(digits)
+        gc.set_threshold(*thresholds)
     return code
 
 
