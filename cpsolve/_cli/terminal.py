@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -62,10 +63,12 @@ class Terminal:
         if self.wants_json and not self._has_json:
             self.json(value)
 
-    def encode(self, value: object) -> str:
+    @cached_property
+    def encode(self) -> Callable[[object], str]:
+        """Gives a value's JSON."""
         import json
 
-        return json.dumps(value, ensure_ascii=not self.is_unicode, default=str)
+        return json.JSONEncoder(ensure_ascii=not self.is_unicode, default=str).encode
 
     def note(self, message: str) -> None:
         """Print a message on standard error."""
