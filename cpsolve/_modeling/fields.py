@@ -119,6 +119,7 @@ class Array(Field):
     def __init__(self, fields: Iterable[Field]) -> None:
         self._items = take(fields, limits.MAX_VARIABLES, "fields")
         self._width = total_width(self._items)
+        self._is_flat = all(isinstance(item, Scalar) for item in self._items)
 
 
 class Permutation(Array):

@@ -1,6 +1,8 @@
 """Converts between a puzzle's nested fields and the flat tuple of codes that engines use."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
+from operator import is_not
 from typing import Any
 
 from cpsolve._core.errors import ModelError, caller_place
@@ -24,65 +26,50 @@ class Layout:
                     self.scalars.append(part)
                 elif isinstance(part, Permutation):
                     self.permutations[name] = range(first, first + part._width)
-        self._is_coded = any(scalar._meanings is not None for scalar in self.scalars)
-        self._flat = {
-            name: field._width
-            for name, field in fields.items()
-            if isinstance(field, Array) and all(isinstance(item, Scalar) for item in field._items)
-        }
+        # Only an Int, or a OneOf of consecutive integers, has codes that do not start at 0.
+        self._coded = [(i, s._meanings) for i, s in enumerate(self.scalars) if s._meanings]
 
     def decode(self, state: State) -> list[Any]:
         """The value of each variable."""
-        if not self._is_coded:
-            return list(state)
-        return [scalar._decode(code) for scalar, code in zip(self.scalars, state, strict=True)]
+        values: list[Any] = list(state)
+        for index, meanings in self._coded:
+            values[index] = meanings[state[index]]
+        return values
 
     def nest(self, values: Sequence[Any], row: Callable[[Iterable[Any]], Any]) -> dict[str, Any]:
         """Arrange one value per variable by field, making each array with `row`."""
 
-        def part(field: Field, rest: Iterator[Any]) -> Any:
-            if isinstance(field, Array):
-                return row([part(item, rest) for item in field._items])
-            return next(rest)
+        def part(field: Field, first: int) -> Any:
+            if not isinstance(field, Array):
+                return values[first]
+            if field._is_flat:
+                return row(values[first : first + field._width])
+            items = []
+            for item in field._items:
+                items.append(part(item, first))
+                first += item._width
+            return row(items)
 
-        nested = {}
-        for name, first in self._first.items():
-            if name in self._flat:
-                nested[name] = row(values[first : first + self._flat[name]])
-            else:
-                nested[name] = part(self.fields[name], iter(values[first:]))
-        return nested
+        return {name: part(self.fields[name], first) for name, first in self._first.items()}
 
     def flatten(self, nested: Mapping[str, Any]) -> list[Any]:
         """The inverse of `nest`."""
         values: list[Any] = []
-
-        def add(field: Field, value: Any) -> None:
-            if isinstance(field, Array):
-                for item, inner in zip(field._items, list.__iter__(value), strict=True):
-                    add(item, inner)
-            else:
-                values.append(value)
-
         for name, field in self.fields.items():
-            if name in self._flat:
-                values += list.copy(nested[name])
-            else:
-                add(field, nested[name])
+            _flatten_into(values, field, nested[name])
         return values
 
     def encode_changes(self, state: State, old: list[Any], new: list[Any]) -> State | Refusal:
         """The state whose values went from `old` to `new`. TypeError names a value's wrong kind."""
         codes = list(state)
         refusal = None
-        for index, value in enumerate(new):
-            if value is not old[index]:
-                code = self.encode_one(index, value)
-                if code is not None:
-                    codes[index] = code
-                elif refusal is None:
-                    text = f"{self.names[index]} would be {value!r}, outside {self.scalars[index]}"
-                    refusal = Refusal("range", text)
+        for index, value in changed(old, new).items():
+            code = self.encode_one(index, value)
+            if code is not None:
+                codes[index] = code
+            elif refusal is None:
+                text = f"{self.names[index]} would be {value!r}, outside {self.scalars[index]}"
+                refusal = Refusal("range", text)
         if refusal is None and (name := self.broken_permutation(codes)):
             refusal = Refusal("range", f"{name} would hold a value twice")
         return tuple(codes) if refusal is None else refusal
@@ -130,3 +117,18 @@ class Layout:
         except (TypeError, ValueError) as error:
             raise ModelError(f"in the {role}, {error}", caller_place()) from None
         return codes
+
+
+def changed(old: list[Any], new: list[Any]) -> dict[int, Any]:
+    """The variables that were assigned to, with their new values."""
+    return dict(compress(enumerate(new), map(is_not, old, new)))
+
+
+def _flatten_into(values: list[Any], field: Field, value: Any) -> None:
+    if not isinstance(field, Array):
+        values.append(value)
+    elif field._is_flat:
+        values += list.copy(value)
+    else:
+        for item, inner in zip(field._items, list.__iter__(value), strict=True):
+            _flatten_into(values, item, inner)

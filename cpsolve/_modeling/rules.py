@@ -91,6 +91,8 @@ class PuzzleRules(Rules):
             raise ModelError(message, rule.place)
         try:
             return self.layout.encode_changes(state, old, self.layout.flatten(fields))
+        except ModelError as error:
+            raise ModelError(error.message, rule.place) from None
         except TypeError as error:
             message = f"after the move {rule.label} from {self.summary(state)}: {error}"
             raise ModelError(message, rule.place) from None

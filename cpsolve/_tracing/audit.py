@@ -24,8 +24,9 @@ _REPEATS = 20
 
 
 class Unfaithful(Exception):
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, is_failure: bool = False) -> None:
         self.state = state
+        self.is_failure = is_failure  # the stand-ins raised an error, rather than misled the rule
 
 
 def not_deterministic(name: str, place: str | None) -> ModelError:
@@ -82,7 +83,7 @@ class Auditor:
     ) -> None:
         if failing and (state := find_state(task, build.any_of(failing), self._run)) is not None:
             plain(state)  # raises the user's mistake, unless only the stand-ins caused it
-            raise Unfaithful(state)
+            raise Unfaithful(state, is_failure=True)
         for state in states:
             self._run.check()
             try:

@@ -142,14 +142,15 @@ class _Compiler:
         try:
             audit()
         except Unfaithful as error:
-            if self._modes.get(id(function)) is Mode.PINNED:
+            mode = self._modes.get(id(function), Mode.FORKING)
+            if mode is Mode.PINNED:
                 message = (
                     f"{name} cannot be compiled faithfully, or is not deterministic: its trace is "
                     f"wrong in the state {self._rules.summary(error.state)}. A rule may depend "
                     "only on the state and its arguments"
                 )
                 raise ModelError(message, place) from None
-            self._modes[id(function)] = Mode.PINNED
+            self._modes[id(function)] = Mode(mode.value + 1) if error.is_failure else Mode.PINNED
             return False
         return True
 

@@ -7,7 +7,7 @@ such speculation is abandoned at the first fork, exception or call that might ha
 """
 
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import partial, reduce
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
@@ -16,9 +16,10 @@ from cpsolve._task.build import TRUE
 from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import Expr, Op
 from cpsolve._tracing import values
+from cpsolve._tracing.aggregates import LazySet, is_key, is_symbolic, joined, real, same_key, set_of
 from cpsolve._tracing.paths import Path, WouldFork
 from cpsolve._tracing.rewriting import rewritten
-from cpsolve._tracing.values import Choice, Number, Symbol, as_expr, boolean, equality, is_bool
+from cpsolve._tracing.values import Choice, Number, Symbol, as_expr, boolean, is_bool
 from cpsolve._tracing.views import SymbolicSlice
 
 Thunk = Callable[[], Any]
@@ -37,6 +38,17 @@ class Merger:
     def callee(self, function: Any) -> Any:
         if isinstance(function, MethodType) and not isinstance(function.__self__, SymbolicSlice):
             return MethodType(self.callee(function.__func__), function.__self__)
+        if function is len:
+            return _length
+        if function is set or function is str:
+            return self.set if function is set else self._text
+        if function is map and not self.path.is_speculating:
+            return lambda each, *items, **named: map(self._vetted(each), *items, **named)
+        if isinstance(function, BuiltinMethodType) and type(function.__self__) is str:
+            return self._string_method(function)
+        is_count = isinstance(function, BuiltinMethodType) and function.__name__ == "count"
+        if is_count and type(function.__self__) in (list, tuple):
+            return partial(self._count, function.__self__)
         is_pure = any(function is pure for pure in _PURE_BUILTINS)
         if isinstance(function, FunctionType):
             function, is_pure = rewritten(function, self)
@@ -45,6 +57,35 @@ class Merger:
         if self.path.is_speculating and not is_pure:
             raise WouldFork
         return function
+
+    def _vetted(self, function: Any) -> Any:
+        """For a function that is called later, perhaps while speculating."""
+        return lambda *args: self.callee(function)(*args)
+
+    def _text(self, *args: Any, **named: Any) -> Any:
+        match args:
+            case [Number() as value] if not named and value._expr.high - value._expr.low < 10:
+                kind = bool if value._is_bool else int
+                table = [str(kind(x)) for x in build.values_of(value._expr)]
+                return values.choice(self.path, value._expr, table)
+        return str(*args, **named)
+
+    def _count(self, items: Any, value: Any) -> Any:
+        if not is_key((value, *items)):
+            return items.count(value)
+        return values.number(self.path, build.add(*(same_key(item, value) for item in items)))
+
+    def _string_method(self, method: Any) -> Any:
+        if method.__name__ == "join":
+            return partial(joined, self.path, method.__self__)
+        return lambda *args, **named: method(*map(values.plain, args), **named)
+
+    def set(self, iterable: Iterable[Any] = ()) -> Any:
+        return set_of(self.path, iterable)
+
+    def operand(self, target: Any, value: Any) -> Any:
+        """The right side of ``target |= value`` and the like: a real set must change in place."""
+        return value if isinstance(target, LazySet) else real(value)
 
     def _speculate(self, compute: Thunk, *thunks: Thunk) -> Any:
         """The result of `compute`, or None if it cannot be had without committing to a path."""
@@ -159,14 +200,7 @@ class Merger:
 
     def distinct(self, iterable: Iterable[Any]) -> Any:
         """``len(set(iterable))``."""
-        items = list(iterable)
-        if not all(isinstance(item, (Symbol, *_SCALARS)) for item in items):
-            return len(set(items))
-        firsts = [
-            build.all_of(build.negate(equality(item, other)) for other in items[:position])
-            for position, item in enumerate(items)
-        ]
-        return values.number(self.path, build.add(*firsts))
+        return _length(self.set(list(iterable)))
 
     def integer(self, value: Any) -> Any:
         return +value if isinstance(value, Number) else int(value)
@@ -175,20 +209,28 @@ class Merger:
         if isinstance(item, Number) and type(container) is range and container.step == 1:
             inside = build.within(item._expr, container.start, container.stop - 1)
             return boolean(self.path, inside)
-        if isinstance(item, Symbol) and self.path.known.value(item._expr).op is Op.CONST:
+        if isinstance(container, LazySet):
+            return container._has(item)
+        if type(container) is str and isinstance(item, Symbol):
+            if isinstance(item, Choice) and all(type(value) is str for value in item._table):
+                return boolean(self.path, item._where(container.__contains__))
+            return values.plain(item) in container
+        if isinstance(item, Number | Choice) and self.path.known.value(item._expr).op is Op.CONST:
             item = values.plain(item)
         is_sequence = isinstance(container, SymbolicSlice) or type(container) in (list, tuple)
-        if is_sequence or (isinstance(item, Symbol) and type(container) in _CONTAINERS):
+        if is_sequence or (is_symbolic(item) and type(container) in _CONTAINERS):
             members = [item, *container]
             if isinstance(item, Number) and all(type(m) is int for m in members[1:]):
                 return boolean(self.path, values.membership(item._expr, set(members[1:])))
-            if all(isinstance(member, (Symbol, *_SCALARS)) for member in members):
-                return boolean(self.path, build.any_of(equality(item, m) for m in members[1:]))
+            if all(map(is_key, members)):
+                return boolean(self.path, build.any_of(same_key(item, m) for m in members[1:]))
         return item in container
 
     def item(self, container: Any, key: Any) -> Any:
         """``container[key]``, as a table if the key is symbolic and the items are plain."""
-        if isinstance(key, Symbol) and type(container) in (list, tuple, dict, str):
+        if self.path.is_speculating and hasattr(container, "__missing__"):
+            raise WouldFork  # reading, or writing back, would add a key to a Counter or defaultdict
+        if isinstance(key, Number | Choice) and type(container) in (list, tuple, dict, str):
             variable = build.sole_small_variable(key._expr)
             if variable is not None and len(possible := self.path.known.values(variable)) > 1:
                 keys = tabulate(key._expr, variable)
@@ -209,7 +251,11 @@ class Merger:
     def instance_of(self, value: Any, kinds: Any) -> bool:
         if isinstance(value, Number):
             value = True if value._is_bool else 0
-        return isinstance(values.plain(value), kinds)
+        return isinstance(real(values.plain(value)), kinds)
+
+
+def _length(sized: Any) -> Any:
+    return sized._size() if isinstance(sized, LazySet) else len(sized)
 
 
 def _numbers(items: list[Any]) -> list[Expr]:

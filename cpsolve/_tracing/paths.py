@@ -6,7 +6,7 @@ from math import prod
 from typing import Any, Generic, TypeVar
 
 from cpsolve._core import limits
-from cpsolve._core.errors import caller_place
+from cpsolve._core.errors import ModelError, caller_place
 from cpsolve._core.run import Run
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
@@ -31,6 +31,14 @@ class Diverged(BaseException):
 
 class WouldFork(BaseException):
     """Ends a speculative evaluation."""
+
+
+def kept_value() -> ModelError:
+    message = (
+        "a value of the state was kept from an earlier call of a rule; keep nothing between "
+        "calls, or cache a helper with functools.cache"
+    )
+    return ModelError(message, caller_place())
 
 
 class _Fork:
@@ -110,7 +118,7 @@ class Path:
 
     def simplify(self, condition: Expr) -> Expr:
         if self.is_over:
-            raise RuntimeError("a value of the state was kept from an earlier call of the rule")
+            raise kept_value()
         self._explorer.spend_question()
         return self.known.simplify(condition)
 
@@ -130,6 +138,10 @@ class Path:
     def pin(self, expr: Expr) -> int:
         """Fork until the expression has one value, and return it."""
         self.simplify(TRUE)
+        if expr.op is Op.VAR and expr.data in self.known.fixed:  # by far the commonest
+            return self.known.fixed[expr.data].low
+        if build.sole_small_variable(expr) is expr and expr.high - expr.low > 1:
+            return self._pin_by_value(expr, expr.low, expr.high)
         while True:
             expr = self.known.value(expr)
             low, high = self.known.bounds(expr)

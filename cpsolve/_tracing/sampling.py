@@ -70,7 +70,7 @@ class Sampler:
         if high - low >= build.SMALL and self._random.random() < 0.7:
             near = self._random.choice([low, high, self._start[index], *edges])
             return min(max(near + self._random.randint(-2, 2), low), high)
-        return self._random.randint(low, high)
+        return low + int(self._random.random() * (high - low + 1))  # faster than randint
 
 
 def _edge_values(exprs: Sequence[Expr]) -> list[int]:

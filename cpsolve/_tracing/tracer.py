@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import partial
+from itertools import repeat
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from cpsolve._core import limits
 from cpsolve._core.run import Run
-from cpsolve._modeling.layout import Layout
+from cpsolve._modeling.fields import Scalar
+from cpsolve._modeling.layout import Layout, changed
 from cpsolve._modeling.puzzle import Function
 from cpsolve._modeling.state import Refused, StateView
 from cpsolve._task import build
@@ -20,7 +22,7 @@ from cpsolve._task.tidy import tidy
 from cpsolve._tracing import values
 from cpsolve._tracing.cases import join_cases, join_conditions
 from cpsolve._tracing.paths import Explorer, Path
-from cpsolve._tracing.values import Choice, Number, Symbol
+from cpsolve._tracing.values import Choice, Number
 from cpsolve._tracing.views import PinnedRow, PinnedView, SymbolicRow
 from cpsolve._tracing.watch import Watch
 
@@ -53,7 +55,12 @@ class Tracer:
         self.variables = [build.var(i, s._low, s._high) for i, s in enumerate(layout.scalars)]
         self._permutations = [[self.variables[i] for i in c] for c in layout.permutations.values()]
         self.siblings = siblings_of(self._permutations)
-        self._makers = [self._symbol_maker(index) for index in range(len(self.variables))]
+        self._are_flags = [_is_flag(scalar) for scalar in layout.scalars]
+        self._unlike_their_codes = {
+            index: scalar._meanings or (scalar._low,)
+            for index, scalar in enumerate(layout.scalars)
+            if scalar._low == scalar._high or (scalar._meanings and not _is_flag(scalar))
+        }
 
     def move(
         self, function: Function, arguments: Sequence[Any], mode: Mode, watch: Watch
@@ -76,7 +83,7 @@ class Tracer:
             if result is None or hasattr(result, "__next__"):
                 raise _WrongResult
             for index, value in changes.items():
-                if not path.decide(values.equality(self._makers[index](path), value)):
+                if not path.decide(values.equality(self._symbols(path)[index], value)):
                     raise _WrongResult
             return path.simplify(values.truth(result))
 
@@ -102,7 +109,7 @@ class Tracer:
         row, view = (PinnedRow, PinnedView) if mode is Mode.PINNED else (SymbolicRow, StateView)
 
         def leaf(path: Path) -> T:
-            old = [make(path) for make in self._makers]
+            old = self._symbols(path)
             fields = self._layout.nest(old, row)
             rule = function
             if merger is not None:
@@ -112,8 +119,7 @@ class Tracer:
                 with watch.watching():
                     result = rule(view(fields), *arguments)
                 new = self._layout.flatten(fields)
-                changes = {i: value for i, value in enumerate(new) if value is not old[i]}
-                return finish(path, result, changes)
+                return finish(path, result, changed(old, new))
             except Contradiction:
                 return on_failure
             except (Refused, Exception, SystemExit) as error:
@@ -125,17 +131,12 @@ class Tracer:
         max_paths = _FEW_PATHS if mode is Mode.FORKING else limits.MAX_PATHS
         return Trace(Explorer(leaf, join, self.siblings, self._run, max_paths).explore(), failing)
 
-    def _symbol_maker(self, index: int) -> Callable[[Path], Any]:
-        variable, meanings = self.variables[index], self._layout.scalars[index]._meanings
-        if variable.low == variable.high:
-            only = self._layout.scalars[index]._decode(variable.low)
-            return lambda path: only
-        if meanings is None:
-            return lambda path: Number(path, variable)
-        kinds = set(map(type, meanings))
-        if kinds == {bool} and not meanings[0]:
-            return lambda path: Number(path, variable, is_bool=True)
-        return lambda path: values.choice(path, variable, meanings)
+    def _symbols(self, path: Path) -> list[Any]:
+        """A stand-in for each variable. Every path needs its own, so this is a hot spot."""
+        symbols: list[Any] = list(map(Number, repeat(path), self.variables, self._are_flags))
+        for index, meanings in self._unlike_their_codes.items():
+            symbols[index] = values.choice(path, self.variables[index], meanings)
+        return symbols
 
     def _cases(self, path: Path, changes: dict[int, Any]) -> list[Case]:
         effects, guard = {}, []
@@ -162,8 +163,7 @@ class Tracer:
             else:
                 code = value._map(lambda item: codes.get(item, field._low))
                 return code, value._where(codes.__contains__)
-        assert not isinstance(value, Symbol)
-        known = field._encode(value)
+        known = field._encode(values.plain(value))
         return (FALSE, FALSE) if known is None else (build.const(known), build.TRUE)
 
     def _stays_permutation(self, path: Path, cells: list[Expr], effects: dict[int, Expr]) -> Expr:
@@ -174,3 +174,7 @@ class Tracer:
         return build.all_of(
             build.any_of(build.eq(old, new) for new in after - before) for old in before - after
         )
+
+
+def _is_flag(scalar: Scalar) -> bool:
+    return scalar._meanings == (False, True) and set(map(type, scalar._meanings)) == {bool}

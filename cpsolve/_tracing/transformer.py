@@ -107,6 +107,22 @@ class Transformer(ast.NodeTransformer):
         test = _call(method, *map(self._expr, operands))
         return _call("negation", test) if isinstance(operator, ast.NotIn | ast.IsNot) else test
 
+    def visit_Set(self, node: ast.Set) -> ast.AST:
+        if all(isinstance(item, ast.Constant) for item in node.elts):
+            return node
+        return _call("set", self._expr(ast.List(node.elts, ast.Load())))
+
+    def visit_SetComp(self, node: ast.SetComp) -> ast.expr:
+        return _call("set", self._expr(ast.ListComp(node.elt, node.generators)))
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.BitOr | ast.BitAnd | ast.BitXor | ast.Sub):
+            is_name = isinstance(node.target, ast.Name)
+            target = _loaded(node.target) if is_name else ast.Constant(None)
+            node.value = _call("operand", target, node.value)
+        return node
+
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         if isinstance(node.ctx, ast.Load) and not _contains(node.slice, (ast.Slice, ast.Starred)):
             return _call("item", self._expr(node.value), self._expr(node.slice))
@@ -151,10 +167,6 @@ class Transformer(ast.NodeTransformer):
                 return (
                     None if isinstance(items, ast.Starred) else _call("distinct", self._expr(items))
                 )
-            case ast.Set(items):
-                return _call("distinct", self._expr(ast.List(items, ast.Load())))
-            case ast.SetComp(item, loops):
-                return _call("distinct", self._expr(ast.ListComp(item, loops)))
             case ast.ListComp(ast.Name(), loops) if "sum" in self._special:
                 return self._builtin("sum", ast.ListComp(ast.Constant(1), loops))
         return None

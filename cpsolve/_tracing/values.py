@@ -16,11 +16,11 @@ from cpsolve._task.build import FALSE, TRUE
 from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import Expr
 from cpsolve._tracing import arithmetic
-from cpsolve._tracing.paths import Path
+from cpsolve._tracing.paths import Path, kept_value
 
 
 class Symbol(Undecided):
-    __slots__ = ("_expr", "_path")
+    __slots__ = ("_expr", "_is_key", "_path")
 
     _path: Path
     _expr: Expr
@@ -37,12 +37,19 @@ class Symbol(Undecided):
     def __bool__(self) -> bool:
         return self._path.decide(self._truth())
 
+    def _equals(self, other: Any) -> Expr:
+        raise NotImplementedError
+
     def __hash__(self) -> int:
+        self._is_key = True
         return hash(self._plain())
 
     def __eq__(self, other: object) -> Any:
-        if self._path.is_over or (isinstance(other, Symbol) and other._path.is_over):
-            return False  # a key that an earlier run left in a cache, which must miss
+        for side in (self, other):
+            if isinstance(side, Symbol) and side._path.is_over:
+                if hasattr(side, "_is_key"):
+                    return False  # a key that an earlier run left in a cache, which must miss
+                raise kept_value()
         return boolean(self._path, equality(self, other))
 
     def __ne__(self, other: object) -> Any:
@@ -154,6 +161,9 @@ def truth(value: Any) -> Expr:
 
 def equality(a: Any, b: Any) -> Expr:
     """The condition that ``a == b``."""
+    for side, opposite in ((a, b), (b, a)):
+        if isinstance(side, Symbol) and not isinstance(side, Number | Choice):
+            return side._equals(opposite)
     if isinstance(b, Choice) or not isinstance(a, Symbol):
         a, b = b, a
     if isinstance(a, Choice):

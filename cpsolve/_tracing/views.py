@@ -49,6 +49,9 @@ class SymbolicSlice(Slice):
 class SymbolicRow(SymbolicSlice, Row):
     __slots__ = ()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SymbolicSlice, (list(self),)
+
 
 class PinnedRow(SymbolicRow):
     """Hands out plain values only, for rules that could tell a stand-in from the real thing."""

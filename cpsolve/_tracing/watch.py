@@ -1,5 +1,7 @@
 """Notices when a traced rule runs code that could tell a stand-in from a plain value."""
 
+import copy
+import copyreg
 import dis
 import gc
 import sys
@@ -14,8 +16,11 @@ from weakref import WeakValueDictionary
 from cpsolve._core.errors import is_own_code, is_user_code
 
 _REVEALING_NAMES = frozenset(
-    {"type", "isinstance", "id", "hasattr", "__class__", "is_", "is_not", "dumps", "numpy", "np"}
+    {"isinstance", "hasattr", "__class__", "is_", "is_not", "dumps", "numpy", "np"}
 )
+_REVEALING_GLOBALS = frozenset({"type", "id"})  # as attributes, these are ordinary field names
+# Stand-ins copy as themselves, just as the plain values do.
+_TRUSTED_FILES = frozenset({copy.__file__, copyreg.__file__})
 _REVEALING_OPERATIONS = frozenset({"MATCH_CLASS", "MATCH_SEQUENCE", "PUSH_EXC_INFO"})
 _RANDOM_NAMES = frozenset({"random", "getrandbits"})
 _INTERNING = WeakValueDictionary.get.__code__  # called for every expression, so skipped early
@@ -79,10 +84,14 @@ def _random_state() -> object:
 
 @lru_cache(maxsize=4096)
 def _can_see_through(code: CodeType) -> bool:
+    if code.co_filename in _TRUSTED_FILES:
+        return False
     if not _REVEALING_NAMES.isdisjoint(code.co_names):
         return True
     for before, instruction in pairwise(dis.get_instructions(code)):
         if instruction.opname in _REVEALING_OPERATIONS:
+            return True
+        if instruction.opname == "LOAD_GLOBAL" and instruction.argval in _REVEALING_GLOBALS:
             return True
         is_none_test = before.opname == "LOAD_CONST" and before.argval is None
         if instruction.opname == "IS_OP" and (instruction.is_jump_target or not is_none_test):

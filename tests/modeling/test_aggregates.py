@@ -1,0 +1,120 @@
+"""Sets, tuples and strings made of many fields compile, and keep Python's meaning."""
+
+import copy
+from collections import Counter
+
+import pytest
+
+import cpsolve
+from cpsolve import Array, Int, ModelError, OneOf, Puzzle, require
+
+from tests.modeling.test_tracing import SIZE, assert_faithful, compiled
+
+CORNERS = {(0, 0), (0, 3), (3, 0), (3, 3)}
+
+
+def cells(s, first, last):
+    return {(s.cell[i], s.cell[i + 1]) for i in range(first, last, 2)}
+
+
+def grown(s):
+    taken = set()
+    alias = taken
+    for i in range(0, SIZE - 4, 4):
+        taken |= cells(s, i, i + 2)
+        taken.add((s.cell[i + 2], s.cell[i + 3]))
+    return (1, 2) in alias
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        lambda s: not cells(s, 0, 8) & cells(s, 8, 16),
+        lambda s: cells(s, 0, 8).isdisjoint(cells(s, 8, 16)),
+        lambda s: len(cells(s, 0, 12) - CORNERS | cells(s, 12, 16)) > 5,
+        lambda s: cells(s, 0, SIZE) >= {(0, 0)},
+        lambda s: set(s.cell[:9]) == {0, 1, 2, 3},
+        lambda s: sum((s.cell[i], s.cell[i + 1]) in CORNERS for i in range(0, SIZE, 2)) > 2,
+        lambda s: "12" in "".join(map(str, s.cell)),
+        lambda s: "-".join(str(c) for c in s.cell)[:3] in {"0-1", "2-2", "3"},
+        lambda s: copy.deepcopy(s).cell.count(1) > 5,
+        lambda s: list(s.cell).count(1) > 5,
+        grown,
+    ],
+)
+def test_a_predicate_on_many_cells_compiles(goal):
+    assert_faithful(compiled(Int(0, 3), 0, goal=goal))
+
+
+def test_joined_strings_compile():
+    def goal(s):
+        return "".join(s.cell) == "a" * SIZE or sum(c in "ab" for c in s.cell) > 16
+
+    assert_faithful(compiled(OneOf(*"abc"), "a", goal=goal))
+
+
+def changes_a_real_set_in_place(s):
+    taken = {0, 9}
+    alias = taken
+    taken |= {s.cell[0], s.cell[1]}
+    s.n = len(alias) + (max(s.cell) > 1)
+
+
+def changes_an_operand_afterwards(s):
+    first = {s.cell[0], s.cell[1]}
+    both = first | {2}
+    first.add(7)
+    first.discard(0)
+    s.n = sum(both) + len(first) + max(s.cell)
+
+
+@pytest.mark.parametrize("rule", [changes_a_real_set_in_place, changes_an_operand_afterwards])
+def test_sets_are_shared_and_copied_as_in_python(rule):
+    assert_faithful(compiled(Int(0, 3), 0, rule))
+
+
+def test_a_merged_branch_adds_no_key_to_a_dictionary():
+    class Tally(dict):
+        def __missing__(self, key):
+            return 0
+
+    def rule(s):
+        s.n = max(s.cell)
+        tally = Tally()
+        if sum(s.cell) == 3 * SIZE:
+            tally["full"] += 1
+        require(not tally)
+
+    task = compiled(Int(0, 3), 0, rule).task
+    assert task.apply((3,) * SIZE + (0,), 0) is None
+    assert task.apply((0,) * SIZE + (0,), 0) is not None
+
+
+def test_a_counter_of_fields_compiles():
+    assert_faithful(compiled(Int(0, 3), 0, goal=lambda s: Counter(s.cell[:3])[0] == 2))
+
+
+def test_a_value_kept_between_calls_is_refused():
+    totals = {}
+    p = Puzzle("test", row=Array([Int(0, 2)] * 2))
+    p.start(row=(0, 0))
+    p.goal(lambda s: totals.setdefault(str(s.row), sum(s.row)) == 3)
+
+    @p.move(range(2))
+    def step(s, i):
+        s.row[i] += 1
+
+    with pytest.raises(ModelError, match="kept from an earlier call"):
+        cpsolve.solve(p, engine="dfs")
+
+
+def test_fields_may_be_named_type_and_id():
+    p = Puzzle("test", type=Array([Int(0, 3)] * SIZE), id=Int(0, 9))
+    p.start(type=[0] * SIZE, id=0)
+    p.goal(lambda s: sum(s.type) + s.id == 2)
+
+    @p.move()
+    def step(s):
+        s.id += 1
+
+    assert cpsolve.solve(p, engine="dfs").length == 2
