@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from functools import reduce
+from math import gcd, lcm
 from operator import or_
 from typing import NamedTuple
 
 from cpsolve._task import build
 from cpsolve._task.expr import Op
 from cpsolve._task.task import Case, Task
+
+_MAX_PERIOD = 100_000  # a plan may use a move this often, and must fit in memory
 
 
 class Footprint(NamedTuple):
@@ -81,6 +84,13 @@ def rotations(task: Task) -> list[dict[int, int]] | None:
     return turns
 
 
+def period(task: Task, turn: dict[int, int]) -> int:
+    """The number of uses after which a rotation has undone itself."""
+    sizes = {index: task.variables[index].size for index in turn}
+    return lcm(*(size // gcd(size, turn[index]) for index, size in sizes.items()))
+
+
 def all_moves_commute(task: Task) -> bool:
-    """Whether all moves commute, cost something and are always legal."""
-    return bool(task.moves) and all(m.cost > 0 for m in task.moves) and rotations(task) is not None
+    """Whether all moves commute, cost something, are always legal and soon undo themselves."""
+    turns = rotations(task) if all(move.cost > 0 for move in task.moves) else None
+    return bool(turns) and all(period(task, turn) <= _MAX_PERIOD for turn in turns or ())

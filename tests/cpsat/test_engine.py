@@ -64,3 +64,17 @@ def test_commuting_moves_need_no_horizon():
     five = engine_for(cpsolve.load("lights-out", size=5), Question(Scope.OPTIMAL))
     assert five.count().total == 4 * factorial(15)
     assert nine.run.horizon is five.run.horizon is None
+
+
+def test_commuting_moves_beside_and_on_a_wide_field():
+    p = Puzzle("dial", dial=Int(0, 10**9 - 1), idle=Int(0, 10**9))
+    p.start(dial=0, idle=7)
+    p.goal(dial=3 * 10**8, idle=7)
+
+    @p.move()
+    def turn(s):
+        s.dial = (s.dial + 7 * 10**8) % 10**9
+
+    engine = engine_for(p)
+    assert len(next(engine.plans()).moves) == 9  # 9 * 7 ends in 3
+    assert engine.run.horizon is None

@@ -5,14 +5,15 @@ a cheaper and shorter plan.
 """
 
 from collections.abc import Generator, Iterator, Sequence
-from math import factorial, gcd, lcm, prod
+from math import factorial, prod
 
-from cpsolve._analysis.independence import rotations
+from cpsolve._analysis.independence import period, rotations
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
-from cpsolve._sat.encoder import Encoder, is_true, one_hot_cell
+from cpsolve._sat.encoder import Cell, Encoder, integer_cell, is_true, one_hot_cell
 from cpsolve._sat.formula import TRUE, Formula
 from cpsolve._sat.solver import Parameters, enumerate_solutions, solve
+from cpsolve._task import build
 from cpsolve._task.task import Task
 
 _PARAMETERS: Parameters = {"symmetry_level": 0, "linearization_level": 0}
@@ -24,36 +25,37 @@ class CommutingModel:
         self._formula = formula = Formula()
         turns = rotations(task)
         assert turns is not None
-        sizes = [variable.size for variable in task.variables]
-        # After this many uses, a move has undone itself.
-        orders = [lcm(*(sizes[i] // gcd(sizes[i], by) for i, by in turn.items())) for turn in turns]
-        self._uses = [formula.integer(0, order - 1) for order in orders]
+        self._uses = [formula.integer(0, period(task, turn) - 1) for turn in turns]
         self._starts = {s: formula.boolean() if len(task.starts) > 1 else TRUE for s in task.starts}
         formula.exactly_one(list(self._starts.values()))
-        cells = [one_hot_cell(formula, variable.values) for variable in task.variables]
+        cells = [
+            one_hot_cell(formula, v.values)
+            if v.size <= build.SMALL
+            else integer_cell(formula.integer(v.low, v.high))
+            for v in task.variables
+        ]
         for index, cell in enumerate(cells):
             pushes = [
                 (turn[index], x) for turn, x in zip(turns, self._uses, strict=True) if index in turn
             ]
-            assert cell.literals is not None
-            self._turn(index, pushes, list(cell.literals.values()))
+            self._turn(index, pushes, cell)
         Encoder(formula, cells).require(task.goal)
         self._cost = [(move.cost, x) for move, x in zip(task.moves, self._uses, strict=True)]
         formula.linear(self._cost, None, question.max_cost)
         formula.linear([(1, x) for x in self._uses], None, question.horizon)
 
-    def _turn(self, index: int, pushes: list[tuple[int, int]], ends: list[int]) -> None:
+    def _turn(self, index: int, pushes: list[tuple[int, int]], end: Cell) -> None:
         """The variable ends where its start and its pushes take it, round its range."""
         formula, variable = self._formula, self._task.variables[index]
         terms = [*pushes, *((s[index] - variable.low, x) for s, x in self._starts.items())]
-        if variable.size == 2 and all(formula.bounds[x][1] <= 1 for _, x in terms):
-            formula.odd_parity([ends[0], *(x for weight, x in terms if weight)])
+        if end.literals and variable.size == 2 and all(formula.bounds[x][1] <= 1 for _, x in terms):
+            formula.odd_parity([end.literals[variable.low], *(x for weight, x in terms if weight)])
             return
         most = sum(weight * formula.bounds[x][1] for weight, x in terms)
         laps = formula.integer(0, most // variable.size)
-        formula.linear(
-            [*terms, (-variable.size, laps), *((-i, x) for i, x in enumerate(ends))], 0, 0
-        )
+        last = end.linear()
+        terms += [(-variable.size, laps), *((-weight, x) for weight, x in last.terms)]
+        formula.linear(terms, last.offset - variable.low, last.offset - variable.low)
 
     def plans(self) -> Generator[Route, None, None]:
         is_one_enough = self._question.unordered or self._question.scope is Scope.ONE
