@@ -31,7 +31,7 @@ _SHORT, _LONG, _QUICK = 10.0, 30.0, 5.0  # seconds
 _STARTUP_REPEATS = 9
 
 _SUITES = {
-    "puzzles": {"cpsat": _SHORT, "auto": _LONG, **dict.fromkeys(PEERS, _LONG), "clingo": _SHORT},
+    "puzzles": {"cpsat": _SHORT, "auto": _LONG, **dict.fromkeys(PEERS, _LONG)},
     "pddl": dict.fromkeys(("cpsat", "auto", *PEERS), _SHORT),
     "counting": dict.fromkeys(("auto", "symk"), _LONG),
     "listing": dict.fromkeys(("auto", "dfs", "symk"), _LONG),

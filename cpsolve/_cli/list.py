@@ -27,10 +27,21 @@ def run(call: Call) -> int:
     for model in models:
         rows.append((model.blueprint.name, _summary(model)))
         if model.kinds:
-            rows.append(("", "  " + " ".join(map(model.example, model.kinds))))
+            rows.append(("", "  " + _flags(model)))
     call.out.table(rows)
     call.out.say("", "`cpsolve NAME` solves one, and `cpsolve NAME --help` explains its flags.")
     return exit_codes.OK
+
+
+def _flags(model: ModelFlags) -> str:
+    """A flag that follows from the others when it is left out is shown in brackets."""
+    parameters = model.blueprint.parameters
+    return " ".join(
+        f"[{model.example(name).split()[0]}]"
+        if parameters[name].default is None
+        else model.example(name)
+        for name in model.kinds
+    )
 
 
 def _summary(model: ModelFlags) -> str:

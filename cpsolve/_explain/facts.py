@@ -132,11 +132,10 @@ def _explain_absence(facts: Analysis, problem: Problem, run: Run) -> None:
 
 def _read_shortest_plans(facts: Analysis, graph: "Exploration") -> None:
     """Where every move costs 1, depth is cost, so the optimal plans need no second search."""
-    from cpsolve._engines.search.plan_graph import PlanGraph
     from cpsolve._engines.search.unordered import unordered_plans
 
     assert facts.cost is not None
-    plans = PlanGraph(graph._frontier, facts.cost)
+    plans = graph.plans_costing(facts.cost)
     facts.optimal_plans = plans.count_paths()
     facts.unique = facts.optimal_plans == 1
     kinds = islice(unordered_plans(plans, facts.cost), 2)

@@ -10,7 +10,7 @@ from cpsolve._engines.search.frontier import GREATEST_COST, BreadthFirst
 from cpsolve._engines.search.kernels import graph as kernels
 from cpsolve._engines.search.kernels.progress import ALL_EDGES, GOAL
 from cpsolve._engines.search.kernels.queue import NEVER
-from cpsolve._engines.search.plan_graph import distances_to_goal
+from cpsolve._engines.search.plan_graph import PlanGraph, distances_to_goal
 from cpsolve._engines.search.settings import Settings
 from cpsolve._engines.search.space import Space
 from cpsolve._native.language import Bytes, Words
@@ -68,6 +68,10 @@ class Exploration:
     def fired_rules(self) -> frozenset[int]:
         """The places in `task.forbidden` of the rules that refuse some move."""
         return frozenset(rule for rule, flag in enumerate(self._search.machine.has_fired) if flag)
+
+    def plans_costing(self, optimum: int) -> PlanGraph:
+        """The optimal plans. Only for a task whose moves all cost 1, so that depth is cost."""
+        return PlanGraph(self._frontier, optimum)
 
     def distance(self, state: State) -> int | None:
         """The least cost from a state to a goal; None for a dead end or an unreachable state."""
