@@ -14,9 +14,9 @@ from cpsolve._modeling.state import require
 if _TYPE_CHECKING:
     from cpsolve import boards
     from cpsolve._explain.checking import check
+    from cpsolve._explain.facts import analyze
     from cpsolve._explain.graph.api import graph
     from cpsolve._explain.report.api import report
-    from cpsolve._explain.facts import analyze
     from cpsolve._explain.verifying import verify
     from cpsolve._solving.api import count, plans, solve
     from cpsolve._solving.loading import load
