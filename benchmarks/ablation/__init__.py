@@ -1,0 +1,1 @@
+"""Each engine with one of its levers switched off."""

@@ -1,0 +1,41 @@
+"""A trial solves one task twice: with a lever, and without it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cpsolve
+from cpsolve._core.question import Question
+from cpsolve._core.run import Run
+from cpsolve._engines.base import Engine
+from cpsolve._solving.compiling import compile_model
+from cpsolve._task.problem import Problem
+
+MakeEngine = Callable[[Problem, Question, Run], Engine]
+
+
+class Subject(NamedTuple):
+    name: str
+    model: str | cpsolve.Puzzle | None = None  # without one, the name is a PDDL problem
+    parameters: dict[str, Any] | None = None
+
+    def compile(self, pddl: Path) -> Problem:
+        model = self.model
+        if model is None:
+            file = pddl / f"{self.name}.pddl"
+            model = cpsolve.load(file.with_name("domain.pddl"), file)
+        elif isinstance(model, str):
+            model = cpsolve.load(model, **self.parameters or {})
+        return compile_model(model, Run())
+
+
+class Trial(NamedTuple):
+    lever: str
+    subject: Subject
+    on: MakeEngine
+    off: MakeEngine
+    question: Question = Question()
+
+
+def hanoi(disks: int, pegs: int = 3) -> Subject:
+    return Subject(f"Hanoi, {disks} disks, {pegs} pegs", "hanoi", {"disks": disks, "pegs": pegs})
