@@ -15,7 +15,7 @@ from cpsolve._solving.compiling import compile_model
 from cpsolve._solving.inquiry import Inquiry
 from tests.proofs.riddles import RIDDLES
 
-PARITY = "every move keeps the number of match[i] that are 1 even. The start has 0; the goal has {}"
+PARITY = "every move keeps the number of 1s in match even. The start has 0; the goal has {}"
 SWAPPED = "1 2 3 4/5 6 7 8/9 10 11 12/13 15 14 0"
 
 
@@ -50,7 +50,7 @@ def test_unseen_puzzles(riddle):
     [
         ("dragon", "keeps heads the same modulo 3. The start has 100, which leaves 1"),
         ("blackboard", "every move keeps the sum of n odd. The start has 55; the goal has 0"),
-        ("cups", "the number of cup[i] that are 'down' even. The start has 0; the goal has 17"),
+        ("cups", "the number of 'down' values in cup even. The start has 0; the goal has 17"),
         ("bishop", "The starts have 0 or 2; every goal has an odd number"),
         ("leaky_tanks", "raises the sum of tank. The start has 9000; every goal has at least 9001"),
         ("chameleons", "no move changes the sum of colour (the start has 45); every move keeps"),

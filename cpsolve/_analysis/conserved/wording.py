@@ -90,8 +90,9 @@ def _term(part: Part, is_alone: bool) -> str:
     elif is_single:
         text = f"1 if {names}" + ("" if part.value is True else f" is {_values(part.value)}")
     else:
-        which = names if part.is_array else f"those among {names}"
-        text = f"the number of {which} that are {_values(part.value)}"
+        where = f"in {names.removesuffix('[i]')}" if part.is_array else f"among {names}"
+        plural = "s" if type(part.value) is int else " values"
+        text = f"the number of {_values(part.value)}{plural} {where}"
     return text if is_alone and not is_single else f"({text})"
 
 
