@@ -5,6 +5,7 @@ LOOKUP. So most guards are plain sets of values, which every engine handles well
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from math import gcd
 
 from cpsolve._task.evaluate import tabulate
@@ -12,7 +13,11 @@ from cpsolve._task.expr import CONDITIONS, Expr, Op, node, postorder
 
 SMALL = 1024  # a variable with at most this many values is reasoned about value by value
 
+# Tracing runs a rule once for each path, and each run builds much the same expressions.
+remembered = lru_cache(maxsize=2**13)
 
+
+@remembered
 def const(value: int) -> Expr:
     value = int(value)
     return node(Op.CONST, (), value, value, value)
@@ -65,6 +70,7 @@ def lookup(index: Expr, table: Sequence[int]) -> Expr:
     return node(Op.LOOKUP, (index,), tuple(table), low, high)
 
 
+@remembered
 def _integer(op: Op, args: tuple[Expr, ...], data: object, low: int, high: int) -> Expr:
     if low == high:
         return const(low)
@@ -111,10 +117,12 @@ def linear(terms: Iterable[tuple[int, Expr]], offset: int = 0) -> Expr:
     return _integer(Op.SUM, args, (coefficients, offset), low, high)
 
 
+@remembered
 def add(*exprs: Expr) -> Expr:
     return linear((1, expr) for expr in exprs)
 
 
+@remembered
 def sub(a: Expr, b: Expr) -> Expr:
     return linear([(1, a), (-1, b)])
 
@@ -178,6 +186,7 @@ def maximum(a: Expr, b: Expr) -> Expr:
     return _extreme(a, b, is_minimum=False)
 
 
+@remembered
 def le(a: Expr, b: Expr) -> Expr:
     gap = sub(a, b)
     if gap.high <= 0:
@@ -193,10 +202,12 @@ def le(a: Expr, b: Expr) -> Expr:
     return _condition(Op.LE, (gap,))
 
 
+@remembered
 def lt(a: Expr, b: Expr) -> Expr:
     return le(linear([(1, a)], 1), b)
 
 
+@remembered
 def eq(a: Expr, b: Expr) -> Expr:
     if a.op is Op.VAR and b.op is Op.CONST and a.high - a.low < SMALL:
         return member(a, (b.low,))
@@ -221,6 +232,7 @@ def truth(expr: Expr) -> Expr:
     return expr if expr.op in CONDITIONS else negate(eq(expr, FALSE))
 
 
+@remembered
 def negate(condition: Expr) -> Expr:
     if condition.op is Op.CONST:
         return FALSE if condition.low else TRUE

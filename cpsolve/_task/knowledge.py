@@ -165,6 +165,7 @@ class Knowledge:
         return conditions
 
 
+@build.remembered
 def _base_of(expr: Expr) -> tuple[int, Expr]:
     """The sign and the base with ``expr == sign * base + offset``, shared by related sums."""
     terms, _ = build.terms_of(expr)

@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 _MAX_QUESTIONS = 15 * limits.MAX_PATHS  # over all the paths of one rule
 _FEW_COMBINATIONS = 1024
+_COMBINATIONS_A_VALUE = 3  # past this, as with a count, forking on each variable wastes paths
 
 
 # These pass through users' rules, so none is an Exception.
@@ -151,7 +152,8 @@ class Path:
                 return int(self.decide(build.truth(expr)))
             variables = [item for item in postorder([expr]) if item.op is Op.VAR]
             combinations = prod(len(self.known.values(item)) for item in variables)
-            if len(variables) == 1 or combinations > _FEW_COMBINATIONS:
+            few = min(_FEW_COMBINATIONS, _COMBINATIONS_A_VALUE * (high - low + 1))
+            if len(variables) == 1 or combinations > few:
                 return self._pin_by_value(expr, low, high)
             self.pin(variables[0])  # guards on single variables suit every engine best
 
