@@ -63,6 +63,8 @@ def run(call: Call) -> int:
         raise
     call.interrupts.allow_to_finish()
     answer.finish(result, None if inquiry.problem is None else inquiry.problem.rules)
+    if inquiry.problem is None:
+        call.out.note(f"The run ended while {call.run.phase}, before any engine had started.")
     return exit_codes.CUT_SHORT if is_cut_short else exit_codes.for_result(result)
 
 

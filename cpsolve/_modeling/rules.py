@@ -144,4 +144,6 @@ class PuzzleRules(Rules):
             message = (
                 f"{name} raised {type(error).__name__}: {error}, in the state {self.summary(state)}"
             )
+            if state not in self.starts:
+                message += ". If that state cannot occur, rule it out with require or p.invariant"
             raise ModelError(message, raising_place(error) or place) from error

@@ -82,8 +82,9 @@ def _stored_items(olds: Sequence[Any], values: Any) -> list[Any]:
         raise ModelError(f"an array needs {len(olds)} values, not just one", caller_place())
     items = list(_unread(values))
     if len(items) != len(olds):
+        # Like an IndexError this may happen in some states only, so it is reported with its state.
         message = f"an array has a fixed length: it needs {len(olds)} values here, not {len(items)}"
-        raise ModelError(message, caller_place())
+        raise ValueError(message)
     return [stored(old, item) for old, item in zip(olds, items, strict=True)]
 
 

@@ -6,6 +6,7 @@ common questions with one expression, and build the real thing only for any othe
 
 import operator
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from typing import Any
 
 from cpsolve._task import build
@@ -14,7 +15,7 @@ from cpsolve._task.expr import Expr
 from cpsolve._tracing.paths import Path, WouldFork
 from cpsolve._tracing.values import Choice, Symbol, boolean, equality, number, plain
 
-Members = list[tuple[Expr, Any]]  # each item with the condition that it is in the set
+Members = list[tuple[Expr, Any]]  # each item with the condition that it is present
 
 
 def is_key(value: Any) -> bool:
@@ -101,26 +102,58 @@ def joined(path: Path, separator: str, iterable: Iterable[Any]) -> Any:
     return Text(path, characters) if any(map(is_symbolic, characters)) else "".join(characters)
 
 
-class LazySet:
-    """A set of keys. Once the real set is built, it is the only one that counts."""
+class Lazy:
+    """A collection, as its members. Once the real one is built, it is the only one that counts."""
 
     __hash__ = None  # type: ignore[assignment]
 
-    def __init__(self, path: Path, members: Members, make: Callable[[], set[Any]]) -> None:
+    def __init__(self, path: Path, members: Members, make: Callable[[], Any]) -> None:
         self._path = path
         self._members: Members | None = members
         self._make = make  # repeats the rule's own steps, so the order of iteration is Python's
 
-    def _real(self) -> set[Any]:
+    def _real(self) -> Any:
         if self._members is not None:
             made = self._make()
             self._members, self._make = None, lambda: made
         return self._make()
 
+    def _size(self) -> Any:
+        raise NotImplementedError
+
+    def _keys(self) -> Members | None:
+        """The members, while they count and `same_key` can compare them."""
+        members = self._members
+        return members if members is not None and all(is_key(x) for _, x in members) else None
+
     def _has(self, key: Any) -> Any:
-        if self._members is None or not is_key(key):
+        if not is_key(key) or (members := self._keys()) is None:
             return key in self._real()
-        return boolean(self._path, _holds(self._members, key))
+        return boolean(self._path, _holds(members, key))
+
+    def __copy__(self) -> Any:
+        return self._real().copy()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        return deepcopy(self._real(), memo)
+
+    def __contains__(self, key: Any) -> bool:
+        return bool(self._has(key))
+
+    def __bool__(self) -> bool:
+        if self._members is None:
+            return bool(self._real())
+        return self._path.decide(build.any_of(present for present, _ in self._members))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._real(), name)
+
+
+class LazySet(Lazy):
+    def _keys(self) -> Members | None:
+        return self._members
 
     def _size(self) -> Any:
         if self._members is None:
@@ -155,7 +188,7 @@ class LazySet:
         before = self._make
 
         def make() -> set[Any]:
-            made = before()
+            made: set[Any] = before()
             getattr(made, method)(argument())
             return made
 
@@ -182,29 +215,13 @@ class LazySet:
         self.update(other)
         return self
 
-    def __deepcopy__(self, memo: object = None) -> set[Any]:
-        return self._real().copy()
-
-    __copy__ = __deepcopy__
-
-    def __contains__(self, key: Any) -> bool:
-        return bool(self._has(key))
-
-    def __bool__(self) -> bool:
-        if self._members is None:
-            return bool(self._real())
-        return self._path.decide(build.any_of(present for present, _ in self._members))
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self._real(), name)
-
 
 def set_of(path: Path, iterable: Iterable[Any]) -> Any:
     """``set(iterable)``. An empty one is lazy too, since a rule is about to fill it."""
     if isinstance(iterable, LazySet | set | frozenset | dict):
         return set(real(iterable))
+    if isinstance(iterable, Lazy) and (members := iterable._keys()) is not None:
+        return LazySet(path, members, lambda: {_plain_key(x) for c, x in members if path.decide(c)})
     keys = list(iterable)
     if keys and not (all(map(is_key, keys)) and any(map(is_symbolic, keys))):
         return set(keys)
@@ -212,7 +229,7 @@ def set_of(path: Path, iterable: Iterable[Any]) -> Any:
 
 
 def real(value: Any) -> Any:
-    return value._real() if isinstance(value, LazySet) else value
+    return value._real() if isinstance(value, Lazy) else value
 
 
 def _members_of(value: Any) -> Members | None:

@@ -12,13 +12,23 @@ from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
 from cpsolve._task import build
-from cpsolve._task.build import TRUE
+from cpsolve._task.build import FALSE, TRUE
 from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import Expr, Op
 from cpsolve._tracing import values
-from cpsolve._tracing.aggregates import LazySet, is_key, is_symbolic, joined, real, same_key, set_of
+from cpsolve._tracing.aggregates import (
+    Lazy,
+    LazySet,
+    is_key,
+    is_symbolic,
+    joined,
+    real,
+    same_key,
+    set_of,
+)
 from cpsolve._tracing.paths import Path, WouldFork
 from cpsolve._tracing.rewriting import rewritten
+from cpsolve._tracing.selections import LazyList, selection
 from cpsolve._tracing.values import Choice, Number, Symbol, as_expr, boolean, is_bool
 from cpsolve._tracing.views import SymbolicSlice
 
@@ -84,7 +94,7 @@ class Merger:
         return set_of(self.path, iterable)
 
     def operand(self, target: Any, value: Any) -> Any:
-        """The right side of ``target |= value`` and the like: a real set must change in place."""
+        """The right side of ``target |= value`` and the like: a real target changes in place."""
         return value if isinstance(target, LazySet) else real(value)
 
     def _speculate(self, compute: Thunk, *thunks: Thunk) -> Any:
@@ -118,7 +128,7 @@ class Merger:
         if not isinstance(test, Symbol) or (condition := self._condition(test)).op is Op.CONST:
             return None
         return self._speculate(
-            lambda: self._select(condition, then(), otherwise()), then, otherwise
+            lambda: values.either(self.path, condition, then(), otherwise()), then, otherwise
         )
 
     def choose(self, test: Any, then: Thunk, otherwise: Thunk) -> Any:
@@ -127,35 +137,22 @@ class Merger:
             return both
         return then() if test else otherwise()
 
+    def candidate(self, test: Any, item: Thunk) -> tuple[Expr, Any]:
+        """One round of ``[item for ... if test]``: whether it adds an item, and which."""
+        if isinstance(test, Symbol) and (condition := self._condition(test)).op is not Op.CONST:
+            found: tuple[Expr, Any] | None = self._speculate(lambda: (condition, item()), item)
+            if found is not None:
+                return found
+        return (TRUE, item()) if test else (FALSE, None)
+
+    def selection(self, candidates: list[tuple[Expr, Any]]) -> Any:
+        return selection(self.path, candidates)
+
     def conjunction(self, first: Any, second: Thunk) -> Any:
         return self.choose(first, second, lambda: False if is_bool(first) else first)
 
     def disjunction(self, first: Any, second: Thunk) -> Any:
         return self.choose(first, lambda: True if is_bool(first) else first, second)
-
-    def _select(self, condition: Expr, a: Any, b: Any) -> Any:
-        left, right = as_expr(a), as_expr(b)
-        if left is not None and right is not None:
-            if is_bool(a) != is_bool(b):
-                return None
-            return self._like(a, build.ite(condition, left, right))
-        if not all(isinstance(side, Choice | str) for side in (a, b)):
-            return None
-        tables = [side._table if isinstance(side, Choice) else [side] for side in (a, b)]
-        table = list(dict.fromkeys([*tables[0], *tables[1]]))
-        if not all(type(value) is str for value in table):
-            return None
-        left, right = (
-            side._map(table.index) if isinstance(side, Choice) else build.const(table.index(side))
-            for side in (a, b)
-        )
-        index = build.ite(condition, left, right)
-        return values.choice(self.path, index, table[index.low : index.high + 1])
-
-    def _like(self, model: Any, expr: Expr) -> Any:
-        if is_bool(model):
-            return boolean(self.path, build.truth(expr))
-        return values.number(self.path, expr)
 
     def any(self, items: Thunk) -> Any:
         found = self._speculate(lambda: self._any_of(map(values.truth, items())), items)
@@ -176,16 +173,21 @@ class Merger:
                 break
         return boolean(self.path, build.any_of(seen))
 
-    def minimum(self, *args: Any) -> Any:
-        return self._extreme(min, build.minimum, args)
+    def minimum(self, *args: Any, **named: Any) -> Any:
+        return self._extreme(min, build.minimum, args, named)
 
-    def maximum(self, *args: Any) -> Any:
-        return self._extreme(max, build.maximum, args)
+    def maximum(self, *args: Any, **named: Any) -> Any:
+        return self._extreme(max, build.maximum, args, named)
 
-    def _extreme(self, builtin: Any, pick: Callable[[Expr, Expr], Expr], args: Any) -> Any:
+    def _extreme(
+        self, builtin: Any, pick: Callable[[Expr, Expr], Expr], args: Any, named: dict[str, Any]
+    ) -> Any:
+        if named and (named.keys() != {"default"} or len(args) != 1):
+            return self.callee(builtin)(*args, **named)
         items = list(args[0] if len(args) == 1 else args)
-        exprs = _numbers(items)
-        return self._like(items[0], reduce(pick, exprs)) if exprs else builtin(items)
+        if exprs := _numbers(items):
+            return values.like(self.path, items[0], reduce(pick, exprs))
+        return builtin(items, **named)
 
     def ordered(self, iterable: Iterable[Any]) -> list[Any]:
         items = list(iterable)
@@ -196,11 +198,11 @@ class Merger:
             for i in range(end, 0, -1):
                 pair = exprs[i - 1], exprs[i]
                 exprs[i - 1], exprs[i] = build.minimum(*pair), build.maximum(*pair)
-        return [self._like(items[0], expr) for expr in exprs]
+        return [values.like(self.path, items[0], expr) for expr in exprs]
 
     def distinct(self, iterable: Iterable[Any]) -> Any:
         """``len(set(iterable))``."""
-        return _length(self.set(list(iterable)))
+        return _length(self.set(iterable if isinstance(iterable, LazyList) else list(iterable)))
 
     def integer(self, value: Any) -> Any:
         return +value if isinstance(value, Number) else int(value)
@@ -209,7 +211,7 @@ class Merger:
         if isinstance(item, Number) and type(container) is range and container.step == 1:
             inside = build.within(item._expr, container.start, container.stop - 1)
             return boolean(self.path, inside)
-        if isinstance(container, LazySet):
+        if isinstance(container, Lazy):
             return container._has(item)
         if type(container) is str and isinstance(item, Symbol):
             if isinstance(item, Choice) and all(type(value) is str for value in item._table):
@@ -255,7 +257,7 @@ class Merger:
 
 
 def _length(sized: Any) -> Any:
-    return sized._size() if isinstance(sized, LazySet) else len(sized)
+    return sized._size() if isinstance(sized, Lazy) else len(sized)
 
 
 def _numbers(items: list[Any]) -> list[Expr]:

@@ -11,14 +11,22 @@ MERGER = "_cpsolve_merger_"
 _ONE_ARGUMENT = {"sorted": "ordered", "int": "integer", "bool": "truth"}
 _ANY_ARGUMENTS = {"min": "minimum", "max": "maximum", "isinstance": "instance_of"}
 _NEUTRAL = {"sum": 0, "any": False, "all": True}
-BUILTINS = frozenset({*_ONE_ARGUMENT, *_ANY_ARGUMENTS, *_NEUTRAL, "len", "set"})
+_EXHAUSTING = {"list", "tuple", "set", "sorted", "min", "max"}  # these read all of a generator
+BUILTINS = frozenset({*_ONE_ARGUMENT, *_ANY_ARGUMENTS, *_NEUTRAL, *_EXHAUSTING, "len"})
 
 _TIED_TO_SCOPE = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
 
 
+def _method(name: str) -> ast.expr:
+    return ast.Attribute(ast.Name(MERGER, ast.Load()), name, ast.Load())
+
+
 def _call(method: str, *args: ast.expr) -> ast.expr:
-    function = ast.Attribute(ast.Name(MERGER, ast.Load()), method, ast.Load())
-    return ast.Call(function, list(args), [])
+    return ast.Call(_method(method), list(args), [])
+
+
+def _listed(node: ast.expr) -> ast.expr:
+    return ast.ListComp(node.elt, node.generators) if isinstance(node, ast.GeneratorExp) else node
 
 
 def _thunk(body: ast.expr) -> ast.expr:
@@ -115,9 +123,17 @@ class Transformer(ast.NodeTransformer):
     def visit_SetComp(self, node: ast.SetComp) -> ast.expr:
         return _call("set", self._expr(ast.ListComp(node.elt, node.generators)))
 
+    def visit_ListComp(self, node: ast.ListComp) -> ast.AST:
+        test = _take_filter(node)
+        self.generic_visit(node)
+        if test is None:
+            return node
+        node.elt = _call("candidate", self._test(test), _thunk(node.elt))
+        return _call("selection", node)
+
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
         self.generic_visit(node)
-        if isinstance(node.op, ast.BitOr | ast.BitAnd | ast.BitXor | ast.Sub):
+        if isinstance(node.op, ast.BitOr | ast.BitAnd | ast.BitXor | ast.Sub | ast.Add):
             is_name = isinstance(node.target, ast.Name)
             target = _loaded(node.target) if is_name else ast.Constant(None)
             node.value = _call("operand", target, node.value)
@@ -133,13 +149,15 @@ class Transformer(ast.NodeTransformer):
         if name == "require" and node.args and not _contains(node.args[0], (ast.Starred,)):
             # Formatting the reason could fork, and tracing has no use for it.
             return ast.Call(_call("callee", node.func), [self._test(node.args[0])], [])
-        if name and not node.keywords and not any(isinstance(a, ast.Starred) for a in node.args):
-            if name in _ANY_ARGUMENTS:
-                return _call(_ANY_ARGUMENTS[name], *map(self._expr, node.args))
-            if len(node.args) == 1 and (call := self._builtin(name, node.args[0])) is not None:
-                return call
+        if name in _EXHAUSTING and len(node.args) == 1:
+            node.args = [_listed(node.args[0])]
+        match node:
+            case ast.Call(_, [item], []) if name and not isinstance(item, ast.Starred):
+                if (call := self._builtin(name, item)) is not None:
+                    return call
         self.generic_visit(node)
-        node.func = _call("callee", node.func)
+        method = _ANY_ARGUMENTS.get(name or "")
+        node.func = _method(method) if method else _call("callee", node.func)
         return node
 
     def _special_name(self, node: ast.expr) -> str | None:
@@ -164,11 +182,8 @@ class Transformer(ast.NodeTransformer):
     def _length(self, argument: ast.expr) -> ast.expr | None:
         match argument:
             case ast.Call(_, [items], []) if self._special_name(argument) == "set":
-                return (
-                    None if isinstance(items, ast.Starred) else _call("distinct", self._expr(items))
-                )
-            case ast.ListComp(ast.Name(), loops) if "sum" in self._special:
-                return self._builtin("sum", ast.ListComp(ast.Constant(1), loops))
+                if not isinstance(items, ast.Starred):
+                    return _call("distinct", self._expr(_listed(items)))
         return None
 
     def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
@@ -208,8 +223,12 @@ class Transformer(ast.NodeTransformer):
 
 def _fold_filter(comprehension: ast.GeneratorExp | ast.ListComp, neutral: int) -> None:
     """Turn ``x for ... if c`` into ``x if c else neutral for ...``, which can merge."""
-    innermost = comprehension.generators[-1]
-    if innermost.ifs:
-        test = reduce(lambda a, b: ast.BoolOp(ast.And(), [a, b]), innermost.ifs)
+    if (test := _take_filter(comprehension)) is not None:
         comprehension.elt = ast.IfExp(test, comprehension.elt, ast.Constant(neutral))
-        innermost.ifs = []
+
+
+def _take_filter(comprehension: ast.GeneratorExp | ast.ListComp) -> ast.expr | None:
+    """Remove the conditions of the innermost loop, and return them as one."""
+    innermost = comprehension.generators[-1]
+    tests, innermost.ifs = innermost.ifs, []
+    return reduce(lambda a, b: ast.BoolOp(ast.And(), [a, b]), tests) if tests else None

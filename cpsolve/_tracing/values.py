@@ -153,6 +153,31 @@ def is_bool(value: Any) -> bool:
     return value._is_bool if isinstance(value, Number) else type(value) is bool
 
 
+def like(path: Path, model: Any, expr: Expr) -> Any:
+    """The expression as a Boolean if the model is one, and otherwise as an integer."""
+    return boolean(path, build.truth(expr)) if is_bool(model) else number(path, expr)
+
+
+def either(path: Path, condition: Expr, a: Any, b: Any) -> Any:
+    """``a if condition else b``, or None unless both are integers, Booleans or strings alike."""
+    left, right = as_expr(a), as_expr(b)
+    if left is not None and right is not None:
+        is_alike = is_bool(a) == is_bool(b)
+        return like(path, a, build.ite(condition, left, right)) if is_alike else None
+    if not all(isinstance(side, Choice | str) for side in (a, b)):
+        return None
+    tables = [side._table if isinstance(side, Choice) else [side] for side in (a, b)]
+    table = list(dict.fromkeys([*tables[0], *tables[1]]))
+    if not all(type(value) is str for value in table):
+        return None
+    left, right = (
+        side._map(table.index) if isinstance(side, Choice) else build.const(table.index(side))
+        for side in (a, b)
+    )
+    index = build.ite(condition, left, right)
+    return choice(path, index, table[index.low : index.high + 1])
+
+
 def truth(value: Any) -> Expr:
     if isinstance(value, Symbol):
         return value._truth()

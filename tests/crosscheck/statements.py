@@ -29,6 +29,8 @@ EDITS = [
     *["{row} = {row}[1:] + {row}[:1]"] * 2,
     *["{row}[:2] = {row}[:2][::-1]"] * 2,
     "t = 1 + {at}\n{row}[:t] = reversed({row}[:t])",
+    "kept = [t for t in {row} if t != {row}[0]]\n"
+    "{row} = kept + [{row}[0]] * (len({row}) - len(kept))",
     "{row}.reverse()",
     "{row}.sort()",
     "{row} = sorted({row}, reverse=True)",

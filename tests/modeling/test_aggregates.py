@@ -1,4 +1,4 @@
-"""Sets, tuples and strings made of many fields compile, and keep Python's meaning."""
+"""Sets, filtered lists and strings made of many fields compile, and keep Python's meaning."""
 
 import copy
 from collections import Counter
@@ -39,6 +39,11 @@ def grown(s):
         lambda s: copy.deepcopy(s).cell.count(1) > 5,
         lambda s: list(s.cell).count(1) > 5,
         grown,
+        lambda s: {i for i in range(SIZE) if s.cell[i] == 3} == {0, 5},
+        lambda s: len(set(c for c in s.cell if c)) == len([c for c in s.cell if c]),  # noqa: C401
+        lambda s: 7 in [i + 1 for i in range(SIZE) if s.cell[i]],
+        lambda s: ([i for i in range(SIZE) if s.cell[i] == 2] or [0])[-1] > 9,
+        lambda s: max((c for c in s.cell[:16] if c < 3), default=0) == 1,
     ],
 )
 def test_a_predicate_on_many_cells_compiles(goal):
@@ -70,6 +75,55 @@ def changes_an_operand_afterwards(s):
 @pytest.mark.parametrize("rule", [changes_a_real_set_in_place, changes_an_operand_afterwards])
 def test_sets_are_shared_and_copied_as_in_python(rule):
     assert_faithful(compiled(Int(0, 3), 0, rule))
+
+
+def moves_the_only_blank(s):
+    blanks = [(i // 4, i % 4) for i in range(SIZE) if s.cell[i] == 0]
+    require(len(blanks) == 1)
+    [(row, column)] = blanks
+    s.n = row + 2 * column
+
+
+def closes_up_and_pops(s):
+    stack = [c for c in s.cell[:16] if c]
+    alias = stack
+    require(stack)
+    s.n = stack.pop()
+    stack += [0] * (16 - len(alias))
+    s.cell[:16] = alias
+
+
+def extends_a_real_list_in_place(s):
+    seen = [7]
+    alias = seen
+    seen += [c for c in s.cell[:16] if c > 1]
+    s.n = len(alias) + len(sum([[c for c in s.cell[16:] if c]], []))  # noqa: RUF017
+
+
+def skips_items_that_would_raise(s):
+    s.n = max(s.cell) + len([6 // c for c in s.cell[:3] if c])
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        moves_the_only_blank,
+        closes_up_and_pops,
+        extends_a_real_list_in_place,
+        skips_items_that_would_raise,
+    ],
+)
+def test_a_filtered_list_of_many_cells_compiles(rule):
+    assert_faithful(compiled(Int(0, 3), 0, rule))
+
+
+def test_a_count_as_an_index_forks_once_for_each_of_its_values():
+    def rule(s):
+        s.cell[s.cell[:4].count(0)] = s.cell[s.cell[4:8].count(0)]
+
+    problem = compiled(Int(0, 3), 0, rule)
+    assert_faithful(problem)
+    assert len(problem.task.moves[0].cases) <= 5 * 5
 
 
 def test_a_merged_branch_adds_no_key_to_a_dictionary():

@@ -46,6 +46,7 @@ MISTAKES = {
     "ZeroDivisionError.*level=4": RULE + "s.level = 5 // (s.level - 4) #!",
     "ValueError.*in the state": RULE + "s.level = s.row.index(0) #!",
     "IndexError.*level=3": RULE + "s.row[s.level] = 0 #!",
+    "not 4, in the state.*rule it out": RULE + "s.row = [0] * (3 + (s.level == 2)) #!",
     "fixed length": RULE + "s.row.append(1) #!",
     "needs 3 values here, not 2": RULE + "s.row = s.row[1:] #!",
     "is not an integer": START + GOAL + "@p.move() #!\ndef rule(s):\n    s.level /= 2",
