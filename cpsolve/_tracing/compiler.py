@@ -35,6 +35,8 @@ def compile_puzzle(puzzle: Puzzle, run: Run) -> Problem:
 
 
 class _Compiler:
+    first_mode = Mode.FORKING
+
     def __init__(self, rules: PuzzleRules, run: Run) -> None:
         self._rules = rules
         self._run = run
@@ -119,7 +121,7 @@ class _Compiler:
         attempt: Callable[[Mode, Watch], Trace[T]],
     ) -> Trace[T]:
         while True:
-            mode = self._modes.get(id(function), Mode.FORKING)
+            mode = self._modes.get(id(function), self.first_mode)
             watch = Watch()
             try:
                 trace = attempt(mode, watch)
@@ -142,7 +144,7 @@ class _Compiler:
         try:
             audit()
         except Unfaithful as error:
-            mode = self._modes.get(id(function), Mode.FORKING)
+            mode = self._modes.get(id(function), self.first_mode)
             if mode is Mode.PINNED:
                 message = (
                     f"{name} cannot be compiled faithfully, or is not deterministic: its trace is "
