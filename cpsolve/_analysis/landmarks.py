@@ -1,8 +1,10 @@
 """Landmarks: sets of operators of which every plan uses at least one."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import reduce
+from operator import or_
 
-from cpsolve._analysis.factsets import FactSets
+from cpsolve._analysis.factsets import FactSets, bits
 from cpsolve._core.run import Run
 
 _MOST_AT_ONCE = 60  # landmarks; each costs a sweep over all the operators
@@ -22,6 +24,11 @@ class LandmarkFinder:
             self._start |= start
         self._goal = _condition(sets.goal_needs)
         self._effects = {index: self._effects_of(index) for index in usable}
+        self._readers = [0] * len(sets.facts)  # for each fact, a mask of operators
+        for index, effects in self._effects.items():
+            read = reduce(or_, (need for every, some, _ in effects for need in (every, *some)), 0)
+            for fact in bits(read):
+                self._readers[fact] |= 1 << index
 
     def _effects_of(self, index: int) -> list[_Effect]:
         needs, changes, _ = self._sets.forward[index]
@@ -44,22 +51,24 @@ class LandmarkFinder:
         if self._is_goal(reached):
             return None
         landmark = []
-        pending = [index for index in self._effects if index not in used]
-        while True:
-            before, waiting = reached, []
-            for index in pending:
-                effects = self._effects[index]
-                if not any(_fires(effect, reached) for effect in effects):
-                    waiting.append(index)
-                    continue
-                further, rest = _closure(reached, effects + granted)
-                if self._is_goal(further):
-                    landmark.append(index)
-                else:
-                    reached, granted = further, rest
-            if reached == before:
-                return landmark
-            pending = [i for i in waiting if any(e[2] & ~reached for e in self._effects[i])]
+        pending = sum(1 << index for index in self._effects if index not in used)
+        awake, index = pending, 0  # an operator sleeps until a fact that it reads is reached
+        while awake:
+            later = awake >> index << index or awake  # sweep round and round, in order
+            index = (later & -later).bit_length() - 1
+            awake ^= 1 << index
+            effects = self._effects[index]
+            if not any(_fires(effect, reached) for effect in effects):
+                continue
+            pending ^= 1 << index
+            further, rest = _closure(reached, effects + granted)
+            if self._is_goal(further):
+                landmark.append(index)
+                continue
+            for fact in bits(further & ~reached):
+                awake |= self._readers[fact] & pending
+            reached, granted = further, rest
+        return landmark
 
     def cost_disjoint(self, free: Collection[int] = ()) -> Iterator[tuple[int, list[int]]]:
         """Landmarks, each with a share of its operators' costs, so that the shares may be added."""

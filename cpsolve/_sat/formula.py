@@ -28,6 +28,7 @@ class Formula:
         self.bounds: list[tuple[int, int]] = [(1, 1)]
         self.parts: list[str] = ["variables{domain:[1,1]}"]
         self.objective = ""
+        self.stem: tuple[Formula, int] | None = None  # whose first so many parts this begins with
 
     def copy(self) -> "Formula":
         """Without the objective."""
@@ -37,6 +38,7 @@ class Formula:
         """A copy of the formula as it was when it had so many variables and parts."""
         twin = Formula()
         twin.bounds, twin.parts = self.bounds[:variables], self.parts[:parts]
+        twin.stem = self, parts
         return twin
 
     def integer(self, low: int, high: int) -> int:
@@ -99,17 +101,17 @@ class Formula:
     def minimize(self, terms: Terms) -> None:
         self.objective = f"objective{{{self._sum(self._merged(terms) or {TRUE: 0})}}}"
 
-    def chunks(self) -> Iterator[str]:
-        """The model's text, in pieces small enough to check the clock between."""
+    def chunks(self, first: int, end: int) -> Iterator[str]:
+        """The text of these parts, in pieces small enough to check the clock between."""
         pending: list[str] = []
         size = 0
-        for part in self.parts:
+        for part in self.parts[first:end]:
             pending.append(part)
             size += len(part)
             if size > _CHUNK:
                 yield "".join(pending)
                 pending, size = [], 0
-        yield "".join(pending) + self.objective
+        yield "".join(pending)
 
     def estimated_bytes(self) -> int:
         return BYTES_PER_CHARACTER * sum(map(len, self.parts))

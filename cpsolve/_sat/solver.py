@@ -6,9 +6,11 @@ puzzles do. That is why pyproject.toml pins the minor version of OR-Tools.
 
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from ortools.sat.python import cp_model_helper
 
@@ -39,6 +41,9 @@ CLAUSAL: Parameters = {
 
 _POLL_SECONDS = 0.02
 _MAX_WAITING = 512  # solutions that the solver may be ahead of their reader
+
+# For a formula that others were cut from: how many of its parts have been read, and the result.
+_stems: WeakKeyDictionary[Formula, tuple[int, Any]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -115,12 +120,25 @@ def write_proto(formula: Formula, path: str) -> None:
 
 
 def _proto(formula: Formula, run: Run) -> Any:
-    proto = _helper.CpModelProto()
-    for text in formula.chunks():
+    """Horizons share their first steps, and copying those is much faster than reading them."""
+    proto, known = _helper.CpModelProto(), 0
+    if formula.stem is not None:
+        stem, shared = formula.stem
+        if shared >= _stems.get(stem, (0,))[0]:
+            known, read = _stems.pop(stem, (0, _helper.CpModelProto()))  # a limit may spoil it
+            _read_into(read, stem.chunks(known, shared), run)
+            known = shared
+            _stems[stem] = known, read
+            proto.copy_from(read)
+    _read_into(proto, chain(formula.chunks(known, len(formula.parts)), [formula.objective]), run)
+    return proto
+
+
+def _read_into(proto: Any, texts: Iterable[str], run: Run) -> None:
+    for text in texts:
         run.check()
         if not proto.merge_text_format(text):
             raise RuntimeError("CP-SAT could not read the model that cpsolve wrote")
-    return proto
 
 
 class _Callback(_helper.SolutionCallback):  # type: ignore[misc]

@@ -77,6 +77,8 @@ class Listing:
             return True
         if not is_worth_proving:
             return False
+        if (states := self._encoding.few_states) is not None and length + 1 >= len(states):
+            return True  # a longer plan would need more states than there are
         self._proof_work *= 1.5
         return not self._may_go_on(length, self._max_cost)
 
