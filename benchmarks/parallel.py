@@ -10,8 +10,8 @@ import sys
 from benchmarks.harness import Measurement, markdown_table, measure
 
 TASKS = {
-    "sweep": "sweep missionaries --vary missionaries=6..23 --vary cannibals=2..6 --boat 3",
-    "listing": "hanoi --disks 3 --pegs 4 --all --count --horizon 12",
+    "sweep": "sweep missionaries --vary missionaries=6..32 --vary cannibals=2..6 --boat 3",
+    "listing": "hanoi --disks 3 --pegs 4 --all --count --horizon 11",
 }
 LISTING = "hanoi --disks 3 --pegs 4 --all --json"
 

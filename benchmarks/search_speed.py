@@ -68,25 +68,25 @@ class Bench:
             sys.exit(f"{' '.join(command)} failed: {found.stderr}")
         return found
 
-    def warm(self, command: Sequence[str]) -> Measurement:
-        """The median of some runs, after one that fills the caches."""
-        self.once(command)
-        runs = sorted((self.once(command) for _ in range(self._repeats)), key=lambda m: m.wall)
-        return runs[len(runs) // 2]
+    def warm(self, *commands: Sequence[str]) -> list[Measurement]:
+        """The median run of each command, after one that fills the caches.
 
-    def search(self, puzzle: Puzzle, *flags: str) -> Measurement:
-        found = self.warm(_command(puzzle.model, *flags))
-        _expect(puzzle, json.loads(found.stdout)["length"])
-        return found
+        They take turns, so that a change in the machine's load hits them all.
+        """
+        rounds = [[self.once(command) for command in commands] for _ in range(1 + self._repeats)]
+        runs = zip(*rounds[1:], strict=True)
+        return [sorted(each, key=lambda run: run.wall)[self._repeats // 2] for each in runs]
 
     def large(self) -> Iterator[list[object]]:
+        questions = {"one plan": [], "--count": ["--count"]}
         for puzzle in _LARGE:
-            peer = self.once(
-                [sys.executable, "-m", "benchmarks.search_peers", *puzzle.peer.split()]
+            peer, *searches = self.warm(
+                [sys.executable, "-m", "benchmarks.search_peers", *puzzle.peer.split()],
+                *(_command(puzzle.model, *flags) for flags in questions.values()),
             )
             _expect(puzzle, int(peer.stdout))
-            for question, flags in (("one plan", []), ("--count", ["--count"])):
-                warm = self.search(puzzle, *flags)
+            for (question, flags), warm in zip(questions.items(), searches, strict=True):
+                _expect(puzzle, json.loads(warm.stdout)["length"])
                 cold = self.once(_command(puzzle.model, *flags), f"{puzzle.name} {question}")
                 bytes_each = round(warm.peak_mb * 2**20 / puzzle.states)
                 times = [peer.wall, warm.wall, peer.wall / warm.wall, cold.wall]
@@ -94,16 +94,20 @@ class Bench:
 
     def growth(self) -> Iterator[list[object]]:
         for small, large in _GROWING:
-            before, after = self.search(small), self.search(large)
+            before, after = self.warm(_command(small.model), _command(large.model))
+            for puzzle, run in ((small, before), (large, after)):
+                _expect(puzzle, json.loads(run.stdout)["length"])
             power = 1 / log10(large.states / small.states)
             ratios = (after.wall / before.wall, after.peak_mb / before.peak_mb)
             yield [small.name, large.name, *(ratio**power for ratio in ratios)]
 
     def start_up(self) -> Iterator[list[object]]:
-        bare = self.warm([sys.executable, "-c", "from ortools.sat.python import cp_model"]).wall
-        for name in _FOUNDING.split():
-            seconds = self.warm(_command(name)).wall
-            yield [name, seconds, bare, seconds / bare]
+        bare, *runs = self.warm(
+            [sys.executable, "-c", "from ortools.sat.python import cp_model"],
+            *map(_command, _FOUNDING.split()),
+        )
+        for name, run in zip(_FOUNDING.split(), runs, strict=True):
+            yield [name, run.wall, bare.wall, run.wall / bare.wall]
 
 
 def _command(model: str, *flags: str) -> list[str]:
@@ -124,7 +128,7 @@ _TABLES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.search_speed", description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3, help="of each run but the slow peers'")
+    parser.add_argument("--repeats", type=int, default=5, help="of each run")
     parser.add_argument("--only", choices=_TABLES)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -38,19 +38,10 @@ class Layout:
 
     def nest(self, values: Sequence[Any], row: Callable[[Iterable[Any]], Any]) -> dict[str, Any]:
         """Arrange one value per variable by field, making each array with `row`."""
-
-        def part(field: Field, first: int) -> Any:
-            if not isinstance(field, Array):
-                return values[first]
-            if field._is_flat:
-                return row(values[first : first + field._width])
-            items = []
-            for item in field._items:
-                items.append(part(item, first))
-                first += item._width
-            return row(items)
-
-        return {name: part(self.fields[name], first) for name, first in self._first.items()}
+        nested = {}
+        for name, first in self._first.items():  # a comprehension costs more, on this hot path
+            nested[name] = _nested(values, row, self.fields[name], first)
+        return nested
 
     def flatten(self, nested: Mapping[str, Any]) -> list[Any]:
         """The inverse of `nest`."""
@@ -122,6 +113,20 @@ class Layout:
 def changed(old: list[Any], new: list[Any]) -> dict[int, Any]:
     """The variables that were assigned to, with their new values."""
     return dict(compress(enumerate(new), map(is_not, old, new)))
+
+
+def _nested(
+    values: Sequence[Any], row: Callable[[Iterable[Any]], Any], field: Field, first: int
+) -> Any:
+    if not isinstance(field, Array):
+        return values[first]
+    if field._is_flat:
+        return row(values[first : first + field._width])
+    items = []
+    for item in field._items:
+        items.append(_nested(values, row, item, first))
+        first += item._width
+    return row(items)
 
 
 def _flatten_into(values: list[Any], field: Field, value: Any) -> None:
