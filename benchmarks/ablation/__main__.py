@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.ablation import cpsat, search
 from benchmarks.ablation.trials import MakeEngine, Trial
@@ -22,18 +23,26 @@ _TRIALS = {"cpsat": cpsat.TRIALS, "search": search.TRIALS}
 _LISTED = 2000
 
 
-def _time(
-    problem: Problem, question: Question, engine: MakeEngine, limit: float
-) -> tuple[float, list[int] | None]:
-    """The seconds taken, and the costs of the first plans unless time ran out."""
-    began = time.process_time()
+class Attempt(NamedTuple):
+    seconds: float
+    costs: list[int] | None  # of the first plans, or None if time ran out
+    text: str
+
+
+def _attempt(problem: Problem, question: Question, engine: MakeEngine, limit: float) -> Attempt:
+    def cost(moves: tuple[int, ...]) -> int:
+        return sum(problem.rules.costs[move] for move in moves)
+
+    began, run = time.process_time(), Run(limit)
     try:
-        routes = engine(problem, question, Run(limit)).plans()
+        routes = engine(problem, question, run).plans()
         plans = _distinct(tuple(sorted(r.moves)) if question.unordered else r.moves for r in routes)
-        costs = [sum(problem.rules.costs[m] for m in plan) for plan in islice(plans, _LISTED)]
+        costs = list(map(cost, islice(plans, _LISTED)))
     except LimitReached:
-        return limit, None
-    return time.process_time() - began, costs
+        found = "" if run.incumbent is None else f", with a plan of {cost(run.incumbent.moves)}"
+        return Attempt(limit, None, f"over {limit:g}{found}")
+    seconds = time.process_time() - began
+    return Attempt(seconds, costs, f"{seconds:.2f}")
 
 
 def _distinct(plans: Iterator[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
@@ -46,15 +55,12 @@ def _distinct(plans: Iterator[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
 
 def _row(trial: Trial, pddl: Path, limit: float) -> list[object]:
     name, problem = trial.subject.name, trial.subject.compile(pddl)
-    _time(problem, trial.question, trial.on, min(limit, 2))  # loads and compiles what it needs
-    on, answer = _time(problem, trial.question, trial.on, limit)
-    if answer is None:
-        return [trial.lever, name, f"over {on:.2f}", None, None]
-    off, other = _time(problem, trial.question, trial.off, limit)
-    if other not in (None, answer):
+    _attempt(problem, trial.question, trial.on, min(limit, 2))  # loads and compiles what it needs
+    on, off = (_attempt(problem, trial.question, each, limit) for each in (trial.on, trial.off))
+    if None not in (on.costs, off.costs) and on.costs != off.costs:
         sys.exit(f"{name}: the answer changes without {trial.lever}")
-    past = "" if other is not None else "over "
-    return [trial.lever, name, on, f"{past}{off:.2f}", f"{past}{off / on:.1f}"]
+    ratio = f"{'over ' * (off.costs is None)}{off.seconds / on.seconds:.1f}"
+    return [trial.lever, name, on.text, off.text, None if on.costs is None else ratio]
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ _TOADS = Subject("Toads and frogs, 5", "toads-and-frogs", {"size": 5})
 _LIGHTS = Subject("Lights Out, 9x9", "lights-out", {"size": 9})
 _COUPLES = Subject("4 couples, unsolvable", "jealous-husbands", {"couples": 4})
 _JUGS = Subject("Jugs 19, 21, 40", "water-jug", {"capacities": (19, 21, 40)})
-_KNIGHTS = Subject("Knight swap", "knight-swap")
+_KNIGHTS = Subject("Knight swap, 4x3", "knight-swap", {"start": "WWW/.../.../BBB"})
 _STORAGE = Subject("storage/p07")
 _FREECELL = Subject("freecell/p02")
 _TRUCK = Subject("nomystery-opt11-strips/p04")
@@ -30,13 +30,13 @@ TRIALS = [
     *_trials("Solver parameters", {"tuned_solver": False}, hanoi(6), _STORAGE),
     *_trials("Growing by half", {"growth": 1.0}, hanoi(6)),
     *_trials("Reachability", {"reachability": False}, _TOADS, _STORAGE),
-    *_trials("Estimate", {"estimate": False}, _TILES),
+    *_trials("Estimate", {"estimate": False}, _TILES, Subject("miconic-simpleadl/s12-0")),
     *_trials("Parity", {"parity": False}, _TILES, _KNIGHTS),
     *_trials("Grounding", {"grounding": False}, _JUGS),
     *_trials("Mutexes", {"mutexes": False}, Subject("blocks/probBLOCKS-9-0")),
     *_trials("Landmarks", {"landmarks": False}, _FREECELL, _VISITS),
     *_trials("Operator counting", {"counting": False}, Subject("gripper/prob05")),
-    *_trials("Parallel steps", {"parallel": False}, _FREECELL, _TRUCK),
+    *_trials("Parallel steps", {"parallel": False}, _FREECELL, Subject("driverlog/p09")),
     *_trials("Ordering", {"ordering": False}, Subject("pegsol-08-strips/p03"), _TRUCK),
     *_trials("Commuting moves", {"commuting": False}, _LIGHTS),
     *_trials("Closed set", {"closure": False}, _COUPLES),
