@@ -41,6 +41,7 @@ CLAUSAL: Parameters = {
 
 _POLL_SECONDS = 0.02
 _MAX_WAITING = 512  # solutions that the solver may be ahead of their reader
+_MAX_BYTES_TO_KEEP = 2**28  # a second copy of a larger model costs memory, and time to free
 
 # For a formula that others were cut from: how many of its parts have been read, and the result.
 _stems: WeakKeyDictionary[Formula, tuple[int, Any]] = WeakKeyDictionary()
@@ -122,7 +123,7 @@ def write_proto(formula: Formula, path: str) -> None:
 def _proto(formula: Formula, run: Run) -> Any:
     """Horizons share their first steps, and copying those is much faster than reading them."""
     proto, known = _helper.CpModelProto(), 0
-    if formula.stem is not None:
+    if formula.stem is not None and formula.estimated_bytes() < _MAX_BYTES_TO_KEEP:
         stem, shared = formula.stem
         if shared >= _stems.get(stem, (0,))[0]:
             known, read = _stems.pop(stem, (0, _helper.CpModelProto()))  # a limit may spoil it
