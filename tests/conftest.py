@@ -24,7 +24,7 @@ def pytest_addoption(parser):
 def shared(request):
     folder = request.config.getoption("--shared")
     if not folder.is_dir():
-        pytest.skip(f"no folder of shared boards and tasks at {folder}; name one with --shared=FOLDER")
+        pytest.skip(f"no shared boards and tasks at {folder}; name their folder with --shared=")
     return folder
 
 

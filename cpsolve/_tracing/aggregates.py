@@ -41,6 +41,10 @@ def _plain_key(key: Any) -> Any:
     return tuple(map(_plain_key, key)) if type(key) is tuple else plain(key)
 
 
+def _plain_keys(path: Path, members: Members) -> list[Any]:
+    return [_plain_key(item) for present, item in members if path.decide(present)]
+
+
 def _holds(members: Members, key: Any) -> Expr:
     return build.any_of(build.all_of([present, same_key(key, item)]) for present, item in members)
 
@@ -121,6 +125,10 @@ class Lazy:
     def _size(self) -> Any:
         raise NotImplementedError
 
+    def _add_if(self, condition: Expr, item: Any) -> bool:
+        """False, and nothing is added, if the item cannot be a member."""
+        raise NotImplementedError
+
     def _keys(self) -> Members | None:
         """The members, while they count and `same_key` can compare them."""
         members = self._members
@@ -194,6 +202,13 @@ class LazySet(Lazy):
 
         self._members, self._make = self._members + members, make
 
+    def _add_if(self, condition: Expr, item: Any) -> bool:
+        if self._members is None or not is_key(item):
+            return False
+        members = [(condition, item)]
+        self._grow("update", lambda: _plain_keys(self._path, members), members)
+        return True
+
     def add(self, key: Any) -> None:
         self._grow("add", lambda: _plain_key(key), [(TRUE, key)] if is_key(key) else None)
 
@@ -221,7 +236,7 @@ def set_of(path: Path, iterable: Iterable[Any]) -> Any:
     if isinstance(iterable, LazySet | set | frozenset | dict):
         return set(real(iterable))
     if isinstance(iterable, Lazy) and (members := iterable._keys()) is not None:
-        return LazySet(path, members, lambda: {_plain_key(x) for c, x in members if path.decide(c)})
+        return LazySet(path, members, lambda: set(_plain_keys(path, members)))
     keys = list(iterable)
     if keys and not (all(map(is_key, keys)) and any(map(is_symbolic, keys))):
         return set(keys)

@@ -4,7 +4,7 @@ Replay catches a wrong plan but not a lost one, so this is what guards against l
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 from cpsolve._core.errors import ModelError
@@ -98,15 +98,23 @@ class Auditor:
                 raise Unfaithful(state)
 
 
+def _allowed(part: Expr) -> tuple[int, Collection[int]] | None:
+    """A variable and its values, if that is all that this part of a guard tests."""
+    if part.op is Op.IN:
+        return part.args[0].data, part.data
+    if part.op is Op.EQ:
+        match build.terms_of(part.args[0]):
+            case [(1, variable)], offset if variable.op is Op.VAR:
+                return variable.data, [-offset]
+    return None
+
+
 class _CaseRunner:
     """Gives the results of all the cases that apply in a state."""
 
     def __init__(self, cases: Sequence[Case]) -> None:
         self._functions: dict[Expr, Callable[[State], tuple[int, ...]]] = {}
-        tested = [
-            {part.args[0].data: part.data for part in case.guard if part.op is Op.IN}
-            for case in cases
-        ]
+        tested = [dict(filter(None, map(_allowed, case.guard))) for case in cases]
         # Cases are looked up by the variable that most of them fix.
         fixed = Counter(index for tests in tested for index, xs in tests.items() if len(xs) == 1)
         self._key = fixed.most_common(1)[0][0] if fixed else 0

@@ -123,13 +123,29 @@ class Merger:
     def negation(self, value: Any) -> Any:
         return boolean(self.path, build.negate(values.truth(value)))
 
+    def _undecided(self, test: Any) -> Expr | None:
+        if not isinstance(test, Symbol) or (condition := self._condition(test)).op is Op.CONST:
+            return None
+        return condition
+
     def merged(self, test: Any, then: Thunk, otherwise: Thunk) -> Any:
         """One value for both branches of an undecided test, or None."""
-        if not isinstance(test, Symbol) or (condition := self._condition(test)).op is Op.CONST:
+        if (condition := self._undecided(test)) is None:
             return None
         return self._speculate(
             lambda: values.either(self.path, condition, then(), otherwise()), then, otherwise
         )
+
+    def added(self, test: Any, method: str, collection_and_item: Thunk) -> bool | None:
+        """``if test: collection.append(item)``, or with `add`. None if that takes a fork."""
+        if self.path.is_speculating or (condition := self._undecided(test)) is None:
+            return None
+        collection, item = self._speculate(collection_and_item, collection_and_item) or (None, None)
+        kind = LazyList if method == "append" else LazySet
+        return (isinstance(collection, kind) and collection._add_if(condition, item)) or None
+
+    def empty_list(self) -> LazyList:
+        return LazyList(self.path, [])
 
     def choose(self, test: Any, then: Thunk, otherwise: Thunk) -> Any:
         both = self.merged(test, then, otherwise)
@@ -139,7 +155,7 @@ class Merger:
 
     def candidate(self, test: Any, item: Thunk) -> tuple[Expr, Any]:
         """One round of ``[item for ... if test]``: whether it adds an item, and which."""
-        if isinstance(test, Symbol) and (condition := self._condition(test)).op is not Op.CONST:
+        if (condition := self._undecided(test)) is not None:
             found: tuple[Expr, Any] | None = self._speculate(lambda: (condition, item()), item)
             if found is not None:
                 return found

@@ -51,7 +51,7 @@ def _rewritten_code(
                 continue
             is_pure = _is_pure(definition)
             shadowed = {*code.co_freevars, *_bound_names(definition)}
-            Transformer(special - shadowed).generic_visit(definition)
+            Transformer(special - shadowed, definition).generic_visit(definition)
             return _compiled(definition, code), is_pure
         except SyntaxError:
             continue

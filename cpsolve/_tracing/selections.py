@@ -1,4 +1,4 @@
-"""The stand-in for a list comprehension whose filter depends on the state.
+"""The stand-in for a list that takes items under conditions on the state, as a filter does.
 
 Building the list would fork on every item. This answers `len`, `in`, `set` and one index with few
 forks or none, and builds the real list only for any other use.
@@ -11,6 +11,7 @@ from typing import Any
 
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
+from cpsolve._task.expr import Expr
 from cpsolve._tracing.aggregates import Lazy, Members, real
 from cpsolve._tracing.paths import Path
 from cpsolve._tracing.values import Symbol, either, number
@@ -18,24 +19,40 @@ from cpsolve._tracing.values import Symbol, either, number
 
 class LazyList(Lazy):
     def __init__(self, path: Path, members: Members) -> None:
-        super().__init__(path, members, lambda: self._listed(members))
-        self._count = build.add(*(present for present, _ in members))
+        super().__init__(path, members, self._listed)
+
+    def _open(self) -> Members:
+        """The members, less what the path has settled since they were added."""
+        members = ((self._path.simplify(present), item) for present, item in self._members or ())
+        return [(present, item) for present, item in members if present is not FALSE]
+
+    def _add_if(self, condition: Expr, item: Any) -> bool:
+        if self._members is not None:
+            self._members = [*self._members, (condition, item)]  # a set may share the old ones
+        return self._members is not None
+
+    def append(self, item: Any) -> None:
+        if not self._add_if(TRUE, item):
+            self._real().append(item)
 
     def _size(self) -> Any:
-        return len(self._real()) if self._members is None else number(self._path, self._count)
+        if self._members is None:
+            return len(self._real())
+        return number(self._path, _count(self._open()))
 
-    def _listed(self, members: Members) -> list[Any]:
+    def _listed(self) -> list[Any]:
+        members = self._open()
         squeezed = self._squeezed(members) if _are_values(members) else None
         return list(self._present(members)) if squeezed is None else squeezed
 
     def _present(self, members: Members) -> Iterator[Any]:
         """Forks on each item in turn, until the list is as long as it can be."""
-        room = self._path.known.bounds(self._count)[1]
+        room = self._path.known.bounds(_count(members))[1]
         return islice((item for present, item in members if self._path.decide(present)), room)
 
     def _squeezed(self, members: Members) -> list[Any] | None:
         """Forks on the length alone. None if the items are too unlike to share an expression."""
-        length = self._path.pin(self._count)
+        length = self._path.pin(_count(members))
         counts = list(accumulate((present for present, _ in members), build.add))
         items = []
         for place in range(length):
@@ -50,8 +67,8 @@ class LazyList(Lazy):
         return items
 
     def __getitem__(self, index: Any) -> Any:
-        members = self._members
-        if members is None or type(index) is not int or _are_values(members):
+        members = self._open()
+        if self._members is None or type(index) is not int or _are_values(members):
             return self._real()[index]
         ordered, skipped = (members, index) if index >= 0 else (members[::-1], -index - 1)
         for item in islice(self._present(ordered), skipped, None):
@@ -65,6 +82,10 @@ def selection(path: Path, candidates: Iterable[tuple[Any, Any]]) -> Any:
     if all(present is TRUE for present, _ in members):
         return [item for _, item in members]
     return LazyList(path, members)
+
+
+def _count(members: Members) -> Expr:
+    return build.add(*(present for present, _ in members))
 
 
 def _are_values(members: Members) -> bool:

@@ -6,6 +6,8 @@ from copy import deepcopy
 from functools import reduce
 from itertools import count
 
+from cpsolve._tracing.flattening import addition, filled_in_branches, flattened, without_continue
+
 MERGER = "_cpsolve_merger_"
 
 _ONE_ARGUMENT = {"sorted": "ordered", "int": "integer", "bool": "truth"}
@@ -44,22 +46,25 @@ def _loaded(target: ast.expr) -> ast.expr:
     return copy
 
 
-def _assignment(block: list[ast.stmt]) -> tuple[ast.expr, ast.expr] | None:
-    """The target and new value, if the block is one assignment to one simple target."""
-    match block:
-        case [ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value)]:
-            return target, value
-        case [ast.AugAssign(target, operator, value)]:
-            return target, ast.BinOp(_loaded(target), operator, value)
-    return None
+def _assignment(statement: ast.stmt) -> tuple[ast.expr, ast.expr] | None:
+    """The target and new value, if the statement assigns to one target that calls nothing."""
+    match statement:
+        case ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value):
+            pass
+        case ast.AugAssign(target, operator, operand):
+            value = ast.BinOp(_loaded(target), operator, operand)
+        case _:
+            return None
+    return None if _contains(target, (ast.Call,)) else deepcopy((target, value))
 
 
 class Transformer(ast.NodeTransformer):
     """`special` holds the names, of BUILTINS and `require`, that have their usual meaning."""
 
-    def __init__(self, special: Set[str]) -> None:
+    def __init__(self, special: Set[str], definition: ast.AST) -> None:
         self._special = special
-        self._temporaries = count()
+        self._temporaries = (f"_cpsolve_{number}_" for number in count())
+        self._filled = filled_in_branches(definition)
 
     def _expr(self, node: ast.expr) -> ast.expr:
         visited = self.visit(node)
@@ -186,39 +191,62 @@ class Transformer(ast.NodeTransformer):
                     return _call("distinct", self._expr(_listed(items)))
         return None
 
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(items)) if len(targets) == len(items):
+                items[:] = map(self._fillable, targets, items)
+            case ast.Assign([target], value):
+                node.value = self._fillable(target, value)
+        return node
+
+    def _fillable(self, target: ast.expr, value: ast.expr) -> ast.expr:
+        match target, value:
+            case ast.Name(name), ast.List([]) if name in self._filled:
+                return _call("empty_list")
+        return value
+
+    def visit_For(self, node: ast.For | ast.While) -> ast.AST:
+        node.body = without_continue(node.body)
+        return self.generic_visit(node)
+
+    visit_While = visit_For
+
     def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
         """``if c: x = a`` assigns a merged value when it can, and otherwise runs as written."""
-        then, otherwise = _assignment(node.body), _assignment(node.orelse)
-        if then is not None and not node.orelse:
-            otherwise = then[0], _loaded(then[0])
-        values = None
-        if (
-            then is not None
-            and otherwise is not None
-            and ast.dump(then[0]) == ast.dump(otherwise[0])
-            and not _contains(then[0], (ast.Call,))
-            and not _contains(node, _TIED_TO_SCOPE)
-        ):
-            values = [_thunk(self._expr(deepcopy(branch[1]))) for branch in (then, otherwise)]
-        target = then and deepcopy(then[0])
-        condition, node.test = self._test(node.test), ast.Constant(None)
+        may_merge = not _contains(node, _TIED_TO_SCOPE)
+        if may_merge and (row := flattened(node, self._temporaries)) is not None:
+            block = ast.Module(row, [])
+            self.generic_visit(block)
+            return block.body
+        test, merged = (ast.Name(next(self._temporaries), ast.Load()) for _ in range(2))
+        is_single = may_merge and len(node.body) == 1 and not node.orelse
+        attempt = self._attempt(test, node.body[0], merged) if is_single else None
+        condition, node.test = self._test(node.test), test
         self.generic_visit(node)
-        if values is None or target is None:
+        if attempt is None:
             node.test = condition
             return node
-        test, value = (f"_cpsolve_{next(self._temporaries)}_" for _ in range(2))
-        node.test = ast.Name(test, ast.Load())
-        merged = ast.Name(value, ast.Load())
         statements = [
-            ast.Assign([ast.Name(test, ast.Store())], condition),
-            ast.Assign([ast.Name(value, ast.Store())], _call("merged", node.test, *values)),
-            ast.If(
-                ast.Compare(merged, [ast.Is()], [ast.Constant(None)]),
-                [node],
-                [ast.Assign([target], merged)],
-            ),
+            ast.Assign([ast.Name(test.id, ast.Store())], condition),
+            ast.Assign([ast.Name(merged.id, ast.Store())], attempt[0]),
+            ast.If(ast.Compare(merged, [ast.Is()], [ast.Constant(None)]), [node], attempt[1]),
         ]
         return [ast.copy_location(statement, node) for statement in statements]
+
+    def _attempt(
+        self, test: ast.expr, statement: ast.stmt, merged: ast.expr
+    ) -> tuple[ast.expr, list[ast.stmt]] | None:
+        """A call that merges the statement or gives None, and what is left to do if it merges."""
+        if (assignment := _assignment(statement)) is not None:
+            target, value = assignment
+            values = (_thunk(self._expr(branch)) for branch in (value, _loaded(target)))
+            return _call("merged", test, *values), [ast.Assign([target], merged)]
+        if (added := addition(statement)) is not None:
+            name, method, item = added
+            both = ast.Tuple([ast.Name(name, ast.Load()), self._expr(deepcopy(item))], ast.Load())
+            return _call("added", test, ast.Constant(method), _thunk(both)), []
+        return None
 
 
 def _fold_filter(comprehension: ast.GeneratorExp | ast.ListComp, neutral: int) -> None:

@@ -21,6 +21,7 @@ _REVEALING_NAMES = frozenset(
 _REVEALING_GLOBALS = frozenset({"type", "id"})  # as attributes, these are ordinary field names
 # Stand-ins copy as themselves, just as the plain values do.
 _TRUSTED_FILES = frozenset({copy.__file__, copyreg.__file__})
+_DATACLASS_METHODS = "__create_fn__."  # generated ones, which test the class of no field
 _REVEALING_OPERATIONS = frozenset({"MATCH_CLASS", "MATCH_SEQUENCE", "PUSH_EXC_INFO"})
 _RANDOM_NAMES = frozenset({"random", "getrandbits"})
 _INTERNING = WeakValueDictionary.get.__code__  # called for every expression, so skipped early
@@ -84,7 +85,7 @@ def _random_state() -> object:
 
 @lru_cache(maxsize=4096)
 def _can_see_through(code: CodeType) -> bool:
-    if code.co_filename in _TRUSTED_FILES:
+    if code.co_filename in _TRUSTED_FILES or code.co_qualname.startswith(_DATACLASS_METHODS):
         return False
     if not _REVEALING_NAMES.isdisjoint(code.co_names):
         return True

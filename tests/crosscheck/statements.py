@@ -31,6 +31,13 @@ EDITS = [
     "t = 1 + {at}\n{row}[:t] = reversed({row}[:t])",
     "kept = [t for t in {row} if t != {row}[0]]\n"
     "{row} = kept + [{row}[0]] * (len({row}) - len(kept))",
+    "u = w = 0\nfor j, t in enumerate({row}):\n    if t == {r}:\n        u, w = j, {k}\n"
+    "        continue\n    if {b}:\n        u += 1\n    elif {b}:\n        w -= u\n"
+    "{int} = (u + w) % {size} + {low}",
+    "found = []\nfor j, t in enumerate({row}):\n    if t != {r}:\n        found.append(j)\n"
+    "found.append({k})\n{int} = (len(found) + found[{bit} - 1]) % {size} + {low}",
+    "met = set()\nfor t in {row}:\n    if {b}:\n        met.add(t)\n"
+    "require({r} not in met or len(list(met)) > 1)",
     "{row}.reverse()",
     "{row}.sort()",
     "{row} = sorted({row}, reverse=True)",

@@ -100,6 +100,16 @@ def extends_a_real_list_in_place(s):
     s.n = len(alias) + len(sum([[c for c in s.cell[16:] if c]], []))  # noqa: RUF017
 
 
+def appends_in_a_loop(s):
+    full, kinds = [], set()
+    for i, c in enumerate(s.cell):
+        if c == 3:
+            full.append(i)
+            kinds.add(i % 3)
+    full.append(0)
+    s.n = len(full) - len(kinds) - (5 in full)
+
+
 def skips_items_that_would_raise(s):
     s.n = max(s.cell) + len([6 // c for c in s.cell[:3] if c])
 
@@ -110,6 +120,7 @@ def skips_items_that_would_raise(s):
         moves_the_only_blank,
         closes_up_and_pops,
         extends_a_real_list_in_place,
+        appends_in_a_loop,
         skips_items_that_would_raise,
     ],
 )
