@@ -7,6 +7,9 @@ EDITS = [
     *["{int} += {step}"] * 3,
     *["{int} = ({int} + {step} - {low}) % {size} + {low}"] * 2,
     "{int} = ({int} + {i}) % {size} + {low}",
+    # Two variables and a negative sign, so that rounding is the solver's work and not a table's.
+    *["{int} = ({x} - {int} - {x} - 1) // {n} % {size} + {low}"] * 2,
+    "{int} = ({int} - {x} - {x} - 1) % {size} + {low}",
     "{int} = {i}",
     "{int} -= {b}",
     "{int} = clamp({int} + {i}, {low}, {high})",
