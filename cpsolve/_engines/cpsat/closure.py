@@ -8,6 +8,7 @@ import time
 
 from cpsolve._core.rules import State
 from cpsolve._engines.cpsat.horizon import Horizon
+from cpsolve._engines.cpsat.loops import Successors
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import enumerate_solutions
 from cpsolve._task.evaluate import as_function
@@ -28,7 +29,7 @@ class Closure:
         study = unrolling.study
         self._run = study.run
         self._is_goal = as_function([study.task.goal])
-        self._seen: set[State] = set()
+        self._seen: dict[State, set[State]] = {}  # each with its successors
         self._pending: list[State] = []
         self._has_goal = False
         self._seconds = 0.0
@@ -40,11 +41,11 @@ class Closure:
             self._grow()
         return not self._pending and not self._has_goal
 
-    def few_states(self) -> list[State] | None:
-        """Every state that a plan can visit before it ends, and at its end, if they are few."""
+    def few_states(self) -> Successors | None:
+        """Every state that a plan can visit, with those it can go on to, if they are few."""
         while self._can_grow(_FEW_STATES, _SECONDS_FOR_FEW):
             self._grow()
-        return None if self._pending or len(self._seen) > _FEW_STATES else sorted(self._seen)
+        return None if self._pending or len(self._seen) > _FEW_STATES else self._seen
 
     def _can_grow(self, states: int, seconds: float) -> bool:
         return bool(self._pending) and len(self._seen) <= states and self._seconds < seconds
@@ -53,14 +54,16 @@ class Closure:
         began = time.monotonic()
         step = Horizon(self._unrolling, 1, self._pending[:_BATCH])
         step.never_idle()
-        found = {after for _, after in enumerate_solutions(step.formula, self._run, step.states)}
+        edges = list(enumerate_solutions(step.formula, self._run, step.states))
         del self._pending[:_BATCH]
-        self._add(found)
+        for before, after in edges:
+            self._seen[before].add(after)
+        self._add({after for _, after in edges})
         self._seconds += time.monotonic() - began
 
     def _add(self, states: set[State]) -> None:
-        for state in sorted(states - self._seen):
-            self._seen.add(state)
+        for state in sorted(state for state in states if state not in self._seen):
+            self._seen[state] = set()
             if self._is_goal(state)[0]:
                 self._has_goal = True
             else:

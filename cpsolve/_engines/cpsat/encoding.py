@@ -4,12 +4,12 @@ import time
 from functools import cached_property
 
 from cpsolve._core.question import Question
-from cpsolve._core.rules import State
 from cpsolve._core.run import Run
 from cpsolve._engines.cpsat.closure import ClosedSet, Closure
 from cpsolve._engines.cpsat.counting import Counting
 from cpsolve._engines.cpsat.horizon import Horizon
 from cpsolve._engines.cpsat.levers import Levers
+from cpsolve._engines.cpsat.loops import Successors
 from cpsolve._engines.cpsat.ordering import independent_share
 from cpsolve._engines.cpsat.study import Study
 from cpsolve._engines.cpsat.unrolling import Unrolling
@@ -83,7 +83,7 @@ class Encoding:
         return self._closure
 
     @property
-    def few_states(self) -> list[State] | None:
+    def few_states(self) -> Successors | None:
         return self._reachable().few_states() if self.levers.closure else None
 
     def try_closure(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from cpsolve._core.question import Route
 from cpsolve._core.rules import State
-from cpsolve._engines.cpsat.loops import forbid_loops
+from cpsolve._engines.cpsat.loops import Successors, forbid_loops
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.encoder import Encoder, is_true
 from cpsolve._sat.formula import FALSE, TRUE
@@ -50,7 +50,7 @@ class Horizon:
         """The steps are the beginning of a longer plan."""
         self._assert(~literal for literal in (*self._goals, *self._idles))
 
-    def forbid_loops(self, possible: Sequence[State] | None) -> None:
+    def forbid_loops(self, possible: Successors | None) -> None:
         """No state comes twice. Only for plans that do not idle."""
         cells = [[state.cell(cell) for cell in self._state.cells] for state in self._states]
         forbid_loops(self.formula, cells, possible, self.study.run)

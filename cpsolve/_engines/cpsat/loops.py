@@ -1,7 +1,7 @@
 """The constraint that no state of a plan comes twice."""
 
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Mapping, Sequence, Set
+from itertools import combinations, pairwise
 from operator import getitem
 
 from cpsolve._core.rules import State
@@ -9,13 +9,15 @@ from cpsolve._core.run import Run
 from cpsolve._sat.encoder import Cell, Encoder, combine
 from cpsolve._sat.formula import Formula, Linear
 
+Successors = Mapping[State, Set[State]]
+
 _MAX_CODE = 2**40
 
 
 def forbid_loops(
-    formula: Formula, states: Sequence[Sequence[Cell]], possible: Sequence[State] | None, run: Run
+    formula: Formula, states: Sequence[Sequence[Cell]], possible: Successors | None, run: Run
 ) -> None:
-    """`possible` holds all that the states can be, if that is known."""
+    """`possible` holds all that the states can be, and what can follow each, if that is known."""
     if possible is not None:
         _visit_each_once(formula, states, possible, run)
         return
@@ -31,7 +33,7 @@ def forbid_loops(
 
 
 def _visit_each_once(
-    formula: Formula, states: Sequence[Sequence[Cell]], possible: Sequence[State], run: Run
+    formula: Formula, states: Sequence[Sequence[Cell]], possible: Successors, run: Run
 ) -> None:
     """With a literal for each whole state and step, a visit rules out all others at once."""
     visits = []
@@ -47,6 +49,21 @@ def _visit_each_once(
         formula.exactly_one(row)
     for column in zip(*visits, strict=True):
         formula.at_most_one(column)
+    _link_visits(formula, visits, possible)
+
+
+def _link_visits(formula: Formula, visits: Sequence[Sequence[int]], possible: Successors) -> None:
+    """Redundant, but it shows at once that a state whose neighbours are all taken is of no use."""
+    numbers = {state: number for number, state in enumerate(possible)}
+    onward = [sorted(numbers[after] for after in afters) for afters in possible.values()]
+    back: list[list[int]] = [[] for _ in onward]
+    for number, afters in enumerate(onward):
+        for after in afters:
+            back[after].append(number)
+    for now, then in pairwise(visits):
+        for here, there, neighbours in ((now, then, onward), (then, now, back)):
+            for visit, others in zip(here, neighbours, strict=True):
+                formula.clause([~visit, *(there[other] for other in others)])
 
 
 def _codes(formula: Formula, state: Sequence[Cell]) -> list[int]:

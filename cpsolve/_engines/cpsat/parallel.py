@@ -25,9 +25,8 @@ def sequenced(study: Study, uses: dict[int, int], work: float) -> Route | None:
     moves = [
         m._replace(cases=tuple(c for c in m.cases if id(c) in cases)) for m in study.task.moves
     ]
-    part = Study(
-        replace(study.task, moves=tuple(moves)), replace(study.levers, grounding=False), study.run
-    )
+    levers = replace(study.levers, grounding=False, landmarks=False)  # no cost is bounded here
+    part = Study(replace(study.task, moves=tuple(moves)), levers, study.run)
     part.deepen()
     if part.is_hopeless:
         return None
