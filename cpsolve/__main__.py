@@ -1,6 +1,6 @@
 """``python -m cpsolve``."""
 
-from cpsolve._cli.main import main
+from cpsolve._cli.main import script
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(script())

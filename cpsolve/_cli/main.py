@@ -50,6 +50,13 @@ examples:
 _OBJECTS_PER_COLLECTION = 50_000
 
 
+def script() -> int:
+    """`main`, in a process that ends with it."""
+    code = main()
+    gc.freeze()  # Python's collections on its way out can take a fifth of a short run
+    return code
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     terminal = Terminal(wants_json="--json" in map(flag_spelling, words))
@@ -104,8 +111,11 @@ def _dispatch(words: list[str], terminal: Terminal, interrupts: Interrupts) -> i
         verbs = "\n".join(f"  {verb:9}{job}" for verb, job in VERBS.items())
         terminal.say(_HELP.format(verbs=verbs))
         return exit_codes.OK if words else exit_codes.WRONG_INPUT
-    if flags == ["--version"]:
-        terminal.say(f"cpsolve {__version__}")
+    if set(flags) - {"--json"} == {"--version"}:
+        if terminal.wants_json:
+            terminal.json({"version": __version__})
+        else:
+            terminal.say(f"cpsolve {__version__}")
         return exit_codes.OK
 
     from cpsolve._cli.parsing import parse

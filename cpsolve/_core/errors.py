@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Iterable
-from traceback import walk_tb
 from types import CodeType
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -59,6 +58,8 @@ def caller_place() -> str | None:
 
 def raising_place(error: BaseException) -> str | None:
     """The file and line of the innermost user code that the exception passed through."""
+    from traceback import walk_tb
+
     places = [
         f"{frame.f_code.co_filename}:{line}"
         for frame, line in walk_tb(error.__traceback__)

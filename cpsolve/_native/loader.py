@@ -18,7 +18,7 @@ Kernel = Callable[..., Any]
 
 _DIGEST_BYTES = 16
 _loading = Lock()
-_loaded: dict[Kernel, tuple[Any, Any]] = {}  # the C function, and the engine that owns its code
+_loaded: dict[Kernel, Any] = {}  # as C functions
 
 
 def call_compiled(function: Any, arguments: tuple[Any, ...]) -> int:
@@ -53,18 +53,30 @@ def load(kernel: Kernel) -> Any:
         if kernel not in _loaded:
             import llvmlite.binding as llvm
 
-            engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
+            engine = _engine()
             engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(kernel)))
             engine.finalize_object()
             words = [ctypes.c_int64] * (1 + kernel.__code__.co_argcount)
-            address = engine.get_function_address("kernel")
-            _loaded[kernel] = ctypes.CFUNCTYPE(*words)(address), engine
-        return _loaded[kernel][0]
+            address = engine.get_function_address(_symbol(kernel))
+            _loaded[kernel] = ctypes.CFUNCTYPE(*words)(address)
+        return _loaded[kernel]
+
+
+@cache
+def _engine() -> Any:
+    """It owns the code of all kernels. One for each would take longer than most searches do."""
+    import llvmlite.binding as llvm
+
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
+
+
+def _symbol(kernel: Kernel) -> str:
+    return f"{kernel.__module__}.{kernel.__name__}"
 
 
 def _object_code(kernel: Kernel) -> bytes:
     host = _digest(repr(_host()).encode()).hex()
-    path = _cache_folder(kernel) / f"{kernel.__module__}.{kernel.__name__}.{host}"
+    path = _cache_folder(kernel) / f"{_symbol(kernel)}.{host}"
     with suppress(OSError):
         stored = path.read_bytes()
         if stored[:_DIGEST_BYTES] == _digest(stored[_DIGEST_BYTES:]):
@@ -82,7 +94,7 @@ def _compile(kernel: Kernel) -> bytes:
     from cpsolve._native.translate import translate
 
     machine = _target_machine()
-    module = llvm.parse_assembly(translate(kernel, "kernel"))
+    module = llvm.parse_assembly(translate(kernel, _symbol(kernel)))
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)

@@ -1,5 +1,6 @@
 """What solve, list and compare print, and how they exit."""
 
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -143,3 +144,8 @@ def test_compare_notices_a_wrong_engine(cli, monkeypatch, question, kept):
     done = cli(f"compare water-jug {question} --engine dfs,search")
     assert done.code == 3
     assert "DISAGREE" in done.out
+
+
+def test_the_version(cli):
+    assert cli("--version").out == f"cpsolve {version('cpsolve')}\n"
+    assert cli("--version --json").json == {"version": version("cpsolve")}

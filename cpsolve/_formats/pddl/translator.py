@@ -22,6 +22,7 @@ _LAUNCHER = (
 _OUT_OF_MEMORY = 20
 _INPUT_ERROR = 31
 _POLL_SECONDS = 0.05
+_POLLS_BEFORE_WEIGHING = 5  # small tasks end sooner, and need not wait for psutil's import
 
 
 def require_translator() -> None:
@@ -66,12 +67,15 @@ def _run_translator(folder: str, run: Run) -> tuple[int, str]:
         stderr=subprocess.STDOUT,
     ) as process:
         try:
+            polls = 0
             while True:
                 with suppress(subprocess.TimeoutExpired):
                     log, _ = process.communicate(timeout=_POLL_SECONDS)
                     return process.returncode, log.decode(errors="replace")
                 run.check()
-                run.check_memory(_memory_of(process.pid))
+                polls += 1
+                if polls > _POLLS_BEFORE_WEIGHING:
+                    run.check_memory(_memory_of(process.pid))
         finally:
             process.kill()
 
