@@ -18,11 +18,11 @@ from cpsolve._engines.search.frontier import GREATEST_COST, BreadthFirst
 from cpsolve._engines.search.kernels.progress import PARENTS
 from cpsolve._engines.search.settings import Settings
 from cpsolve._engines.search.space import Space
-from cpsolve._native.runtime import Runtime
-from cpsolve._solving.compiling import compile_model
+from cpsolve._engines.search.jit.runtime import Runtime
+from cpsolve._solve.problems import task_problem
 from cpsolve._task.build import FALSE
 
-task = compile_model(cpsolve.load(sys.argv[1], **json.loads(sys.argv[2])), Run()).task
+task = task_problem(cpsolve.load(sys.argv[1], **json.loads(sys.argv[2])), Run()).task
 space = Space(dataclasses.replace(task, goal=FALSE), Runtime(Run(), Settings().mode), Settings())
 frontier = BreadthFirst(space, PARENTS, GREATEST_COST, step=1, passes_goals=True)
 while not frontier.is_done:

@@ -19,7 +19,7 @@ from ortools.sat.python import cp_model
 import cpsolve
 from cpsolve._core.question import Route
 from cpsolve._core.run import Run
-from cpsolve._solving.compiling import compile_model
+from cpsolve._solve.problems import task_problem
 from cpsolve._task import build
 from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Task
@@ -160,7 +160,7 @@ class _Collector(cp_model.CpSolverSolutionCallback):
 
 
 def main(model: str, parameters: str, *flags: str) -> None:
-    task = compile_model(cpsolve.load(model, **json.loads(parameters)), Run()).task
+    task = task_problem(cpsolve.load(model, **json.loads(parameters)), Run()).task
     routes = list(plans(task, "--all" in flags))
     length = len(routes[0].moves) if routes else None
     print(json.dumps({"complete": True, "length": length, "count": len(routes)}))

@@ -7,9 +7,9 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from cpsolve._core.errors import CpsolveError, ModelError
-from cpsolve._modeling.fields import Array, Bool, Int, OneOf, Permutation
-from cpsolve._modeling.puzzle import Puzzle
-from cpsolve._modeling.state import require
+from cpsolve._model.fields import Array, Bool, Int, OneOf, Permutation
+from cpsolve._model.puzzle import Puzzle
+from cpsolve._model.state import require
 
 if _TYPE_CHECKING:
     from cpsolve import boards
@@ -18,9 +18,9 @@ if _TYPE_CHECKING:
     from cpsolve._explain.graph.api import graph
     from cpsolve._explain.report.api import report
     from cpsolve._explain.verifying import verify
-    from cpsolve._solving.api import count, plans, solve
-    from cpsolve._solving.loading import load
-    from cpsolve._solving.result import Plan, Result
+    from cpsolve._solve.api import count, plans, solve
+    from cpsolve._solve.loading import load
+    from cpsolve._solve.result import Plan, Result
 
 __version__ = "0.1.0"
 
@@ -50,16 +50,16 @@ __all__ = [
 
 # Imported on first use, so that a model file or `cpsolve list` pays for none of them.
 _LAZY = {
-    "Plan": "_solving.result",
-    "Result": "_solving.result",
+    "Plan": "_solve.result",
+    "Result": "_solve.result",
     "analyze": "_explain.facts",
     "check": "_explain.checking",
-    "count": "_solving.api",
+    "count": "_solve.api",
     "graph": "_explain.graph.api",
-    "load": "_solving.loading",
-    "plans": "_solving.api",
+    "load": "_solve.loading",
+    "plans": "_solve.api",
     "report": "_explain.report.api",
-    "solve": "_solving.api",
+    "solve": "_solve.api",
     "verify": "_explain.verifying",
 }
 

@@ -1,7 +1,7 @@
 """Readers for boards as people type and save them. A bad board raises ModelError."""
 
-from cpsolve._boards.grids import grid, tiles
-from cpsolve._boards.rush_hour import rush_hour
-from cpsolve._boards.sokoban import sokoban
+from cpsolve._formats.boards.grids import grid, tiles
+from cpsolve._formats.boards.rush_hour import rush_hour
+from cpsolve._formats.boards.sokoban import sokoban
 
 __all__ = ["grid", "rush_hour", "sokoban", "tiles"]

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from cpsolve._core.errors import CpsolveError
-from cpsolve._engines.registry import DEFAULT_ENGINE, engine_named
+from cpsolve._engines.registry import engine_named
 from cpsolve._formats.pddl.translator import require_translator
 from cpsolve._formats.sources import open_source
-from cpsolve._solving.api import Options, make_inquiry
-from cpsolve._solving.result import Plan
+from cpsolve._solve.api import Options, make_driver
+from cpsolve._solve.result import Plan
 from cpsolve._task.problem import Source
 
 try:
@@ -52,7 +52,7 @@ class CpsolveEngine(engines.Engine, mixins.OneshotPlannerMixin, mixins.AnytimePl
 
     def __init__(
         self,
-        engine: str = DEFAULT_ENGINE,
+        engine: str | None = None,
         *,
         all_optimal: bool = False,
         memory_limit: float | str | None = None,
@@ -122,10 +122,10 @@ def _outcomes(problem: Any, options: Options) -> Iterator[tuple[Any, Any, str]]:
         return
     try:
         pddl = _Pddl(problem)
-        inquiry = make_inquiry(pddl.source(), options)
-        with closing(inquiry.plans()) as found:
+        driver = make_driver(pddl.source(), options)
+        with closing(driver.plans()) as found:
             for plan in found:
-                is_optimal = inquiry.best is not None and plan.cost == inquiry.best.cost
+                is_optimal = driver.best is not None and plan.cost == driver.best.cost
                 status = _Status.SOLVED_OPTIMALLY if is_optimal else _Status.SOLVED_SATISFICING
                 yield status, pddl.plan(plan), f"a plan of cost {pddl.cost(plan)}"
     except CpsolveError as error:
@@ -133,7 +133,7 @@ def _outcomes(problem: Any, options: Options) -> Iterator[tuple[Any, Any, str]]:
             raise
         yield _Status.UNSUPPORTED_PROBLEM, None, error.message
         return
-    result = inquiry.result([])
+    result = driver.result([])
     reason = result.reason or ""
     if result.status == "unsolvable":
         yield _Status.UNSOLVABLE_PROVEN, None, reason

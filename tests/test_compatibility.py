@@ -10,8 +10,8 @@ import pytest
 import cpsolve
 from cpsolve._cli import exit_codes
 from cpsolve._cli.flags import RESERVED
-from cpsolve._modeling.rules import PuzzleRules
-from cpsolve._solving.api import Options
+from cpsolve._model.rules import PuzzleRules
+from cpsolve._solve.api import Options
 
 NAMES = """Array Bool CpsolveError Int ModelError OneOf Permutation Plan Puzzle Result analyze
     boards check count graph load plans report require solve verify"""

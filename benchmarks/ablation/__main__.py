@@ -15,8 +15,9 @@ from typing import NamedTuple
 from benchmarks.ablation import cpsat, search
 from benchmarks.ablation.trials import MakeEngine, Trial
 from benchmarks.harness import markdown_table
+from cpsolve._core.budget import Budget, LimitReached
 from cpsolve._core.question import Question
-from cpsolve._core.run import LimitReached, Run
+from cpsolve._core.run import Run
 from cpsolve._task.problem import Problem
 
 _TRIALS = {"cpsat": cpsat.TRIALS, "search": search.TRIALS}
@@ -33,13 +34,17 @@ def _attempt(problem: Problem, question: Question, engine: MakeEngine, limit: fl
     def cost(moves: tuple[int, ...]) -> int:
         return sum(problem.rules.costs[move] for move in moves)
 
-    began, run = time.process_time(), Run(limit)
+    began, run = time.process_time(), Run(Budget(limit))
     try:
         routes = engine(problem, question, run).plans()
         plans = _distinct(tuple(sorted(r.moves)) if question.unordered else r.moves for r in routes)
         costs = list(map(cost, islice(plans, _LISTED)))
     except LimitReached:
-        found = "" if run.incumbent is None else f", with a plan of {cost(run.incumbent.moves)}"
+        found = (
+            ""
+            if run.progress.incumbent is None
+            else f", with a plan of {cost(run.progress.incumbent.moves)}"
+        )
         return Attempt(limit, None, f"over {limit:g}{found}")
     seconds = time.process_time() - began
     return Attempt(seconds, costs, f"{seconds:.2f}")

@@ -6,7 +6,7 @@ from typing import Any
 import cpsolve
 from benchmarks.ablation.trials import Subject, Trial, hanoi
 from cpsolve._core.question import Question, Scope
-from cpsolve._engines.search.engine import SearchEngine
+from cpsolve._engines.search.engine import CompiledSearch
 from cpsolve._engines.search.settings import Settings
 
 _ALL = Settings(mode="compiled")
@@ -16,7 +16,7 @@ _ONE_END = {"searches_backward": False}
 
 
 def _trial(lever: str, off: dict[str, Any], subject: Subject, on: Settings = _ALL) -> Trial:
-    engines = (partial(SearchEngine, settings=each) for each in (on, on._replace(**off)))
+    engines = (partial(CompiledSearch, settings=each) for each in (on, on._replace(**off)))
     return Trial(lever, subject, *engines)
 
 

@@ -8,7 +8,7 @@ import cpsolve
 from cpsolve._core.question import Question
 from cpsolve._core.run import Run
 from cpsolve._engines.base import Engine
-from cpsolve._solving.compiling import compile_model
+from cpsolve._solve.problems import task_problem
 from cpsolve._task.problem import Problem
 
 MakeEngine = Callable[[Problem, Question, Run], Engine]
@@ -26,7 +26,7 @@ class Subject(NamedTuple):
             model = cpsolve.load(file.with_name("domain.pddl"), file)
         elif isinstance(model, str):
             model = cpsolve.load(model, **self.parameters or {})
-        return compile_model(model, Run())
+        return task_problem(model, Run())
 
 
 class Trial(NamedTuple):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import clingo
 
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 from cpsolve._formats.sas.model import Operator, SasTask
 from cpsolve._formats.sas.reader import read_sas
 
@@ -138,7 +138,7 @@ def main(files: list[str]) -> int:
     if len(files) == 2:
         subprocess.run([sys.executable, "-m", "fast_downward.translate", *files], check=True)
         files = ["output.sas"]
-    plan = Planner(read_sas(Path(files[0]).read_text("utf-8"), "", files[0], Run())).best_plan()
+    plan = Planner(read_sas(Path(files[0]).read_text("utf-8"), "", files[0], Budget())).best_plan()
     if plan is None:
         return UNSOLVABLE
     Path("sas_plan").write_text("".join(f"({operator.name})\n" for operator in plan), "utf-8")

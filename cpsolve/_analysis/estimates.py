@@ -4,35 +4,37 @@ from collections import Counter
 from collections.abc import Collection
 from heapq import heappop, heappush
 
-from cpsolve._analysis.outline import Outline
-from cpsolve._core.run import Run
+from cpsolve._analysis.abstraction import Abstraction
+from cpsolve._core.budget import Budget
 
 Estimate = dict[int, dict[int, int]]  # feature, value, cost; a value left out is a dead end
 
 
-def additive_estimate(outline: Outline, usable: Collection[int], run: Run) -> Estimate:
+def additive_estimate(
+    abstraction: Abstraction, usable: Collection[int], budget: Budget
+) -> Estimate:
     """Each feature's distance to its goal, on what earlier features left of each operator's cost.
 
     Features that few operators change go first, so that a busy one, such as a blank or a vehicle,
     does not use up the costs that the others could add.
     """
-    movers: dict[int, list[int]] = {feature: [] for feature in outline.goal}
+    movers: dict[int, list[int]] = {feature: [] for feature in abstraction.goal}
     for index in usable:
-        operator = outline.operators[index]
+        operator = abstraction.operators[index]
         for feature in (*operator.sets, *operator.maps):
             if feature in movers:
                 movers[feature].append(index)
-    left = Counter({index: outline.operators[index].cost for index in usable})
+    left = Counter({index: abstraction.operators[index].cost for index in usable})
     estimate = {}
     for feature in sorted(movers, key=lambda feature: len(movers[feature])):
-        run.check()
-        size = len(outline.features[feature])
+        budget.check()
+        size = len(abstraction.features[feature])
         arcs = [
             (old, new, index)
             for index in movers[feature]
-            for old, new in outline.operators[index].transitions(feature, size)
+            for old, new in abstraction.operators[index].transitions(feature, size)
         ]
-        distance = estimate[feature] = _distances(arcs, left, outline.goal[feature])
+        distance = estimate[feature] = _distances(arcs, left, abstraction.goal[feature])
         spent: Counter[int] = Counter()
         for old, new, index in arcs:
             if new in distance:

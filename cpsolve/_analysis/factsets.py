@@ -1,9 +1,9 @@
-"""An outline in bit sets, one bit for each value of each feature, and in either direction."""
+"""An abstraction in bit sets, one bit for each value of each feature, and in either direction."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cpsolve._analysis.outline import Operator, Outline
+from cpsolve._analysis.abstraction import Abstraction, Operator
 
 
 class Passage(NamedTuple):
@@ -24,26 +24,28 @@ def bits(mask: int) -> Iterator[int]:
 
 
 class FactSets:
-    def __init__(self, outline: Outline) -> None:
-        self.outline = outline
-        self.facts = [fact for feature in outline.features for fact in feature]
+    def __init__(self, abstraction: Abstraction) -> None:
+        self.abstraction = abstraction
+        self.facts = [fact for feature in abstraction.features for fact in feature]
         self.first: list[int] = []  # the bit of each feature's value 0
         self.whole: list[int] = []  # all the bits of each feature
         self.feature_of: list[int] = []
-        for index, feature in enumerate(outline.features):
+        for index, feature in enumerate(abstraction.features):
             self.first.append(len(self.feature_of))
             self.whole.append((1 << len(feature)) - 1 << len(self.feature_of))
             self.feature_of += [index] * len(feature)
         self.everything = (1 << len(self.facts)) - 1
         self.starts = [
             sum(1 << first + value for first, value in zip(self.first, start, strict=True))
-            for start in outline.starts
+            for start in abstraction.starts
         ]
-        self.goal_needs = [self.mask(feature, values) for feature, values in outline.goal.items()]
-        self.goal = self.everything & ~sum(self.whole[f] for f in outline.goal) | sum(
+        self.goal_needs = [
+            self.mask(feature, values) for feature, values in abstraction.goal.items()
+        ]
+        self.goal = self.everything & ~sum(self.whole[f] for f in abstraction.goal) | sum(
             self.goal_needs
         )
-        self.forward = [self._passage(operator) for operator in outline.operators]
+        self.forward = [self._passage(operator) for operator in abstraction.operators]
         self.backward = [_reversed(passage) for passage in self.forward]
 
     def mask(self, feature: int, values: Iterable[int]) -> int:

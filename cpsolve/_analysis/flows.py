@@ -1,4 +1,4 @@
-"""Projections of an outline onto one or two features, through which every plan is a path."""
+"""Projections of an abstraction onto one or two features, through which every plan is a path."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -6,8 +6,8 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from cpsolve._analysis.outline import Outline
-from cpsolve._core.run import Run
+from cpsolve._analysis.abstraction import Abstraction
+from cpsolve._core.budget import Budget
 
 Node = tuple[int, ...]
 
@@ -21,61 +21,65 @@ class Projection(NamedTuple):
 class Projector:
     def __init__(
         self,
-        outline: Outline,
+        abstraction: Abstraction,
         usable: Sequence[int],
         can_hold: Callable[[tuple[int, ...], Node], bool],
-        run: Run,
+        budget: Budget,
     ) -> None:
-        self._outline, self._can_hold, self._run = outline, can_hold, run
+        self._abstraction, self._can_hold, self._budget = abstraction, can_hold, budget
         self._movers: dict[int, set[int]] = {}
         self._links: Counter[tuple[int, ...]] = Counter()
         for index in usable:
-            operator = outline.operators[index]
+            operator = abstraction.operators[index]
             for feature in (*operator.sets, *operator.maps):
                 self._movers.setdefault(feature, set()).add(index)
                 for other in operator.needs.keys() - operator.sets.keys() - operator.maps.keys():
                     self._links[min(feature, other), max(feature, other)] += 1
 
-    def singles(self, budget: int) -> Iterator[Projection]:
-        return self._smallest_first([(feature,) for feature in self._movers], budget)
+    def singles(self, allowance: int) -> Iterator[Projection]:
+        return self._smallest_first([(feature,) for feature in self._movers], allowance)
 
-    def pairs(self, budget: int) -> Iterator[Projection]:
+    def pairs(self, allowance: int) -> Iterator[Projection]:
         """Of a feature and one that must have some value while it changes."""
         return self._smallest_first(
-            [p for p in self._links if all(f in self._movers for f in p)], budget
+            [p for p in self._links if all(f in self._movers for f in p)], allowance
         )
 
-    def _smallest_first(self, patterns: list[tuple[int, ...]], budget: int) -> Iterator[Projection]:
-        """The budget is for arcs that need a variable of their own."""
-        sizes = [len(facts) for facts in self._outline.features]
+    def _smallest_first(
+        self, patterns: list[tuple[int, ...]], allowance: int
+    ) -> Iterator[Projection]:
+        """The allowance is for arcs that need a variable of their own."""
+        sizes = [len(facts) for facts in self._abstraction.features]
 
         def guess(pattern: tuple[int, ...]) -> int:
             nodes = prod(sizes[feature] for feature in pattern)
             return sum(len(self._movers[f]) * nodes // sizes[f] for f in pattern)
 
         for pattern in sorted(patterns, key=guess):
-            self._run.check()
-            if len(pattern) > 1 and guess(pattern) > budget:
+            self._budget.check()
+            if len(pattern) > 1 and guess(pattern) > allowance:
                 return
             projection = self._project(pattern)
             cost = sum(len(arcs) for arcs in projection.arcs.values() if len(arcs) > 1)
-            if cost <= budget:
-                budget -= cost
+            if cost <= allowance:
+                allowance -= cost
                 yield projection
 
     def _project(self, pattern: tuple[int, ...]) -> Projection:
-        outline = self._outline
-        domains = [range(len(outline.features[feature])) for feature in pattern]
+        abstraction = self._abstraction
+        domains = [range(len(abstraction.features[feature])) for feature in pattern]
         nodes = {node for node in product(*domains) if self._can_hold(pattern, node)}
         arcs: dict[int, list[tuple[Node, Node]]] = {}
         for index in sorted(set().union(*(self._movers[feature] for feature in pattern))):
-            operator = outline.operators[index]
-            ways = [operator.transitions(f, len(outline.features[f])) for f in pattern]
+            operator = abstraction.operators[index]
+            ways = [operator.transitions(f, len(abstraction.features[f])) for f in pattern]
             steps = (tuple(zip(*way, strict=True)) for way in product(*ways))
             arcs[index] = [(old, new) for old, new in steps if old in nodes and new in nodes]
-        allowed = [outline.goal.get(f, domain) for f, domain in zip(pattern, domains, strict=True)]
+        allowed = [
+            abstraction.goal.get(f, domain) for f, domain in zip(pattern, domains, strict=True)
+        ]
         return Projection(
-            {tuple(start[feature] for feature in pattern) for start in outline.starts} & nodes,
+            {tuple(start[feature] for feature in pattern) for start in abstraction.starts} & nodes,
             [node for node in product(*allowed) if node in nodes],
             arcs,
         )

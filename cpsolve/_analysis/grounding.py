@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cpsolve._analysis.factsets import bits
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 from cpsolve._task import build
 from cpsolve._task.evaluate import as_function
 from cpsolve._task.expr import Op, postorder
@@ -34,7 +34,7 @@ def summands(case: Case) -> set[int]:
     return found
 
 
-def grounded(task: Task, run: Run) -> Task | None:
+def grounded(task: Task, budget: Budget) -> Task | None:
     """A task with the same plans, or None if there is no arithmetic or there is too much."""
     cases = [case for _, case in task.cases()]
     if (
@@ -44,7 +44,7 @@ def grounded(task: Task, run: Run) -> Task | None:
         or any(len(_scope(case)) > _MAX_SCOPE for case in cases)
     ):
         return None
-    grounder = _Grounder(task, [_with_invariants(task, case) for case in cases], run)
+    grounder = _Grounder(task, [_with_invariants(task, case) for case in cases], budget)
     if not grounder.saturate():
         return None
     parts = (grounder.cases_of(number) if summands(c) else [c] for number, c in enumerate(cases))
@@ -69,8 +69,8 @@ def _with_invariants(task: Task, case: Case) -> Case:
 
 
 class _Grounder:
-    def __init__(self, task: Task, cases: list[Case], run: Run) -> None:
-        self._task, self._cases, self._run = task, cases, run
+    def __init__(self, task: Task, cases: list[Case], budget: Budget) -> None:
+        self._task, self._cases, self._budget = task, cases, budget
         self._facts = [(i, x) for i, variable in enumerate(task.variables) for x in variable.values]
         self._bit = {fact: bit for bit, fact in enumerate(self._facts)}
         self._whole = [self._mask((i, x) for x in v.values) for i, v in enumerate(task.variables)]
@@ -91,7 +91,7 @@ class _Grounder:
         while is_growing:
             is_growing = False
             for number, case in enumerate(self._cases):
-                self._run.check()
+                self._budget.check()
                 changed = sum(self._whole[index] for index in case.effects)
                 for read, context in self._combinations(_scope(case), (), self._possible):
                     tries += 1

@@ -5,7 +5,7 @@ from functools import reduce
 from operator import or_
 
 from cpsolve._analysis.factsets import FactSets, bits
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 
 _MOST_AT_ONCE = 60  # landmarks; each costs a sweep over all the operators
 
@@ -16,9 +16,9 @@ _Effect = tuple[int, tuple[int, ...], int]
 class LandmarkFinder:
     """Works on the relaxation in which a fact, once true, stays true."""
 
-    def __init__(self, sets: FactSets, usable: Sequence[int], run: Run) -> None:
+    def __init__(self, sets: FactSets, usable: Sequence[int], budget: Budget) -> None:
         self._sets = sets
-        self._run = run
+        self._budget = budget
         self._start = 0
         for start in sets.starts:
             self._start |= start
@@ -45,7 +45,7 @@ class LandmarkFinder:
 
         It grants as many other operators as it can without reaching the goal; the rest form it.
         """
-        self._run.check()
+        self._budget.check()
         granted = [effect for index in used for effect in self._effects[index]]
         reached, granted = _closure(self._start, granted)
         if self._is_goal(reached):
@@ -72,7 +72,7 @@ class LandmarkFinder:
 
     def cost_disjoint(self, free: Collection[int] = ()) -> Iterator[tuple[int, list[int]]]:
         """Landmarks, each with a share of its operators' costs, so that the shares may be added."""
-        operators = self._sets.outline.operators
+        operators = self._sets.abstraction.operators
         left = {index: operators[index].cost for index in self._effects}
         used = {index for index, cost in left.items() if cost == 0}.union(free)
         for _ in range(_MOST_AT_ONCE):

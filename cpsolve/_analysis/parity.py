@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 
 from cpsolve._analysis.factsets import FactSets, bits
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 
 
-def length_parity(sets: FactSets, usable: Collection[int], run: Run) -> int | None:
+def length_parity(sets: FactSets, usable: Collection[int], budget: Budget) -> int | None:
     """Look for a 0/1 weight on each fact such that every move flips the total weight.
 
     That is a linear system modulo 2. Bit 0 of an equation is its right-hand side, bit 1 the
@@ -19,7 +19,7 @@ def length_parity(sets: FactSets, usable: Collection[int], run: Run) -> int | No
         if equation == 1:
             return None
         if equation:
-            run.check()
+            budget.check()
             pivots[equation.bit_length()] = equation
     return pivots.get(2, 0) & 1  # if the system leaves it free, there is no plan at all
 

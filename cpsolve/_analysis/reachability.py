@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from cpsolve._analysis.factsets import Passage, bits
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 
 
 class Layers(NamedTuple):
@@ -15,7 +15,7 @@ class Layers(NamedTuple):
 
 
 def layers(
-    passages: Sequence[Passage], usable: Collection[int], origin: int, allowed: int, run: Run
+    passages: Sequence[Passage], usable: Collection[int], origin: int, allowed: int, budget: Budget
 ) -> Layers:
     """Spread from the origin as if a fact, once reached, stayed true."""
     reached = origin & allowed
@@ -23,7 +23,7 @@ def layers(
     pending = list(usable)
     depth = 0
     while True:
-        run.check()
+        budget.check()
         gained = 0
         waiting = []
         for index in pending:

@@ -24,9 +24,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(call: Call) -> int:
     from cpsolve._explain.facts import analyze_problem
+    from cpsolve._solve.problems import task_problem
 
     with call.progress():
-        facts = analyze_problem(call.problem(), call.run)
+        facts = analyze_problem(task_problem(call.model(), call.run), call.run)
     call.interrupts.allow_to_finish()
     if call.args.json:
         call.out.json(vars(facts))
@@ -54,7 +55,7 @@ def _graph_rows(facts: "Analysis") -> Iterator[tuple[str, str]]:
 
 
 def _level_rows(facts: "Analysis") -> Iterator[tuple[str, str]]:
-    from cpsolve._solving.walking import shortened
+    from cpsolve._solve.walking import shortened
 
     answers = {True: "yes", False: "no", None: "unknown"}
     yield "solvable", answers[facts.solvable] + (f": {facts.reason}" if facts.reason else "")

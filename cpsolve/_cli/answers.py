@@ -6,13 +6,13 @@ from collections import Counter
 from dataclasses import fields
 from functools import lru_cache
 
-from cpsolve._cli import wording
 from cpsolve._cli.plan_table import CACHED_STEPS, PlanTable
 from cpsolve._cli.terminal import Terminal
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.question import Question, Scope
 from cpsolve._core.rules import Rules
-from cpsolve._solving.result import Plan, Result
+from cpsolve._solve.result import Plan, Result
+from cpsolve._wording import terminal as wording
 
 _RUSH_SECONDS = 0.002  # plans that follow each other this closely share one write
 
@@ -20,7 +20,7 @@ _RUSH_SECONDS = 0.002  # plans that follow each other this closely share one wri
 def result_keys(result: Result) -> dict[str, object]:
     """The keys of `solve --json`, but for the plans."""
     names = [field.name for field in fields(result) if field.name[0] != "_"]
-    return {name: getattr(result, name) for name in names if name != "plans"}
+    return {name: getattr(result, name) for name in names if name not in ("plans", "stats")}
 
 
 class Answer(ABC):

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 from cpsolve._cli.flags import QUESTION
 from cpsolve._cli.interrupts import Interrupts
 from cpsolve._cli.model_flags import ModelFlags
-from cpsolve._cli.progress import Progress, describe_run
+from cpsolve._cli.progress import ProgressLine, describe_run
 from cpsolve._cli.terminal import Terminal
 from cpsolve._core.question import Question
 from cpsolve._core.run import Run
-from cpsolve._solving.options import make_question
+from cpsolve._solve.options import check_scheduler, make_question
 
 if TYPE_CHECKING:
-    from cpsolve._solving.compiling import Model
-    from cpsolve._solving.inquiry import Inquiry
+    from cpsolve._solve.driver import Driver
+    from cpsolve._solve.problems import Model
     from cpsolve._task.problem import Problem
 
 
@@ -33,9 +33,9 @@ class Call:
         return self.model_flags.blueprint.build(self.parameters)
 
     def problem(self) -> "Problem":
-        from cpsolve._solving.compiling import compile_model
+        from cpsolve._solve.problems import problem_of
 
-        return compile_model(self.model(), self.run)
+        return problem_of(self.model(), self.run)
 
     def question_keywords(self) -> dict[str, Any]:
         """The flags of `add_question`, but for --after, as the Python API names them."""
@@ -44,15 +44,19 @@ class Call:
     def question(self) -> Question:
         return make_question(**self.question_keywords())
 
-    def inquiry(self, model: "Model | None" = None) -> "Inquiry":
+    def driver(self, model: "Model | None" = None) -> "Driver":
         """For a verb with `add_question` and `add_engine`."""
-        from cpsolve._solving.inquiry import Inquiry
-        from cpsolve._solving.spreading import spread
+        from cpsolve._solve.choice import EngineChoice
+        from cpsolve._solve.driver import Driver
+        from cpsolve._solve.variant import Variant
 
-        question, after = self.question(), getattr(self.args, "after", None)
-        inquiry = Inquiry(model or self.model(), question, self.args.engine, self.run, after)
-        return spread(inquiry, self.args.scheduler) if "scheduler" in self.args else inquiry
+        check_scheduler(scheduler := getattr(self.args, "scheduler", None))
+        engine = EngineChoice.named(self.args.engine, scheduler=scheduler)
+        variant = Variant(after=getattr(self.args, "after", None))
+        return Driver(
+            model or self.model(), self.question(), engine, self.run, variant, explains=True
+        )
 
-    def progress(self) -> Progress:
+    def progress(self) -> ProgressLine:
         """While entered, a long run shows its state on a terminal."""
-        return Progress(self.out, lambda: describe_run(self.run))
+        return ProgressLine(self.out, lambda: describe_run(self.run))

@@ -38,7 +38,7 @@ def run(call: Call) -> int:
 
 
 def _praise(verdict: "Check") -> str:
-    from cpsolve._cli.wording import size
+    from cpsolve._wording.terminal import size
 
     valid = f"Valid plan: {size(verdict.length, verdict.cost)}."
     if verdict.excess == 0:
@@ -53,7 +53,7 @@ def _praise(verdict: "Check") -> str:
 
 
 def _objection(verdict: "Check", rules: "Rules") -> list[str]:
-    from cpsolve._solving.walking import shortened
+    from cpsolve._solve.walking import shortened
 
     assert verdict._state is not None
     if verdict.step is None:

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING
 
 from cpsolve._cli import exit_codes, flags
 from cpsolve._cli.call import Call
-from cpsolve._cli.progress import Progress, describe_run
+from cpsolve._cli.progress import ProgressLine, describe_run
 from cpsolve._cli.values import split_items
 from cpsolve._core.errors import CpsolveError
 from cpsolve._engines.registry import engine_named
-from cpsolve._solving.options import make_run
+from cpsolve._solve.options import make_run
+from cpsolve._solve.variant import Variant
 
 if TYPE_CHECKING:
-    from cpsolve._solving.comparing import Attempt
+    from cpsolve._solve.comparing import Attempt
 
 UNANSWERED: dict[str, object] = {"agree": None, "engines": []}
 
@@ -38,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(call: Call) -> int:
     from cpsolve._cli.answers import result_keys
-    from cpsolve._solving.comparing import disagreement
+    from cpsolve._solve.comparing import disagreement
 
     attempts = _attempts(call)
     difference = disagreement(attempts)
@@ -59,8 +60,8 @@ def run(call: Call) -> int:
 
 
 def _attempts(call: Call) -> list["Attempt"]:
-    from cpsolve._solving.comparing import attempt
-    from cpsolve._solving.inquiry import Inquiry
+    from cpsolve._solve.comparing import attempt
+    from cpsolve._solve.driver import Driver
 
     args, question, engines = call.args, call.question(), _engines(call)
     with call.progress():
@@ -69,12 +70,16 @@ def _attempts(call: Call) -> list["Attempt"]:
     for position, engine in enumerate(engines):
         seconds: float = _DEFAULT_SECONDS
         if args.time_limit is not None:
-            seconds = round(max(0, args.time_limit - call.run.elapsed) / len(engines[position:]), 2)
+            seconds = round(
+                max(0, args.time_limit - call.run.budget.elapsed) / len(engines[position:]), 2
+            )
         run = make_run(seconds, args.memory_limit)
         call.interrupts.watch(run)
-        with Progress(call.out, partial(describe_run, run, may_advise=False)):
-            inquiry = Inquiry(problem, question, engine, run, args.after, engine_only=True)
-            attempts.append(attempt(engine, inquiry, args.count))
+        with ProgressLine(call.out, partial(describe_run, run, may_advise=False)):
+            driver = Driver(
+                problem, question, engine, run, Variant(after=args.after), engine_only=True
+            )
+            attempts.append(attempt(engine, driver, args.count))
     call.interrupts.allow_to_finish()
     return attempts
 

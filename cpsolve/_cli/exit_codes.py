@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from cpsolve._solving.result import Result
+    from cpsolve._solve.result import Result
 
 OK = 0
 WRONG_INPUT = 2
@@ -18,4 +18,6 @@ READER_LEFT = 141  # as for any program that `| head` ends
 def for_result(result: "Result") -> int:
     if not result.complete:
         return CUT_SHORT
-    return {"optimal": OK, "unsolvable": UNSOLVABLE, "no-plan": NO_PLAN}[result.status]
+    return {"optimal": OK, "feasible": OK, "unsolvable": UNSOLVABLE, "no-plan": NO_PLAN}[
+        result.status
+    ]

@@ -12,6 +12,7 @@ from cpsolve._cli import exit_codes, flags
 from cpsolve._cli.call import Call
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import replacing, write_file
+from cpsolve._core.progress import Phase
 
 _PROTO = (".pb", ".pbtxt")
 
@@ -48,8 +49,9 @@ def run(call: Call) -> int:
 def _write_proto(call: Call, path: Path, horizon: int) -> str:
     from cpsolve._engines.cpsat.export import horizon_formula
     from cpsolve._sat.solver import write_proto
+    from cpsolve._solve.problems import task_problem
 
-    formula = horizon_formula(call.problem().task, horizon, call.run)
+    formula = horizon_formula(task_problem(call.model(), call.run).task, horizon, call.run)
     with replacing(path) as draft:
         write_proto(formula, str(draft))
     return f"a CP-SAT model of {len(formula.bounds):,} variables"
@@ -60,15 +62,15 @@ def _write_task(call: Call, files: list[Path]) -> str:
     from cpsolve._formats.pddl.writer import pddl_texts
     from cpsolve._formats.sas.writer import sas_text
     from cpsolve._formats.sources import FileSource
-    from cpsolve._solving.compiling import compile_model
+    from cpsolve._solve.problems import task_problem
 
     model = call.model()
     for given in model._paths if isinstance(model, FileSource) else ():
         if any(file.exists() and file.samefile(given) for file in files):
             raise CpsolveError("this file is the model itself; choose another --output", given)
-    task = compile_model(model, call.run).task
-    call.run.phase = "spelling the rules out"
-    sas = to_sas(task, call.run)
+    task = task_problem(model, call.run).task
+    call.run.progress.phase = Phase.EXPORTING
+    sas = to_sas(task, call.run.budget)
     if len(files) == 1:
         write_file(files[0], sas_text(sas))
     else:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from cpsolve._cli.values import read_value
 from cpsolve._core.errors import CpsolveError
-from cpsolve._engines.registry import DEFAULT_ENGINE, ENGINES
+from cpsolve._engines.registry import ENGINES
 
 # These keep their meaning whatever parameters a model has. Every other flag yields to a model's.
 RESERVED = frozenset(
@@ -66,8 +66,8 @@ def add_question(parser: ArgumentParser, *, after: bool = True) -> None:
         add("--after", metavar="MOVES", help="start from where these moves lead")
 
 
-def add_engine(parser: ArgumentParser, default: str = DEFAULT_ENGINE) -> None:
-    text = f"{', '.join(ENGINES)} (default: {default})"
+def add_engine(parser: ArgumentParser, default: str | None = None) -> None:
+    text = f"{', '.join(ENGINES)} (default: {default or 'cpsat, then auto'})"
     parser.add_argument("--engine", type=keyword, default=default, metavar="NAME", help=text)
 
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from cpsolve._cli import exit_codes
 from cpsolve._cli.call import Call
 from cpsolve._cli.model_flags import ModelFlags
-from cpsolve._solving.loading import catalogue, open_model
+from cpsolve._solve.loading import catalogue, open_model
 
 TAKES_MODEL = False
 

@@ -12,8 +12,8 @@ from cpsolve._cli import exit_codes
 from cpsolve._cli.interrupts import Interrupts
 from cpsolve._cli.terminal import OutputError, Terminal
 from cpsolve._cli.words import flag_spelling, names_a_model
+from cpsolve._core.budget import LimitReached, stop_of
 from cpsolve._core.errors import CpsolveError, suggestion
-from cpsolve._core.run import LimitReached
 
 # Each verb is the module of its name, imported only when it is used.
 VERBS = {
@@ -95,8 +95,9 @@ def _exit_code(words: list[str], terminal: Terminal) -> int:
         terminal.finish_json({"error": str(error)})
         code = exit_codes.WRONG_INPUT
     except (LimitReached, MemoryError, KeyboardInterrupt) as stop:
-        is_memory = isinstance(stop, MemoryError)
-        reason = "the machine ran out of memory" if is_memory else str(stop) or "interrupted"
+        from cpsolve._wording.outcomes import stop_text
+
+        reason = stop_text(stop_of(stop))
         terminal.note(f"cpsolve: stopped without an answer: {reason}")
         terminal.finish_json({**terminal.unanswered, "reason": reason, "complete": False})
         code = exit_codes.INTERRUPTED if type(stop) is KeyboardInterrupt else exit_codes.CUT_SHORT
@@ -136,7 +137,7 @@ def _split_verb(words: list[str]) -> tuple[str, list[str]]:
     if word.casefold() in VERBS:
         return word.casefold(), words[:position] + words[position + 1 :]
     if word.isalpha() and not names_a_model(word):
-        from cpsolve._solving.loading import catalogue
+        from cpsolve._solve.loading import catalogue
 
         advice = suggestion(word, [*VERBS, *catalogue()])
         if any(repr(verb) in advice for verb in VERBS) and not os.path.exists(f"{word}.py"):

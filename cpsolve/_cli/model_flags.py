@@ -10,7 +10,7 @@ from cpsolve._cli.flags import RESERVED
 from cpsolve._cli.values import choices_of, is_switch, kind_of, options_of, read_value, written
 from cpsolve._cli.words import Flag, plain
 from cpsolve._core.errors import CpsolveError
-from cpsolve._solving.loading import Blueprint
+from cpsolve._solve.loading import Blueprint
 
 
 class ModelFlags:

@@ -14,8 +14,9 @@ from cpsolve._cli.model_flags import ModelFlags
 from cpsolve._cli.terminal import Terminal
 from cpsolve._cli.words import Flag, names_a_model, split_flags
 from cpsolve._core.errors import CpsolveError, suggestion
-from cpsolve._solving.loading import open_model
-from cpsolve._solving.options import make_run
+from cpsolve._solve.loading import open_model
+from cpsolve._solve.options import make_run
+from cpsolve._wording.outcomes import notice_text
 
 
 class _Parser(ArgumentParser):
@@ -76,6 +77,7 @@ def parse(
         raise CpsolveError(f"{leading.values[0]!r} is neither a flag nor the value of one")
 
     run = make_run(**_limits(flags, parser))
+    run.progress.on_notice = lambda notice: terminal.note(f"cpsolve: {notice_text(notice)}")
     interrupts.watch(run)  # before the model's file runs, since that may never end
     model = ModelFlags(open_model(*files)) if files else None
     if any(flag.name.casefold() == "--help" for flag in flags):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cpsolve._cli.terminal import Terminal, padded, width
 from cpsolve._core.rules import Rules, State
-from cpsolve._solving.result import Plan
+from cpsolve._solve.result import Plan
 
 CACHED_STEPS = 2**14  # plans share most of their steps, so each is laid out once
 

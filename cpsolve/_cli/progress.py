@@ -4,14 +4,16 @@ import threading
 from collections.abc import Callable
 
 from cpsolve._cli.terminal import Terminal
+from cpsolve._core.progress import Phase
 from cpsolve._core.run import Run
+from cpsolve._wording.outcomes import phase_text
 
 _QUIET_SECONDS = 0.5  # a run that is quicker shows nothing
 _TICK_SECONDS = 0.2
 _SLOW_SECONDS = 3
 
 
-class Progress:
+class ProgressLine:
     def __init__(self, terminal: Terminal, describe: Callable[[], str]) -> None:
         self._terminal = terminal
         self._describe = describe
@@ -38,15 +40,15 @@ class Progress:
 
 
 def describe_run(run: Run, found: int = 0, may_advise: bool = True) -> str:
-    parts = [f"{run.elapsed:.0f} s"]
-    if run.horizon is None or run.phase != "solving":
-        parts.append(run.phase)
-    if run.horizon is not None:
-        parts.append(f"horizon {run.horizon:,}")
+    parts = [f"{run.budget.elapsed:.0f} s"]
+    if run.progress.horizon is None or run.progress.phase != Phase.SOLVING:
+        parts.append(phase_text(run.progress.phase))
+    if run.progress.horizon is not None:
+        parts.append(f"horizon {run.progress.horizon:,}")
     if found:
         parts.append(f"{found:,} plans")
-    elif run.lower_bound:
-        parts.append(f"lower bound {run.lower_bound:,}")
-    is_slow = may_advise and run.engine == "cpsat" and run.elapsed > _SLOW_SECONDS
-    line = f"{run.engine}: " * bool(run.engine) + ", ".join(parts)
+    elif run.progress.lower_bound:
+        parts.append(f"lower bound {run.progress.lower_bound:,}")
+    is_slow = may_advise and run.progress.engine == "cpsat" and run.budget.elapsed > _SLOW_SECONDS
+    line = f"{run.progress.engine}: " * bool(run.progress.engine) + ", ".join(parts)
     return line + " (--engine auto may be faster)" * is_slow

@@ -5,7 +5,12 @@ from argparse import ArgumentParser
 
 from cpsolve._cli import exit_codes, flags
 from cpsolve._cli.call import Call
-from cpsolve._core.run import LimitReached, Run
+from cpsolve._core.budget import LimitReached
+from cpsolve._core.outcomes import (
+    CANCELLED,
+)
+from cpsolve._core.progress import Phase
+from cpsolve._core.run import Run
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,19 +28,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(call: Call) -> int:
     from cpsolve._explain.graph.api import format_of
     from cpsolve._explain.graph.dot import HOW_TO_DRAW, can_draw
-    from cpsolve._explain.graph.phrases import language
     from cpsolve._explain.report.api import FORMATS, Report
     from cpsolve._explain.report.study import ask
+    from cpsolve._wording.phrase import language
 
     args = call.args
     kind, lang = format_of(args.output, FORMATS), language(args.lang)
     with call.progress():
-        inquiry = call.inquiry()
-        answer = ask(inquiry, args.count, args.after)
+        driver = call.driver()
+        answer = ask(driver, args.count, args.after)
         if answer is None:
-            raise LimitReached(inquiry.stop_reason)
+            raise LimitReached(driver.stop or CANCELLED)
         # Limits and the first Ctrl-C end the question. What it found must still be written down.
-        call.run.phase, writing = "writing the report", Run()
+        call.run.progress.phase, writing = Phase.WRITING_REPORT, Run()
         call.interrupts.watch(writing, despite_ctrl_c=True)
         Report(answer, lang, _description(call, lang), writing).save(args.output)
     result = answer.result
@@ -53,7 +58,7 @@ def run(call: Call) -> int:
 def _description(call: Call, lang: str) -> str:
     """A docstring tells of the default parameters, and its flags are no part of a handout."""
     from cpsolve._explain.report.classics import STATEMENTS
-    from cpsolve._solving.loading import catalogue
+    from cpsolve._solve.loading import catalogue
 
     if call.args.description is not None:
         return str(call.args.description)

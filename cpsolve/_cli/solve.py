@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 
 from cpsolve._cli import exit_codes, flags
 from cpsolve._cli.call import Call
-from cpsolve._cli.progress import Progress, describe_run
+from cpsolve._cli.progress import ProgressLine, describe_run
+from cpsolve._core.budget import LimitReached, stop_of
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.run import LimitReached
+from cpsolve._core.progress import Phase
+from cpsolve._wording.outcomes import phase_text, stop_text
 
 if TYPE_CHECKING:
     from cpsolve._cli.answers import Answer
-    from cpsolve._solving.inquiry import Inquiry
-    from cpsolve._solving.result import Plan, Result
+    from cpsolve._solve.driver import Driver
+    from cpsolve._solve.result import Plan, Result
 
 UNANSWERED: dict[str, object] = {
     "engine": None,
@@ -40,60 +42,61 @@ def run(call: Call) -> int:
     from cpsolve._cli.answers import JsonAnswer, TextAnswer
 
     args = call.args
-    call.out.unanswered["engine"] = args.engine
+    call.out.unanswered["engine"] = args.engine or "cpsat"
     if args.count and args.output:
         raise CpsolveError("--count gives no plans for --output to write; leave one out")
     for path in (args.output, args.certificate):
         if path is not None:
             flags.check_writable(path)
-    inquiry = call.inquiry()
+    driver = call.driver()
     answer = (
         JsonAnswer(call.out) if args.json else TextAnswer(call.out, call.question(), args.count)
     )
     try:
-        with Progress(call.out, lambda: describe_run(call.run, inquiry.found)):
+        with ProgressLine(call.out, lambda: describe_run(call.run, driver.found)):
             if args.count:
-                inquiry.count()
-                result = inquiry.result()
+                driver.count()
+                result = driver.result()
             else:
-                result = _list(call, inquiry, answer)
-            is_cut_short = args.certificate is not None and not _certify(call, inquiry, result)
+                result = _list(call, driver, answer)
+            is_cut_short = args.certificate is not None and not _certify(call, driver, result)
     except CpsolveError as error:
         answer.fail(error)
         raise
     call.interrupts.allow_to_finish()
-    answer.finish(result, None if inquiry.problem is None else inquiry.problem.rules)
-    if inquiry.problem is None:
-        call.out.note(f"The run ended while {call.run.phase}, before any engine had started.")
+    answer.finish(result, None if driver.problem is None else driver.problem.rules)
+    if driver.problem is None or call.run.progress.phase is Phase.TRACING:
+        doing = phase_text(call.run.progress.phase)
+        call.out.note(f"The run ended while {doing}, before any engine had started.")
     return exit_codes.CUT_SHORT if is_cut_short else exit_codes.for_result(result)
 
 
-def _certify(call: Call, inquiry: "Inquiry", result: "Result") -> bool:
+def _certify(call: Call, driver: "Driver", result: "Result") -> bool:
     """Save the proof, if there is one to save. False if a limit came first."""
-    from cpsolve._solving.certifying import save_certificate
+    from cpsolve._solve.certificates import save_certificate
 
     if result.status != "unsolvable":
         call.out.note(f"No certificate was written: the status is {result.status}, not unsolvable.")
         return True
     try:
-        save_certificate(inquiry, call.args.certificate)
+        save_certificate(driver, call.args.certificate)
     except LimitReached as limit:
-        call.out.note(f"No certificate was written: {limit}.")
+        call.out.note(f"No certificate was written: {stop_text(limit.stop)}.")
         return False
     return True
 
 
-def _list(call: Call, inquiry: "Inquiry", answer: "Answer") -> "Result":
+def _list(call: Call, driver: "Driver", answer: "Answer") -> "Result":
     with _saving(call.args.output) as save:
         try:
-            with closing(inquiry.plans()) as plans:
+            with closing(driver.plans()) as plans:
                 for plan in plans:
                     save(plan)
                     answer.add(plan)
         except (LimitReached, KeyboardInterrupt) as stop:  # it broke in between two plans
-            inquiry.complete, inquiry.stop_reason = False, str(stop) or "interrupted"
+            driver.complete, driver.stop = False, stop_of(stop)
         call.interrupts.allow_to_finish()
-        result = inquiry.result([])
+        result = driver.result([])
         for plan in result.plans:  # the best found, where a limit cut its proof short
             save(plan)
             answer.add(plan)

@@ -16,14 +16,15 @@ from typing import TYPE_CHECKING
 
 from cpsolve._cli import exit_codes, flags
 from cpsolve._cli.call import Call
-from cpsolve._cli.progress import Progress
+from cpsolve._cli.progress import ProgressLine
+from cpsolve._core.budget import LimitReached, stop_of
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.run import LimitReached
 from cpsolve._engines.registry import engine_named
-from cpsolve._solving.options import check_scheduler
+from cpsolve._solve.options import check_scheduler
+from cpsolve._wording.outcomes import stop_text
 
 if TYPE_CHECKING:
-    from cpsolve._sweeps.cases import Row, Sweep
+    from cpsolve._solve.sweeps.cases import Row, Sweep
 
 UNANSWERED: dict[str, object] = {"rows": []}
 
@@ -48,21 +49,21 @@ def run(call: Call) -> int:
     from cpsolve._cli.sweep_rows import JsonRows, TextRows
 
     sweep = _read_sweep(call)
-    call.run.time_limit = None  # it belongs to each case
+    call.run.budget.time_limit = None  # it belongs to each case
     printer = (JsonRows if call.args.json else TextRows)(call.out, sweep)
     statuses: Counter[str] = Counter()
     reason = None
 
     def describe() -> str:
-        return f"{statuses.total():,} of {sweep.size:,} cases, {call.run.elapsed:.0f} s"
+        return f"{statuses.total():,} of {sweep.size:,} cases, {call.run.budget.elapsed:.0f} s"
 
     try:
-        with Progress(call.out, describe), closing(_rows(call, sweep)) as rows:
+        with ProgressLine(call.out, describe), closing(_rows(call, sweep)) as rows:
             for row in rows:
                 printer.add(row)
                 statuses[row["status"]] += 1
     except (LimitReached, KeyboardInterrupt) as stop:
-        reason = str(stop) or "interrupted"
+        reason = stop_text(stop_of(stop))
     except CpsolveError as error:
         if statuses:
             printer.finish(statuses, str(error))
@@ -78,7 +79,7 @@ def run(call: Call) -> int:
 
 def _read_sweep(call: Call) -> "Sweep":
     from cpsolve._cli.sweep_axes import boards_axis, read_axes
-    from cpsolve._sweeps.cases import Sweep
+    from cpsolve._solve.sweeps.cases import Sweep
 
     args, model, parameters = call.args, call.model_flags, dict(call.parameters)
     assert model is not None
@@ -93,16 +94,16 @@ def _read_sweep(call: Call) -> "Sweep":
     call.question()
     engine_named(args.engine)
     options = {**call.question_keywords(), "engine": args.engine, "after": args.after}
-    memory_limit = None if args.memory_limit is None else call.run.memory_limit
+    memory_limit = None if args.memory_limit is None else call.run.budget.memory_limit
     return Sweep(
         model.blueprint, parameters, options, [*axes.values()], args.time_limit, memory_limit
     )
 
 
 def _rows(call: Call, sweep: "Sweep") -> Generator["Row", None, None]:
-    from cpsolve._parallel.pools import open_pool
-    from cpsolve._sweeps.row_files import open_row_file
-    from cpsolve._sweeps.running import Runner
+    from cpsolve._solve.parallel.pools import open_pool
+    from cpsolve._solve.sweeps.row_files import open_row_file
+    from cpsolve._solve.sweeps.running import Runner
 
     args = call.args
     check_scheduler(args.scheduler)
@@ -113,7 +114,7 @@ def _rows(call: Call, sweep: "Sweep") -> Generator["Row", None, None]:
     yield from done.values()
     memory_limit = sweep.memory_limit
     if memory_limit is None and args.scheduler is None:
-        memory_limit = call.run.memory_limit // args.jobs
+        memory_limit = call.run.budget.memory_limit // args.jobs
     with closing(open_pool(args.jobs, args.scheduler)) as pool:
         cases = (case for case in sweep.cases() if case.name not in done)
         for row in Runner(sweep, pool, call.run, call.interrupts.watch).rows(cases, memory_limit):

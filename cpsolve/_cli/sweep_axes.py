@@ -10,7 +10,7 @@ from cpsolve._cli.words import plain
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import read_text
 from cpsolve._engines.registry import engine_named
-from cpsolve._sweeps.cases import RESULT_COLUMNS, Setting, check_size
+from cpsolve._solve.sweeps.cases import RESULT_COLUMNS, Setting, check_size
 
 _QUESTION_FLAGS = {"engine": str, "horizon": int, "exactly": int, "limit": int}
 _RANGE = re.compile(r"(-?\d+)\s*\.\.\.?\s*(-?\d+)(?:\s*\.\.\s*(\d+))?")
@@ -28,7 +28,7 @@ def read_axes(model: ModelFlags, texts: list[str]) -> dict[str, list[Setting]]:
 
 
 def boards_axis(model: ModelFlags, path: Path) -> list[Setting]:
-    from cpsolve._boards.collection import read_boards
+    from cpsolve._formats.boards.collection import read_boards
 
     if "board" not in model.kinds:
         raise CpsolveError(

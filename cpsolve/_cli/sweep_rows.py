@@ -3,8 +3,8 @@
 from collections import Counter
 
 from cpsolve._cli.terminal import Terminal, padded, width
-from cpsolve._cli.wording import counted
-from cpsolve._sweeps.cases import Row, Sweep
+from cpsolve._solve.sweeps.cases import Row, Sweep
+from cpsolve._wording.terminal import counted
 
 _RESULT_WIDTHS = {"status": 10, "length": 6, "cost": 6, "count": 9, "seconds": 7}
 

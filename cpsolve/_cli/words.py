@@ -37,7 +37,7 @@ def split_flags(words: list[str]) -> list[Flag]:
 
 
 def names_a_model(word: str) -> bool:
-    from cpsolve._solving.loading import TASK_SUFFIXES, catalogue, catalogue_spelling
+    from cpsolve._solve.loading import TASK_SUFFIXES, catalogue, catalogue_spelling
 
     return word.lower().endswith((".py", *TASK_SUFFIXES)) or catalogue_spelling(word) in catalogue()
 

@@ -1,1 +1,1 @@
-"""The words that every layer shares: errors, limits, questions, rules and runs."""
+"""What every layer shares: errors, the question, the rules, the budget, progress and outcomes."""

@@ -9,6 +9,7 @@ MAX_CASES = 500_000  # in a whole puzzle
 MAX_FIELD_MAGNITUDE = 10**15
 MAX_MAGNITUDE = 2**61  # of any intermediate result, so that engines can use 64-bit integers
 MAX_COST = 10**12
+MAX_TABULATED_STATES = 100_000
 MAX_EXACTLY = 100_000
 MAX_JOBS = 256
 MAX_SWEEP_CASES = 1_000_000

@@ -21,3 +21,7 @@ def available_memory() -> int:
         if address_space != psutil.RLIM_INFINITY:
             room.append(address_space - used.vms)
     return max(0, min(room))
+
+
+def used_memory() -> int:
+    return int(psutil.Process().memory_info().rss)

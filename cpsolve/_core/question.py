@@ -25,6 +25,7 @@ class Question:
     exactly: int | None = None
     horizon: int | None = None  # engines never see both this and `exactly`
     max_cost: int | None = None  # dearer plans are not admitted
+    first: bool = False  # with Scope.ONE, any plan will do
     # Hints. The caller filters by them too, so an engine uses them only where it gains speed.
     min_cost: int = 0  # with Scope.ALL, cheaper plans are not needed
     unordered: bool = False  # one plan for each start and multiset of moves is enough

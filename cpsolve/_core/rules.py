@@ -1,11 +1,13 @@
 """A model's meaning on plain values: what the oracle searches and what plans are replayed on."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
 
-# One integer per variable of the Task. Rules and Task agree on this coding and on move numbers.
-State = tuple[int, ...]
+# A hashable code for each variable. Where there is a Task they are all integers, and Rules and
+# Task agree on this coding and on move numbers.
+State = tuple[Any, ...]
 
 
 class Refusal(NamedTuple):
@@ -16,10 +18,31 @@ class Refusal(NamedTuple):
 
 
 class Rules(ABC):
+    """Starts, successors, goal and costs. They define a problem, and every problem has them.
+
+    A move is a number, with one label and one cost. Several moves may share a label. Where a cost
+    depends on the state, or a successors function makes its labels up, each new pair of label and
+    cost is numbered when it is first met: `labels` and `costs` then grow as states are expanded.
+    """
+
     name: str
     labels: Sequence[str]
     costs: Sequence[int]
     starts: Sequence[State]
+    has_fixed_moves = True  # whether `labels` and `costs` are whole from the beginning
+    heuristics: Mapping[str, Callable[[State], float]] = MappingProxyType({})  # the model's own
+
+    @property
+    def has_costs(self) -> bool:
+        """Whether some move may cost other than 1."""
+        return any(cost != 1 for cost in self.costs)
+
+    def cost_of(self, moves: Iterable[int]) -> int:
+        return sum(map(self.costs.__getitem__, moves))
+
+    def origin(self, move: int) -> int:
+        """The first of the moves that the model counts as one, whatever each costs."""
+        return move
 
     @abstractmethod
     def is_goal(self, state: State) -> bool: ...
@@ -30,6 +53,10 @@ class Rules(ABC):
     @abstractmethod
     def describe(self, state: State) -> dict[str, object]:
         """The state by field name, in values that JSON can hold."""
+
+    def state_of(self, fields: Mapping[str, Any]) -> State:
+        """The inverse of `describe`. A ValueError says why the fields make no state."""
+        raise ValueError("this kind of model cannot read a state")
 
     def draw(self, state: State) -> str | None:
         """The state as monospaced text, if the model says how to draw one."""
@@ -52,3 +79,38 @@ class Rules(ABC):
     def summary(self, state: State) -> str:
         """The state on one line, for messages."""
         return ", ".join(f"{name}={value!r}" for name, value in self.describe(state).items())
+
+
+class RestrictedRules(Rules):
+    """Other rules with fewer legal moves. A subclass says which, in `apply` and `successors`."""
+
+    def __init__(self, whole: Rules) -> None:
+        self.whole = whole
+        self.name, self.starts = whole.name, whole.starts
+        self.labels, self.costs = whole.labels, whole.costs
+        self.has_fixed_moves, self.heuristics = whole.has_fixed_moves, whole.heuristics
+
+    @property
+    def has_costs(self) -> bool:
+        return self.whole.has_costs
+
+    def origin(self, move: int) -> int:
+        return self.whole.origin(move)
+
+    def is_goal(self, state: State) -> bool:
+        return self.whole.is_goal(state)
+
+    def describe(self, state: State) -> dict[str, object]:
+        return self.whole.describe(state)
+
+    def state_of(self, fields: Mapping[str, Any]) -> State:
+        return self.whole.state_of(fields)
+
+    def draw(self, state: State) -> str | None:
+        return self.whole.draw(state)
+
+    def forbidden_by(self, state: State) -> str | None:
+        return self.whole.forbidden_by(state)
+
+    def impossible_by(self, state: State) -> str | None:
+        return self.whole.impossible_by(state)

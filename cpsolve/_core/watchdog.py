@@ -6,8 +6,9 @@ import time
 from collections.abc import Callable
 from types import FrameType
 
+from cpsolve._core.budget import Budget, LimitReached
 from cpsolve._core.errors import is_user_code
-from cpsolve._core.run import LimitReached, Run
+from cpsolve._core.outcomes import Stop
 
 _POLL_SECONDS = 0.04
 _STUCK_POLLS = 5  # in a row inside the model's code; an ordinary rule returns long before
@@ -21,8 +22,8 @@ class Watchdog:
     the exception in its own way, also has it called once when any other code is slow to stop.
     """
 
-    def __init__(self, run: Run, interrupt: Callable[[str], None] | None = None) -> None:
-        self.run = run
+    def __init__(self, budget: Budget, interrupt: Callable[[Stop], None] | None = None) -> None:
+        self.budget = budget
         self._interrupt = interrupt
         self._leaving = threading.Event()
 
@@ -38,19 +39,19 @@ class Watchdog:
         self._thread.join()
 
     def _watch(self) -> None:
-        overdue: Run | None = None
+        overdue: Budget | None = None
         while not self._leaving.wait(_POLL_SECONDS):
-            run = self.run  # a caller with several runs replaces it
+            budget = self.budget  # a caller with several runs replaces it
             try:
-                run.check()
+                budget.check()
             except LimitReached as limit:
-                if overdue is not run:
-                    overdue, polls, patience = run, 0, time.monotonic() + _GRACE_SECONDS
+                if overdue is not budget:
+                    overdue, polls, patience = budget, 0, time.monotonic() + _GRACE_SECONDS
                 polls = polls + 1 if self._is_in_model() else 0
                 is_slow = self._interrupt is not None and time.monotonic() > patience
                 if polls >= _STUCK_POLLS or is_slow:
                     polls, patience = 0, float("inf")
-                    (self._interrupt or self._raise_in_target)(str(limit))
+                    (self._interrupt or self._raise_in_target)(limit.stop)
 
     def _is_in_model(self) -> bool:
         return any(
@@ -58,11 +59,14 @@ class Watchdog:
             for frame in _stack(sys._current_frames().get(self._target))
         )
 
-    def _raise_in_target(self, reason: str) -> None:
+    def _raise_in_target(self, stop: Stop) -> None:
         import ctypes
 
+        def begin(limit: LimitReached) -> None:
+            LimitReached.__init__(limit, stop)
+
         # CPython raises only a class in another thread, so the reason has to be part of one.
-        overdue = type("LimitReached", (LimitReached,), {"__str__": lambda self: reason})
+        overdue = type("LimitReached", (LimitReached,), {"__init__": begin})
         ctypes.pythonapi.PyThreadState_SetAsyncExc(
             ctypes.c_ulong(self._target), ctypes.py_object(overdue)
         )

@@ -12,9 +12,13 @@ from typing import Any
 from constraint import AllDifferentConstraint, OptimizedBacktrackingSolver
 from constraint import Problem as ConstraintProblem
 
+from cpsolve._core.outcomes import (
+    Argument,
+    Proof,
+)
 from cpsolve._core.question import Route, Scope
 from cpsolve._core.rules import State
-from cpsolve._engines.base import Engine
+from cpsolve._engines.base import Engine, Needs
 
 _BYTES_PER_ENTRY = 120  # of a layer, or of the table of successors, besides the states themselves
 
@@ -22,6 +26,8 @@ Costs = dict[State, int]
 
 
 class ConstraintEngine(Engine):
+    needs = Needs.RULES
+
     def plans(self) -> Generator[Route, None, None]:
         """Merge the plans of all lengths by cost, trying a length only once it could be next."""
         question = self.question
@@ -33,7 +39,7 @@ class ConstraintEngine(Engine):
         floor: float = 0  # no plan of that length or more is cheaper
         while (cost := min(floor, queue[0][0]) if queue else floor) < inf and cost <= self._ceiling:
             if not self._has_plan:
-                self.run.prove_bound(int(cost))
+                self.run.progress.prove_bound(int(cost))
             if queue and queue[0][0] == cost:
                 _, queued = heappop(queue)
                 dearer = yield from self._plans_costing(cost, queued)
@@ -41,8 +47,8 @@ class ConstraintEngine(Engine):
                     return
                 heappush(queue, (dearer, queued))
                 continue
-            self.run.horizon = length
-            self.run.effort["horizons tried"] += 1
+            self.run.progress.horizon = length
+            self.run.progress.effort["horizons tried"] += 1
             ends = self._layers.goals_at(length)
             heappush(queue, (max(floor, min(ends.values(), default=inf)), length))
             if length == question.max_length:
@@ -67,7 +73,7 @@ class ConstraintEngine(Engine):
             elif spent > cost:
                 dearer, paths.ceiling = spent, spent - 1
                 if self.question.scope is not Scope.ALL:
-                    self.run.incumbent = route
+                    self.run.progress.offer(route, spent)
         return dearer
 
     def _least_cost_from(self, length: int, known: float) -> float:
@@ -76,7 +82,7 @@ class ConstraintEngine(Engine):
         least = max(known, min(layer.values(), default=inf))
         is_growing = self._layers.has_new_state(length)
         if not is_growing and not self._layers.has_goal:
-            self.run.unsolvable = "no state that can be reached is a goal"
+            self.run.progress.proof = Proof(Argument.NO_REACHABLE_GOAL)
             return inf
         # A new state shows that some loop-free path is this long, and costly moves raise the bound.
         if least == inf or (is_growing and all(self.problem.rules.costs)):
@@ -121,8 +127,8 @@ class _Layers:
         layer: Costs = {}
         for state, spent in self._layers[-1].items():
             self._bytes += _BYTES_PER_ENTRY
-            self._run.check()
-            self._run.check_memory(self._bytes)
+            self._run.budget.check()
+            self._run.budget.check_memory(self._bytes)
             if state not in self.successors:
                 self._expand(state)
             for move, after in self.successors[state].items():
@@ -161,7 +167,7 @@ class _Paths:
     def _step_back(self, layer: Costs, later: Costs) -> Costs:
         left = {}
         for state, spent in layer.items():
-            self._run.check()
+            self._run.budget.check()
             steps = self._successors[state].items()
             costs = [self._costs[move] + later[after] for move, after in steps if after in later]
             if costs and spent + min(costs) <= self.ceiling:
@@ -188,13 +194,13 @@ class _Paths:
 
     def _add_step(self, problem: Any, step: int, sums: set[int]) -> set[int]:
         """Add a move and what follows it. Return the costs that may have been spent by then."""
-        self._run.check()
+        self._run.budget.check()
         successors, costs, left = self._successors, self._costs, self._left[step + 1]
         moves = {
             m for state in self._left[step] for m, to in successors[state].items() if to in left
         }
         prices = {costs[move] for move in moves}
-        self._run.check_memory(_BYTES_PER_ENTRY * len(sums) * len(prices) * self._length)
+        self._run.budget.check_memory(_BYTES_PER_ENTRY * len(sums) * len(prices) * self._length)
         sums = {spent + price for spent in sums for price in prices}
         state, spent, move = ("state", step), ("spent", step), ("move", step)
         next_state, next_spent = ("state", step + 1), ("spent", step + 1)
@@ -210,7 +216,7 @@ class _Paths:
         """The move is legal, and an end is still within the steps and the cost that remain."""
 
         def holds(state: State, spent: int, move: int) -> bool:
-            self._run.check()
+            self._run.budget.check()
             after = self._successors[state].get(move)
             return after in left and spent + self._costs[move] + left[after] <= self.ceiling
 

@@ -7,12 +7,19 @@ from collections.abc import Generator, Iterator
 from functools import lru_cache
 from math import inf
 
+from cpsolve._core.outcomes import (
+    Argument,
+    Proof,
+)
 from cpsolve._core.question import Route, Scope
 from cpsolve._core.rules import State
-from cpsolve._engines.base import Engine
+from cpsolve._engines.base import Engine, Needs
 
 
 class DepthFirstEngine(Engine):
+    needs = Needs.RULES
+    is_standalone = True
+
     def plans(self) -> Generator[Route, None, None]:
         """Search for plans of one cost after another, from 0 up to the last that a path reaches."""
         rules, question = self.problem.rules, self.question
@@ -25,7 +32,7 @@ class DepthFirstEngine(Engine):
         ):
             cost, self._next_cost = int(self._next_cost), inf
             if not found:
-                self.run.prove_bound(cost)
+                self.run.progress.prove_bound(cost)
             for start in rules.starts:
                 for route in self._plans_costing(cost, start):
                     found = True
@@ -35,7 +42,7 @@ class DepthFirstEngine(Engine):
             if found and question.scope is Scope.OPTIMAL:
                 return
         if not found and question.max_length is None and question.max_cost is None:
-            self.run.unsolvable = "every loop-free path from the start was tried"
+            self.run.progress.proof = Proof(Argument.EVERY_PATH)
 
     def _plans_costing(self, target: int, start: State) -> Iterator[Route]:
         question, costs = self.question, self.problem.rules.costs
@@ -46,7 +53,7 @@ class DepthFirstEngine(Engine):
         # The first frame leads to the start, by a move that is no part of the plan.
         stack: list[tuple[State, int, Iterator[tuple[int, State]]]] = [((), 0, iter([(-1, start)]))]
         while stack:
-            self.run.check()
+            self.run.budget.check()
             here, spent, untried = stack[-1]
             step = next(untried, None)
             if step is None:
@@ -66,7 +73,7 @@ class DepthFirstEngine(Engine):
                 if cost == target:
                     yield Route(start, (*moves, move)[1:])
             elif length != question.max_length:
-                self.run.effort["states expanded"] += 1
+                self.run.progress.effort["states expanded"] += 1
                 on_path.add(state)
                 moves.append(move)
                 stack.append((state, cost, iter(self._successors(state))))

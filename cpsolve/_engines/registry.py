@@ -5,21 +5,32 @@ from importlib import import_module
 from cpsolve._core.errors import CpsolveError, suggestion
 from cpsolve._engines.base import Engine
 
-DEFAULT_ENGINE = "cpsat"
-
+# These answer every question.
 ENGINES = {
     "cpsat": ("cpsat.engine", "CpSatEngine"),
-    "search": ("search.engine", "SearchEngine"),
+    "search": ("portfolio.search", "SearchEngine"),
     "dfs": ("dfs", "DepthFirstEngine"),
     "constraint": ("constraint", "ConstraintEngine"),
-    "auto": ("auto", "AutoEngine"),
+    "auto": ("portfolio.auto", "AutoEngine"),
 }
+# These find one plan, and some take a heuristic, as in "astar:manhattan".
+TEXTBOOK_SEARCHES = {
+    "bfs": ("textbook.searches", "BreadthFirst"),
+    "graph-dfs": ("textbook.searches", "DepthFirst"),
+    "ucs": ("textbook.searches", "UniformCost"),
+    "greedy": ("textbook.searches", "Greedy"),
+    "astar": ("textbook.searches", "AStar"),
+    "idastar": ("textbook.searches", "IterativeDeepeningAStar"),
+}
+_DEFAULT = ("portfolio.default", "DefaultEngine")
 
 
-def engine_named(name: str) -> type[Engine]:
-    if name not in ENGINES:
-        advice = suggestion(str(name), ENGINES) or f" Choose from {', '.join(ENGINES)}."
+def engine_named(name: str | None) -> type[Engine]:
+    """The engine's class. None stands for the default: CP-SAT first, then the rest of `auto`."""
+    known = ENGINES | TEXTBOOK_SEARCHES
+    if name is not None and name not in known:
+        advice = suggestion(str(name), known) or f" Choose from {', '.join(known)}."
         raise CpsolveError(f"there is no engine {name!r}.{advice}")
-    module, engine = ENGINES[name]
+    module, engine = _DEFAULT if name is None else known[name]
     found: type[Engine] = getattr(import_module(f"cpsolve._engines.{module}"), engine)
     return found

@@ -39,7 +39,7 @@ def count_illegal(task: Task, run: Run) -> int | None:
                 return None
             used = used if is_same_group else frozenset()
             for value in (value for value in variable.values if value not in used):
-                run.check()
+                run.budget.check()
                 left = build.substitute(rest, {index: build.const(value)})
                 if left is build.TRUE:
                     illegal += number * completions

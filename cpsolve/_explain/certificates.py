@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from cpsolve._analysis.conserved.checker import find_flaw
-from cpsolve._analysis.conserved.statements import statements_of
-from cpsolve._analysis.conserved.wording import in_english
+from cpsolve._analysis.invariants.checker import find_flaw
+from cpsolve._analysis.invariants.statements import statements_of
 from cpsolve._core.errors import ModelError
 from cpsolve._core.rules import Rules, State
 from cpsolve._formats import certificates
 from cpsolve._formats.certificates import Document, MisfitError
 from cpsolve._task.task import Task, Variable
+from cpsolve._wording.invariants import in_english
 
 
 @dataclass(frozen=True)

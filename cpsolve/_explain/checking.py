@@ -4,21 +4,23 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
+from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question
 from cpsolve._core.rules import Rules, State
-from cpsolve._core.run import LimitReached, Run
+from cpsolve._core.run import Run
 from cpsolve._core.watchdog import Watchdog
 from cpsolve._engines.registry import engine_named
-from cpsolve._explain.deadline import briefly
 from cpsolve._formats.plan_files import read_plan_file
-from cpsolve._solving.compiling import Model, compile_model
-from cpsolve._solving.inquiry import Inquiry
-from cpsolve._solving.options import make_run
-from cpsolve._solving.result import Plan
-from cpsolve._solving.typed_moves import MoveReader, Step
-from cpsolve._solving.walking import Moves, legal_labels, read_moves, walk
+from cpsolve._solve.driver import Driver
+from cpsolve._solve.options import make_run
+from cpsolve._solve.problems import Model, problem_of
+from cpsolve._solve.result import Plan
+from cpsolve._solve.typed_moves import MoveReader, Step
+from cpsolve._solve.walking import Moves, legal_labels, read_moves, walk
 from cpsolve._task.problem import Problem
+from cpsolve._wording.outcomes import stop_text
 
 PlanFile = str | os.PathLike[str]
 
@@ -59,10 +61,10 @@ def check(
     run = make_run(time_limit, memory_limit)
     moves = plan.moves if isinstance(plan, Plan) else plan
     try:
-        with Watchdog(run):
-            return check_plan(compile_model(puzzle, run), moves, plan_file, engine, run)
+        with Watchdog(run.budget):
+            return check_plan(problem_of(puzzle, run), moves, plan_file, engine, run)
     except LimitReached as limit:
-        raise TimeoutError(f"the plan was not checked: {limit}") from None
+        raise TimeoutError(f"the plan was not checked: {stop_text(limit.stop)}") from None
 
 
 def check_plan(
@@ -75,7 +77,7 @@ def check_plan(
         steps = _read_file(problem.rules, path)
     else:
         raise CpsolveError('give the plan either as --plan "MOVES" or as --plan-file FILE')
-    run.phase = "replaying the plan"
+    run.progress.phase = Phase.REPLAYING
     verdict = _replay(problem.rules, steps, run)
     return _compared(verdict, problem, engine, run) if verdict else verdict
 
@@ -106,12 +108,13 @@ def _compared(verdict: Check, problem: Problem, engine: str, run: Run) -> Check:
     """The verdict on a valid plan, with what can be proven about the optimum."""
     assert verdict.cost is not None
     # The plan itself shows that there is one, so no time goes into disproving that.
-    inquiry = Inquiry(problem, Question(), engine, run, engine_only=True)
+    driver = Driver(
+        problem, Question(), engine, run.within(run.budget.side_question()), engine_only=True
+    )
     try:
-        with briefly(run):
-            result = inquiry.result(list(inquiry.plans()))
+        result = driver.result(list(driver.plans()))
     except CpsolveError as error:  # the engine cannot take this model, yet the plan is valid
-        return replace(verdict, lower_bound=run.lower_bound, reason=str(error))
+        return replace(verdict, lower_bound=run.progress.lower_bound, reason=str(error))
     if result.lower_bound is None or result.lower_bound > verdict.cost:
         raise RuntimeError(f"{result.engine} missed a valid plan of cost {verdict.cost}")
     verdict = replace(verdict, lower_bound=result.lower_bound)

@@ -1,23 +1,29 @@
 """`analyze`: facts about a puzzle's state graph and its solutions."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from cpsolve._core.budget import LimitReached, stop_of
+from cpsolve._core.outcomes import (
+    Argument,
+    Limit,
+    Proof,
+)
+from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question, Scope
-from cpsolve._core.run import LimitReached, Run
+from cpsolve._core.run import Run
 from cpsolve._core.watchdog import Watchdog
 from cpsolve._explain.census import count_illegal, count_states
-from cpsolve._explain.deadline import briefly, within
-from cpsolve._solving.closure import closed_set_reason
-from cpsolve._solving.compiling import Model, compile_model
-from cpsolve._solving.inquiry import Inquiry
-from cpsolve._solving.options import make_run
-from cpsolve._solving.refuting import Refuter
-from cpsolve._solving.result import Result
+from cpsolve._solve.driver import Driver
+from cpsolve._solve.invariant_search import InvariantSearch
+from cpsolve._solve.options import make_run
+from cpsolve._solve.problems import Model, task_problem
+from cpsolve._solve.result import Result
 from cpsolve._task.problem import Problem
+from cpsolve._wording.outcomes import proof_text, stop_text
 
 if TYPE_CHECKING:
     from cpsolve._engines.search.exploration import Exploration
@@ -56,8 +62,8 @@ def analyze(
 ) -> Analysis:
     """Explore every reachable state. A limit leaves None in the facts that it cut short."""
     run, unanswered = make_run(time_limit, memory_limit), Analysis()
-    with _noting_limits(unanswered), Watchdog(run):
-        return analyze_problem(compile_model(puzzle, run), run)
+    with _noting_limits(unanswered), Watchdog(run.budget):
+        return analyze_problem(task_problem(puzzle, run), run)
     return unanswered
 
 
@@ -70,10 +76,12 @@ def graph_facts(problem: Problem, run: Run) -> Analysis:
 
 def analyze_problem(problem: Problem, run: Run) -> Analysis:
     facts = Analysis()
-    seconds = _SHARE_FOR_EXPLORING * ((run.time_limit or float("inf")) - run.elapsed)
-    with within(run, seconds, "the time limit was too short to explore every state"):
-        graph = _explore(facts, problem, run)
-    with _noting_limits(facts), briefly(run) if facts.limit else nullcontext():
+    seconds = _SHARE_FOR_EXPLORING * ((run.budget.time_limit or float("inf")) - run.budget.elapsed)
+    graph = _explore(
+        facts, problem, run.within(run.budget.part(seconds, expiry=Limit.EXPLORATION_TIME))
+    )
+    run = run.within(run.budget.side_question()) if facts.limit else run
+    with _noting_limits(facts):
         if facts.solvable is False:
             _explain_absence(facts, problem, run)
         elif graph is not None and set(problem.rules.costs) == {1}:
@@ -90,9 +98,9 @@ def _explore(facts: Analysis, problem: Problem, run: Run) -> "Exploration | None
 
     facts.states = count_states(problem.task)
     with _noting_limits(facts):
-        run.phase = "counting the illegal states"
+        run.progress.phase = Phase.COUNTING_ILLEGAL
         facts.illegal = count_illegal(problem.task, run)
-        run.phase = "exploring the states"
+        run.progress.phase = Phase.EXPLORING
         graph = explore(problem.task, run)
         _read_graph(facts, graph, problem)
         return graph
@@ -123,11 +131,11 @@ def _read_graph(facts: Analysis, graph: "Exploration", problem: Problem) -> None
 
 
 def _explain_absence(facts: Analysis, problem: Problem, run: Run) -> None:
-    facts.optimal_plans, facts.reason = 0, closed_set_reason(facts.reachable or 0)
-    refuter = Refuter(problem.task, run)
-    refuter.work(_SECONDS_FOR_REASON)
-    if refuter.quantities is not None:
-        facts.reason = refuter.reason()
+    facts.optimal_plans, facts.reason = 0, proof_text(Proof(Argument.CLOSED_SET, facts.reachable))
+    invariants = InvariantSearch(problem, run)
+    invariants.work(_SECONDS_FOR_REASON)
+    if invariants.quantities is not None:
+        facts.reason = proof_text(invariants.proof)
 
 
 def _read_shortest_plans(facts: Analysis, graph: "Exploration") -> None:
@@ -144,15 +152,15 @@ def _read_shortest_plans(facts: Analysis, graph: "Exploration") -> None:
 
 def _search_for_plans(facts: Analysis, problem: Problem, run: Run) -> None:
     def count(question: Question) -> Result:
-        inquiry = Inquiry(problem, question, "search", run, engine_only=bool(facts.solvable))
-        inquiry.count()
-        result = inquiry.result()
+        driver = Driver(problem, question, "search", run, engine_only=bool(facts.solvable))
+        driver.count()
+        result = driver.result()
         if result.cost is not None:
             facts.solvable = True
         if result.status == "optimal":
             facts.cost = result.cost
-        if not result.complete:
-            raise LimitReached(result.reason)
+        if result._stop is not None:
+            raise LimitReached(result._stop)
         return result
 
     # Free moves can make plans too many to count, and two are enough to rule out uniqueness.
@@ -172,7 +180,5 @@ def _search_for_plans(facts: Analysis, problem: Problem, run: Run) -> None:
 def _noting_limits(facts: Analysis) -> Iterator[None]:
     try:
         yield
-    except LimitReached as limit:
-        facts.limit = facts.limit or str(limit)
-    except MemoryError:
-        facts.limit = facts.limit or "the machine ran out of memory"
+    except (LimitReached, MemoryError) as error:
+        facts.limit = facts.limit or stop_text(stop_of(error))

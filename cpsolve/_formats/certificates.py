@@ -5,12 +5,16 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from cpsolve._analysis.conserved.quantity import Feature, Quantity, Vector
+from cpsolve._analysis.invariants.quantity import Feature, Quantity, Vector
 from cpsolve._core import limits
+from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import read_text, replacing
+from cpsolve._core.outcomes import (
+    Limit,
+    Stop,
+)
 from cpsolve._core.rules import State
-from cpsolve._core.run import LimitReached
 from cpsolve._task.task import Task, Variable
 
 FORMAT, VERSION = "cpsolve-certificate", 1
@@ -166,5 +170,5 @@ def _write(path: Path, pieces: Iterable[str]) -> None:
         for piece in pieces:
             size += file.write(piece.encode(errors="backslashreplace"))
             if size > limits.MAX_FILE_BYTES:
-                raise LimitReached(f"it would pass the limit of {limits.MAX_FILE_BYTES >> 20} MB")
+                raise LimitReached(Stop(Limit.FILE_SIZE, limits.MAX_FILE_BYTES))
         file.write(b"\n")

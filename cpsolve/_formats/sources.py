@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import read_text
+from cpsolve._core.progress import Phase
 from cpsolve._core.run import Run
 from cpsolve._formats.pddl.grounding import ground
 from cpsolve._formats.pddl.text import PddlFile, check_types, read_pddl
@@ -47,10 +48,10 @@ class SasSource(FileSource):
         self._text = read_text(path)
 
     def compile(self, run: Run) -> Problem:
-        run.phase = "reading the task"
+        run.progress.phase = Phase.READING
         with _without_collector():
-            task = read_sas(self._text, self.name, self._paths[0], run)
-            return compile_sas(task._replace(mutexes=proven_mutexes(task, run)), run)
+            task = read_sas(self._text, self.name, self._paths[0], run.budget)
+            return compile_sas(task._replace(mutexes=proven_mutexes(task, run.budget)), run.budget)
 
 
 class PddlSource(FileSource):
@@ -63,9 +64,12 @@ class PddlSource(FileSource):
         self._problem = problem
 
     def compile(self, run: Run) -> Problem:
-        run.phase = "grounding the task"
+        run.progress.phase = Phase.GROUNDING
         with _without_collector():
-            return compile_sas(ground(self._domain, self._problem, run), run)
+            task, proof = ground(self._domain, self._problem, run)
+            problem = compile_sas(task, run.budget)
+        problem.proof = proof
+        return problem
 
 
 @contextmanager

@@ -14,8 +14,8 @@ from weakref import WeakKeyDictionary
 
 from ortools.sat.python import cp_model_helper
 
+from cpsolve._core.budget import Budget
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.run import Run
 from cpsolve._sat.formula import Formula
 
 _helper: Any = cp_model_helper
@@ -52,36 +52,43 @@ class Outcome:
     solution: Solution | None
     is_proven: bool  # that the solution is optimal, or that there is none
     work: float = 0  # in CP-SAT's deterministic seconds, which do not depend on the machine
+    conflicts: int = 0
 
 
 def solve(
     formula: Formula,
-    run: Run,
+    budget: Budget,
     parameters: Parameters = CLAUSAL,
     on_solution: Callable[[Solution], None] | None = None,
     on_bound: Callable[[int], None] | None = None,
+    while_waiting: Callable[[], None] = lambda: None,
 ) -> Outcome:
     """Find a solution, the best one if there is an objective.
 
     The outcome is unproven only if the parameters set a limit. The run's own limits raise.
     """
-    job = _Solve(formula, run, {"num_workers": 1, **parameters}, on_solution)
+    job = _Solve(formula, budget, {"num_workers": 1, **parameters}, on_solution)
     if on_bound is not None:
         job.report_bounds_to(on_bound)
     with job:
         while not job.done.wait(_POLL_SECONDS):
-            run.check()
+            budget.check()
+            while_waiting()
     response = job.response()
     has_solution = response.status in (_Status.OPTIMAL, _Status.FEASIBLE)
     return Outcome(
         solution=list(response.solution) if has_solution else None,
         is_proven=response.status in (_Status.OPTIMAL, _Status.INFEASIBLE),
         work=response.deterministic_time,
+        conflicts=response.num_conflicts,
     )
 
 
 def enumerate_solutions(
-    formula: Formula, run: Run, read: Callable[[Solution], T], parameters: Parameters = CLAUSAL
+    formula: Formula,
+    budget: Budget,
+    read: Callable[[Solution], T],
+    parameters: Parameters = CLAUSAL,
 ) -> Generator[T, None, None]:
     """Yield what `read` makes of every solution, once each, as they are found."""
     if formula.objective:
@@ -98,7 +105,7 @@ def enumerate_solutions(
 
     # With a second worker CP-SAT loses and repeats solutions, yet reports success.
     settings = {**parameters, "enumerate_all_solutions": True, "num_workers": 1}
-    job = _Solve(formula, run, settings, keep)
+    job = _Solve(formula, budget, settings, keep)
     with job:
         while True:
             was_done = job.done.is_set()
@@ -109,35 +116,35 @@ def enumerate_solutions(
             has_room.set()
             job.wake.wait(_POLL_SECONDS)
             job.wake.clear()
-            run.check()
+            budget.check()
     if job.response().status not in (_Status.OPTIMAL, _Status.INFEASIBLE):
         raise RuntimeError("CP-SAT ended an enumeration early")
 
 
 def write_proto(formula: Formula, path: str) -> None:
     """Save the model: as text if the path ends in "txt", otherwise in binary."""
-    if not _helper.CpSatHelper.write_model_to_file(_proto(formula, Run()), path):
+    if not _helper.CpSatHelper.write_model_to_file(_proto(formula, Budget()), path):
         raise OSError(f"could not write {path}")
 
 
-def _proto(formula: Formula, run: Run) -> Any:
+def _proto(formula: Formula, budget: Budget) -> Any:
     """Horizons share their first steps, and copying those is much faster than reading them."""
     proto, known = _helper.CpModelProto(), 0
     if formula.stem is not None and formula.estimated_bytes() < _MAX_BYTES_TO_KEEP:
         stem, shared = formula.stem
         if shared >= _stems.get(stem, (0,))[0]:
             known, read = _stems.pop(stem, (0, _helper.CpModelProto()))  # a limit may spoil it
-            _read_into(read, stem.chunks(known, shared), run)
+            _read_into(read, stem.chunks(known, shared), budget)
             known = shared
             _stems[stem] = known, read
             proto.copy_from(read)
-    _read_into(proto, chain(formula.chunks(known, len(formula.parts)), [formula.objective]), run)
+    _read_into(proto, chain(formula.chunks(known, len(formula.parts)), [formula.objective]), budget)
     return proto
 
 
-def _read_into(proto: Any, texts: Iterable[str], run: Run) -> None:
+def _read_into(proto: Any, texts: Iterable[str], budget: Budget) -> None:
     for text in texts:
-        run.check()
+        budget.check()
         if not proto.merge_text_format(text):
             raise RuntimeError("CP-SAT could not read the model that cpsolve wrote")
 
@@ -157,16 +164,16 @@ class _Solve:
     def __init__(
         self,
         formula: Formula,
-        run: Run,
+        budget: Budget,
         parameters: Parameters,
         on_solution: Callable[[Solution], None] | None,
     ) -> None:
-        run.check_memory(formula.estimated_bytes())
+        budget.check_memory(formula.estimated_bytes())
         self.done = threading.Event()
         self.wake = threading.Event()
         self.is_stopping = False
-        self._run = run
-        self._proto = _proto(formula, run)
+        self._budget = budget
+        self._proto = _proto(formula, budget)
         self._result: Any = None
         self._solver = _helper.SolveWrapper()
         settings = _helper.SatParameters()
@@ -199,7 +206,6 @@ class _Solve:
     def _work(self) -> None:
         try:
             self._result = self._solver.solve(self._proto)
-            self._run.effort["conflicts"] += self._result.num_conflicts
         except BaseException as error:
             self._result = error
         finally:

@@ -3,8 +3,8 @@
 from itertools import product
 from math import prod
 
+from cpsolve._core.budget import Budget
 from cpsolve._core.rules import State
-from cpsolve._core.run import Run
 from cpsolve._task import build
 from cpsolve._task.build import FALSE
 from cpsolve._task.evaluate import as_function
@@ -14,7 +14,7 @@ from cpsolve._task.task import Task
 _FEW_STATES = 20_000  # trying these is quicker than importing the solver
 
 
-def find_state(task: Task, condition: Expr, run: Run) -> State | None:
+def find_state(task: Task, condition: Expr, budget: Budget) -> State | None:
     """None is a proof that there is no such state."""
     if condition is FALSE:
         return None
@@ -22,7 +22,7 @@ def find_state(task: Task, condition: Expr, run: Run) -> State | None:
     if prod(task.variables[index].size for index in involved) <= _FEW_STATES:
         values = _by_trial(task, conditions, permutations, involved)
     else:
-        values = _by_solver(task, conditions, permutations, involved, run)
+        values = _by_solver(task, conditions, permutations, involved, budget)
     if values is None:
         return None
     return tuple(values.get(index, value) for index, value in enumerate(task.starts[0]))
@@ -55,7 +55,7 @@ def _by_solver(
     conditions: list[Expr],
     permutations: list[tuple[int, ...]],
     involved: list[int],
-    run: Run,
+    budget: Budget,
 ) -> dict[int, int] | None:
     from cpsolve._sat.encoder import Encoder, integer_cell
     from cpsolve._sat.formula import Formula
@@ -70,5 +70,5 @@ def _by_solver(
         encoder.require(condition)
     for cells in permutations:
         formula.all_different([variables[index] for index in cells])
-    solution = solve(formula, run, {"symmetry_level": 0}).solution
+    solution = solve(formula, budget, {"symmetry_level": 0}).solution
     return None if solution is None else {i: solution[v] for i, v in variables.items()}

@@ -1,25 +1,113 @@
-"""A model in both of its forms."""
+"""A problem: its plain rules, and a Task if one can be built."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from cpsolve._core.budget import Budget
+from cpsolve._core.outcomes import NoTask, Obstacle, Proof
 from cpsolve._core.rules import Rules, State
 from cpsolve._core.run import Run
-from cpsolve._task.task import Task
+from cpsolve._task.task import Task, Variable
 
 
-@dataclass(frozen=True)
+class TaskBuilder(ABC):
+    """Derives a Task from rules that are Python code. Such a Task is never fully trusted."""
+
+    @abstractmethod
+    def build(self, budget: Budget) -> Task | NoTask:
+        """The audited Task, or why there is none.
+
+        When the budget ends this raises LimitReached, and the next call goes on from there. When
+        it has returned, it returns the same again at once.
+        """
+
+    @abstractmethod
+    def seconds_left(self) -> float:
+        """A guess, from the work so far, of how long `build` still needs."""
+
+    @abstractmethod
+    def given_up(self) -> NoTask:
+        """What to report if `build` is not called again: where its time went."""
+
+    @abstractmethod
+    def audit(self, task: Task, states: Iterable[State], budget: Budget) -> NoTask | None:
+        """Compare the Task with the rules in these reachable states and in their neighbours."""
+
+    @abstractmethod
+    def is_current(self) -> bool:
+        """Whether all that the rules read besides the state is as it was when it was traced."""
+
+
 class Problem:
-    rules: Rules
-    task: Task
+    """The rules are the truth. The Task is the same problem as data, which makes engines fast."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        source: Task | TaskBuilder | NoTask,
+        variables: Sequence[Variable] | None = None,
+        proof: Proof | None = None,
+    ) -> None:
+        self.rules = rules
+        self.builder = source if isinstance(source, TaskBuilder) else None
+        self.no_task = source if isinstance(source, NoTask) else None
+        self._task = source if isinstance(source, Task) else None
+        # What the codes of a state stand for. None if they are not all bounded integers.
+        self.variables = variables if self._task is None else self._task.variables
+        self._was_wanted = False
+        self.proof = proof  # where reading the problem has already shown that it has no plan
+
+    @property
+    def has_task(self) -> bool:
+        """Whether it has one yet."""
+        return self._task is not None
+
+    @property
+    def task(self) -> Task:
+        """For code that was promised a Task, such as an engine that declares its need."""
+        assert self._task is not None
+        return self._task
+
+    def build_task(self, budget: Budget) -> Task | None:
+        """The Task, or None with the cause in `no_task`. After a limit, a new call goes on."""
+        if self._task is None and self.no_task is None and self.builder is not None:
+            self._was_wanted = True
+            built = self.builder.build(budget)
+            if isinstance(built, NoTask):
+                self.no_task = built
+            else:
+                self._task = replace(built, starts=tuple(self.rules.starts))
+        return self._task
+
+    def why_no_task(self) -> NoTask | None:
+        """What stopped tracing, or held it up. None if there is a Task, or none was wanted."""
+        if self.no_task is None and self._task is None and self._was_wanted and self.builder:
+            return self.builder.given_up()
+        return self.no_task
+
+    def drop_task(self, why: NoTask) -> None:
+        self._task, self.no_task = None, why
 
     def starting_from(self, starts: Iterable[State]) -> "Problem":
         """The same problem from other starts, which must be reachable from the present ones."""
-        rules = copy(self.rules)
-        rules.starts = tuple(dict.fromkeys(starts))
-        return Problem(rules, replace(self.task, starts=rules.starts))
+        moved = copy(self)
+        moved.rules = copy(self.rules)
+        moved.rules.starts = tuple(dict.fromkeys(starts))
+        if self._task is not None:
+            moved._task = replace(self._task, starts=moved.rules.starts)
+        return moved
+
+    def __getstate__(self) -> dict[str, object]:
+        """A worker gets the Task as it is, and traces nothing."""
+        no_task = self.no_task or (None if self.has_task else NoTask(Obstacle.TOO_SLOW))
+        return {**vars(self), "builder": None, "no_task": no_task}
+
+    def __copy__(self) -> "Problem":
+        twin = object.__new__(Problem)
+        vars(twin).update(vars(self))
+        return twin
 
 
 class Source(ABC):

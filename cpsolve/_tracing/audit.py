@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
+from cpsolve._core.budget import Budget
 from cpsolve._core.errors import ModelError
 from cpsolve._core.rules import Refusal, State
-from cpsolve._core.run import Run
-from cpsolve._modeling.puzzle import Predicate
-from cpsolve._modeling.rules import PuzzleRules
+from cpsolve._model.puzzle import Predicate
+from cpsolve._model.rules import PuzzleRules
 from cpsolve._sat.witness import find_state
 from cpsolve._task import build
 from cpsolve._task.evaluate import as_function, evaluate
@@ -38,9 +38,9 @@ def not_deterministic(name: str, place: str | None) -> ModelError:
 
 
 class Auditor:
-    def __init__(self, rules: PuzzleRules, variables: Sequence[Expr], run: Run) -> None:
+    def __init__(self, rules: PuzzleRules, variables: Sequence[Expr], budget: Budget) -> None:
         self._rules = rules
-        self._run = run
+        self._budget = budget
         self._sampler = Sampler(variables, rules.layout.permutations.values(), rules.starts)
 
     def predicate(self, task: Task, predicate: Predicate, trace: Trace[Expr], budget: int) -> None:
@@ -81,11 +81,11 @@ class Auditor:
         states: Iterable[State],
         if_erratic: ModelError,
     ) -> None:
-        if failing and (state := find_state(task, build.any_of(failing), self._run)) is not None:
+        if failing and (state := find_state(task, build.any_of(failing), self._budget)) is not None:
             plain(state)  # raises the user's mistake, unless only the stand-ins caused it
             raise Unfaithful(state, is_failure=True)
         for state in states:
-            self._run.check()
+            self._budget.check()
             try:
                 expected = plain(state)
             except ModelError:

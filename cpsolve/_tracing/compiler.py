@@ -1,20 +1,25 @@
 """Compiles a Puzzle to a Task, and refuses it unless the two agree."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 from cpsolve._core import limits
+from cpsolve._core.budget import Budget
 from cpsolve._core.errors import ModelError
-from cpsolve._core.run import Run
-from cpsolve._modeling.puzzle import Function, Predicate, Puzzle
-from cpsolve._modeling.rules import PuzzleRules
+from cpsolve._core.outcomes import (
+    NoTask,
+    Obstacle,
+)
+from cpsolve._core.rules import State
+from cpsolve._model.puzzle import Function, Predicate
+from cpsolve._model.rules import PuzzleRules
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
 from cpsolve._task.expr import Expr
-from cpsolve._task.problem import Problem
+from cpsolve._task.problem import TaskBuilder
 from cpsolve._task.task import Move, Rule, Task, Variable
 from cpsolve._tracing.audit import Auditor, Unfaithful, not_deterministic
 from cpsolve._tracing.invariants import prove_invariants
@@ -27,21 +32,41 @@ T = TypeVar("T")
 _AUDIT_BUDGET = 10_000  # plain runs of one rule, shared among its moves
 
 
-def compile_puzzle(puzzle: Puzzle, run: Run) -> Problem:
-    rules = PuzzleRules(puzzle)
-    task = _Compiler(rules, run).compile()
-    prove_invariants(task, rules, run)
-    return Problem(rules, task)
+class PuzzleTracer(TaskBuilder):
+    def __init__(self, rules: PuzzleRules, variables: tuple[Variable, ...]) -> None:
+        self._rules = rules
+        self._built: Task | None = None
+        self._spent = 0.0
+
+    def build(self, budget: Budget) -> Task | NoTask:
+        if self._built is None:
+            whole = budget._parent or budget
+            task = _Compiler(self._rules, whole).compile()
+            prove_invariants(task, self._rules, whole)
+            self._built = task
+        return self._built
+
+    def seconds_left(self) -> float:
+        return 0
+
+    def given_up(self) -> NoTask:
+        return NoTask(Obstacle.TOO_SLOW)
+
+    def audit(self, task: Task, states: Iterable[State], budget: Budget) -> NoTask | None:
+        return None
+
+    def is_current(self) -> bool:
+        return False
 
 
 class _Compiler:
     first_mode = Mode.FORKING
 
-    def __init__(self, rules: PuzzleRules, run: Run) -> None:
+    def __init__(self, rules: PuzzleRules, budget: Budget) -> None:
         self._rules = rules
-        self._run = run
-        self._tracer = Tracer(rules.layout, run)
-        self._auditor = Auditor(rules, self._tracer.variables, run)
+        self._budget = budget
+        self._tracer = Tracer(rules.layout, budget)
+        self._auditor = Auditor(rules, self._tracer.variables, budget)
         self._modes: dict[int, Mode] = {}  # by function: what one of its moves needed, all get
 
     def compile(self) -> Task:

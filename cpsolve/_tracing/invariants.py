@@ -1,9 +1,9 @@
 """Proves a model's invariants by induction, or shows the move that breaks one."""
 
+from cpsolve._core.budget import Budget
 from cpsolve._core.errors import ModelError
 from cpsolve._core.rules import Refusal
-from cpsolve._core.run import Run
-from cpsolve._modeling.rules import PuzzleRules
+from cpsolve._model.rules import PuzzleRules
 from cpsolve._sat.witness import find_state
 from cpsolve._task import build
 from cpsolve._task.build import FALSE
@@ -12,13 +12,13 @@ from cpsolve._task.knowledge import Contradiction, Knowledge
 from cpsolve._task.task import Case, Task
 
 
-def prove_invariants(task: Task, rules: PuzzleRules, run: Run) -> None:
+def prove_invariants(task: Task, rules: PuzzleRules, budget: Budget) -> None:
     """The starts were checked on plain values. What remains is that every move keeps each claim."""
     for claim, declared in zip(task.invariants, rules.invariants, strict=True):
         for index, move in enumerate(task.moves):
-            run.check()
+            budget.check()
             broken = build.any_of(_breaks(task, case, claim.condition) for case in move.cases)
-            before = find_state(task, broken, run)
+            before = find_state(task, broken, budget)
             if before is not None:
                 after = rules.apply(before, index)
                 assert not isinstance(after, Refusal)

@@ -6,8 +6,8 @@ from math import prod
 from typing import Any, Generic, TypeVar
 
 from cpsolve._core import limits
+from cpsolve._core.budget import Budget
 from cpsolve._core.errors import ModelError, caller_place
-from cpsolve._core.run import Run
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
 from cpsolve._task.evaluate import tabulate
@@ -56,10 +56,10 @@ class Explorer(Generic[T]):
         leaf: Callable[["Path"], T],
         join: Callable[[Sequence[Expr], Sequence[T]], T],
         siblings: Siblings,
-        run: Run,
+        budget: Budget,
         max_paths: int,
     ) -> None:
-        self._leaf, self._join, self._run = leaf, join, run
+        self._leaf, self._join, self._budget = leaf, join, budget
         self.siblings = siblings
         self.forks: list[_Fork] = []
         self._max_paths = max_paths
@@ -69,7 +69,7 @@ class Explorer(Generic[T]):
 
     def explore(self) -> T:
         while True:
-            self._run.check()
+            self._budget.check()
             path = Path(self)
             try:
                 result = self._leaf(path)
@@ -98,7 +98,7 @@ class Explorer(Generic[T]):
     def spend_question(self) -> None:
         self._questions_left -= 1
         if self._questions_left % 256 == 0:
-            self._run.check()
+            self._budget.check()
             if self._questions_left < 0:
                 raise TooManyPaths(caller_place())
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from types import CellType, CodeType, FunctionType
 
 from cpsolve._core.errors import is_user_code
-from cpsolve._modeling.state import require
+from cpsolve._model.state import require
 from cpsolve._tracing.transformer import BUILTINS, MERGER, Transformer
 
 Definition = ast.FunctionDef | ast.Lambda

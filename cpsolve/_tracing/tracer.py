@@ -8,11 +8,11 @@ from itertools import repeat
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from cpsolve._core import limits
-from cpsolve._core.run import Run
-from cpsolve._modeling.fields import Scalar
-from cpsolve._modeling.layout import Layout, changed
-from cpsolve._modeling.puzzle import Function
-from cpsolve._modeling.state import Refused, StateView
+from cpsolve._core.budget import Budget
+from cpsolve._model.fields import Scalar
+from cpsolve._model.layout import Layout, changed
+from cpsolve._model.puzzle import Function
+from cpsolve._model.state import Refused, StateView
 from cpsolve._task import build
 from cpsolve._task.build import FALSE
 from cpsolve._task.expr import Expr
@@ -49,9 +49,9 @@ class _WrongResult(Exception):
 
 
 class Tracer:
-    def __init__(self, layout: Layout, run: Run) -> None:
+    def __init__(self, layout: Layout, budget: Budget) -> None:
         self._layout = layout
-        self._run = run
+        self._budget = budget
         self.variables = [build.var(i, s._low, s._high) for i, s in enumerate(layout.scalars)]
         self._permutations = [[self.variables[i] for i in c] for c in layout.permutations.values()]
         self.siblings = siblings_of(self._permutations)
@@ -129,7 +129,9 @@ class Tracer:
                 return on_failure
 
         max_paths = _FEW_PATHS if mode is Mode.FORKING else limits.MAX_PATHS
-        return Trace(Explorer(leaf, join, self.siblings, self._run, max_paths).explore(), failing)
+        return Trace(
+            Explorer(leaf, join, self.siblings, self._budget, max_paths).explore(), failing
+        )
 
     def _symbols(self, path: Path) -> list[Any]:
         """A stand-in for each variable. Every path needs its own, so this is a hot spot."""

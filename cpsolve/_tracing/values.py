@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from cpsolve._core import limits
-from cpsolve._modeling.state import Undecided
+from cpsolve._model.state import Undecided
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
 from cpsolve._task.evaluate import tabulate

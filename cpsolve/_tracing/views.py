@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cpsolve._modeling.state import Row, Slice, StateView
+from cpsolve._model.state import Row, Slice, StateView
 from cpsolve._task import build
 from cpsolve._task.expr import Expr
 from cpsolve._tracing.values import Symbol, boolean, equality, number, plain

@@ -8,7 +8,7 @@ import pytest
 import cpsolve
 from benchmarks.answers import OUT_OF_TIME, RIGHT, WRONG, Row, read_rows
 from cpsolve._core.run import Run
-from cpsolve._solving.compiling import compile_model
+from cpsolve._solve.problems import task_problem
 
 FAMILIES = [
     *("jugs", "missionaries", "jealous-husbands", "wolf-goat-cabbage", "bridge", "hanoi"),
@@ -56,6 +56,6 @@ def test_verdicts(output, verdict):
 def test_the_textbook_baseline_is_correct(name, plans):
     from benchmarks import textbook_encoding
 
-    task = compile_model(cpsolve.load(name), Run()).task
+    task = task_problem(cpsolve.load(name), Run()).task
     routes = list(textbook_encoding.plans(task, wants_all=True))
     assert len(set(routes)) == len(routes) == plans

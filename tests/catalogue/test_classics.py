@@ -8,7 +8,7 @@ import pytest
 
 import cpsolve
 from cpsolve._engines.registry import ENGINES
-from cpsolve._modeling.rules import PuzzleRules
+from cpsolve._model.rules import PuzzleRules
 from tests.crosscheck.reference import Graph
 
 on_every_engine = pytest.mark.parametrize("engine", ENGINES)

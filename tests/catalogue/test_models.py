@@ -7,8 +7,8 @@ import pytest
 
 import cpsolve
 from cpsolve._engines.registry import ENGINES
-from cpsolve._modeling.rules import PuzzleRules
-from cpsolve._solving.loading import catalogue
+from cpsolve._model.rules import PuzzleRules
+from cpsolve._solve.loading import catalogue
 
 # A small instance, its optimal cost by hand or by formula, its fields and one of its moves.
 SMALL = {

@@ -4,11 +4,13 @@ from itertools import product
 from math import prod
 from random import Random
 
+from cpsolve._core.budget import Budget
 from cpsolve._core.question import Scope
 from cpsolve._core.rules import Refusal
 from cpsolve._core.run import Run
-from cpsolve._solving.compiling import compile_model
-from cpsolve._solving.inquiry import Inquiry
+from cpsolve._solve.choice import EngineChoice
+from cpsolve._solve.driver import Driver
+from cpsolve._solve.problems import task_problem
 from cpsolve._task.evaluate import evaluate
 from tests.crosscheck.reference import Graph, answer
 from tests.crosscheck.samples import Sample
@@ -26,25 +28,25 @@ def assert_agrees(model, question, engine, modes=("list", "count"), time_limit=6
     if isinstance(model, Sample):
         problem, graph = model.problem, model.graph
     else:
-        problem = compile_model(model, Run())
+        problem = task_problem(model, Run())
         graph = Graph(problem.rules)
     expected = answer(graph, question)
     for mode in modes:
         if mode == "count" and question.scope is Scope.ONE:
             continue
-        run = Run(time_limit)
-        inquiry = Inquiry(
+        run = Run(Budget(time_limit))
+        driver = Driver(
             problem, question, engine if isinstance(engine, str) else "dfs", run, engine_only=True
         )
         if not isinstance(engine, str):
-            inquiry.engine_type = engine
+            driver.choice = EngineChoice(driver.choice.name, kind=engine)
         costs = _costs_due(expected, question)
-        plans = list(inquiry.plans()) if mode == "list" else inquiry.count()
-        if not inquiry.complete:
-            raise OutOfTime(f"no answer: {inquiry.stop_reason}")
+        plans = list(driver.plans()) if mode == "list" else driver.count()
+        if not driver.complete:
+            raise OutOfTime(f"no answer: {driver.stop_reason}")
         if mode == "list":
             _check_listing(plans, expected, costs, question)
-        _check_result(inquiry, costs, graph)
+        _check_result(driver, costs, graph)
 
 
 def _identity(route, question):
@@ -68,13 +70,15 @@ def _check_listing(plans, expected, costs, question):
     assert found == costs, f"the plans cost {found}, not {costs}; not listed: {lost[:3]}"
 
 
-def _check_result(inquiry, costs, graph):
-    result, question, run = inquiry.result(), inquiry.question, inquiry.run
+def _check_result(driver, costs, graph):
+    result, question, run = driver.result(), driver.question, driver.run
     assert result.count == len(costs), f"counted {result.count}, not {len(costs)}"
-    assert not (run.unsolvable and graph.goals), f"a false proof: {run.unsolvable}"
+    assert not (run.progress.proof and graph.goals), f"a false proof: {run.progress.proof}"
     if costs:
         assert (result.status, result.cost) == ("optimal", costs[0]), f"{result}, not {costs[0]}"
-        assert run.lower_bound <= costs[0], f"the bound {run.lower_bound} exceeds {costs[0]}"
+        assert run.progress.lower_bound <= costs[0], (
+            f"the bound {run.progress.lower_bound} exceeds {costs[0]}"
+        )
     else:
         is_bounded = question.min_cost or {question.max_length, question.max_cost} != {None}
         assert result.status == ("no-plan" if is_bounded else "unsolvable"), result

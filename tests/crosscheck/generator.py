@@ -8,7 +8,7 @@ import re
 from textwrap import indent
 from types import SimpleNamespace
 
-from cpsolve._modeling.rules import PuzzleRules
+from cpsolve._model.rules import PuzzleRules
 from tests.crosscheck import shapes, statements
 from tests.crosscheck.expressions import HELPERS, Writer
 from tests.crosscheck.reference import Graph, TooLarge

@@ -5,8 +5,8 @@ from functools import cached_property
 from hashlib import sha1
 
 from cpsolve._core.run import Run
-from cpsolve._modeling.rules import PuzzleRules
-from cpsolve._solving.compiling import compile_model
+from cpsolve._model.rules import PuzzleRules
+from cpsolve._solve.problems import task_problem
 from tests.crosscheck.reference import Graph
 
 
@@ -36,7 +36,7 @@ class Sample:
 
     @cached_property
     def problem(self):
-        return compile_model(self.puzzle, Run())
+        return task_problem(self.puzzle, Run())
 
     def __repr__(self):
         return f"Sample('''\n{self.source}''', has_source={self.has_source})"

@@ -6,7 +6,7 @@ from cpsolve._core.question import Scope
 from cpsolve._engines.cpsat import horizon
 from cpsolve._engines.cpsat.step import StepEncoding
 from cpsolve._sat.encoder import Encoder
-from cpsolve._solving.replay import WrongPlanError
+from cpsolve._solve.replay import WrongPlanError
 from cpsolve._task import build
 from tests.crosscheck import assert_agrees
 from tests.crosscheck.agreement import OutOfTime

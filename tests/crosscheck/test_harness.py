@@ -9,7 +9,7 @@ import pytest
 import cpsolve
 from cpsolve._core.question import Question, Scope
 from cpsolve._engines.dfs import DepthFirstEngine
-from cpsolve._modeling.rules import PuzzleRules
+from cpsolve._model.rules import PuzzleRules
 from tests.crosscheck import assert_agrees
 from tests.crosscheck.reference import Graph, TooLarge, answer
 from tests.crosscheck.shrinking import shrink
@@ -72,14 +72,14 @@ class MissesTheBest(DepthFirstEngine):
 
 class OverstatesItsBound(DepthFirstEngine):
     def plans(self):
-        self.run.prove_bound(3)
+        self.run.progress.prove_bound(3)
         yield from super().plans()
 
 
 class CallsTooMuchUnsolvable(DepthFirstEngine):
     def plans(self):
         if self.question.horizon is not None:
-            self.run.unsolvable = "nothing lies within the horizon"
+            self.run.progress.proof = "nothing lies within the horizon"
         yield from super().plans()
 
 

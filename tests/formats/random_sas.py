@@ -4,7 +4,7 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 from cpsolve._formats.sas.compiling import compile_sas
 from cpsolve._formats.sas.model import Derived, Effect, Operator, SasTask, SasVariable
 from cpsolve._formats.sas.mutexes import proven_mutexes
@@ -18,8 +18,8 @@ randoms = st.integers(0, 2**48).map(Random)
 def problem_of(task):
     """What cpsolve makes of a task, or of the text of one."""
     if isinstance(task, str):
-        task = read_sas(task, "task", "task.sas", Run())
-    return compile_sas(task._replace(mutexes=proven_mutexes(task, Run())), Run())
+        task = read_sas(task, "task", "task.sas", Budget())
+    return compile_sas(task._replace(mutexes=proven_mutexes(task, Budget())), Budget())
 
 
 def random_task(rng, most_derived=3):

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from benchmarks.harness import available_cores, markdown_table, measure
 from benchmarks.peers import instances, results
 from benchmarks.peers.report import Report
+from cpsolve._core.budget import Budget
 from cpsolve._core.run import Run
 from cpsolve._formats.export.lowering import to_sas
 from cpsolve._formats.sources import open_source
@@ -50,7 +51,7 @@ def test_the_clingo_planner_is_optimal(case):
     problem = problem_of(case[0])
     graph = Graph(problem.rules)
     if graph.goals:
-        plan = planner.Planner(to_sas(problem.task, Run())).best_plan()
+        plan = planner.Planner(to_sas(problem.task, Budget())).best_plan()
         assert sum(step.cost for step in plan) == graph.cheapest_costs()[problem.rules.starts[0]]
 
 

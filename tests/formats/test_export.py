@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given, settings
 
 import cpsolve
+from cpsolve._core.budget import Budget
 from cpsolve._core.question import Question, Scope
 from cpsolve._core.run import Run
 from cpsolve._formats.export import lowering, rewriting
 from cpsolve._formats.pddl.writer import pddl_texts
 from cpsolve._formats.sas.writer import sas_text
-from cpsolve._solving.compiling import compile_model
+from cpsolve._solve.problems import task_problem
 from tests.crosscheck import cases
 from tests.crosscheck.reference import Graph, answer
 from tests.formats.random_sas import problem_of, random_case, randoms
@@ -26,8 +27,8 @@ puzzle_cases = cases(scope=Scope.ALL, min_cost=0).filter(
 
 
 def exported(problem, form):
-    task = rewriting.with_one_start(rewriting.without_forbidden(problem.task, Run()))
-    return form(task, Run())
+    task = rewriting.with_one_start(rewriting.without_forbidden(problem.task, Budget()))
+    return form(task, Budget())
 
 
 def assert_same_plans(problem, copy, question, by_label=True):
@@ -78,10 +79,10 @@ def test_a_puzzle_keeps_its_plans_in_pddl(form, tmp_path_factory, case):
 
 
 def test_flags_stand_in_for_sets_of_values_that_would_multiply_operators(monkeypatch):
-    problem = compile_model(cpsolve.load("hanoi", disks=5, pegs=4), Run())
+    problem = task_problem(cpsolve.load("hanoi", disks=5, pegs=4), Run())
     monkeypatch.setattr(lowering, "FEW", 100)
     monkeypatch.setattr(lowering, "ROOMY", 100)
-    sas = lowering.to_sas(problem.task, Run())
+    sas = lowering.to_sas(problem.task, Budget())
     assert (len(sas.operators), lowering.form_of(sas)) == (5 * 4 * 3, "plain STRIPS")
     assert_same_plans(problem, problem_of(sas_text(sas)), Question(horizon=1))
     assert cpsolve.solve(problem_of(sas), engine="search").cost == 13

@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 
+from cpsolve._core.outcomes import (
+    Argument,
+    Proof,
+)
 from cpsolve._core.question import Route
 from cpsolve._engines.cpsat.closure import ClosedSet
 from cpsolve._engines.cpsat.counting import Counting
@@ -40,16 +44,18 @@ class CheapestPlan:
         try:
             self._grow_horizon()
         except ClosedSet:
-            self._run.unsolvable = "no goal is among the states that the moves can reach"
+            self._run.progress.proof = Proof(Argument.NO_REACHABLE_GOAL)
         return self._best
 
     def _grow_horizon(self) -> None:
         stride = 1
         while True:
             if self._encoding.deepen_if_slow():
-                bound = self._run.lower_bound
+                bound = self._run.progress.lower_bound
                 self._narrow_the_gap()
-                stride = stride if self._run.lower_bound == bound else 1  # the new one may be exact
+                stride = (
+                    stride if self._run.progress.lower_bound == bound else 1
+                )  # the new one may be exact
             if self._is_settled():
                 return
             shortest = self._shortest()
@@ -57,10 +63,9 @@ class CheapestPlan:
             # Ordering speeds up proofs but hides plans, so it waits until there is one.
             horizon = self._encoding.horizon(length, is_ordered=self._best is not None)
             horizon.end_at_first_goal(shortest)
-            with self._run.calling(self._try_closure):
-                limit = None if self._study.is_deep else _SHALLOW_WORK
-                outcome = self._optimise(horizon, self._study.unit_cost is not None, limit)
-                self._try_closure()
+            limit = None if self._study.is_deep else _SHALLOW_WORK
+            outcome = self._optimise(horizon, self._study.unit_cost is not None, limit)
+            self._try_closure()
             if not outcome.is_proven:
                 continue
             self._covered = length
@@ -69,11 +74,11 @@ class CheapestPlan:
             stride = max(1, round(length * (self._encoding.levers.growth - 1)))
 
     def _try_closure(self) -> None:
-        if self._best is None:
+        if self._best is None and self._question.exactly is None:
             self._encoding.try_closure()
 
     def _shortest(self) -> int:
-        least = self._study.least_length(self._run.lower_bound)
+        least = self._study.least_length(self._run.progress.lower_bound)
         return self._study.next_length(max(least, self._covered + 1))
 
     def _longest(self, otherwise: int) -> int:
@@ -84,17 +89,19 @@ class CheapestPlan:
         """Whether the bounds leave no room for a cheaper plan. This also raises the lower one."""
         study, run = self._study, self._run
         if study.is_hopeless:
-            run.unsolvable = "the goal cannot be reached, even ignoring how moves interfere"
+            run.progress.proof = Proof(Argument.RELAXATION)
             return True
         self._prove_bound(study.least_cost())
         self._prove_bound(self._shortest() * study.least_move_cost)
-        if self._max_cost is not None and self._max_cost < run.lower_bound:
+        if self._max_cost is not None and self._max_cost < run.progress.lower_bound:
             return True
         return self._shortest() > self._longest(self._shortest())
 
     def _prove_bound(self, cost: int) -> None:
         """No plan of interest is cheaper. The best so far is not of interest, and may be."""
-        self._run.prove_bound(cost if self._max_cost is None else min(cost, self._max_cost + 1))
+        self._run.progress.prove_bound(
+            cost if self._max_cost is None else min(cost, self._max_cost + 1)
+        )
 
     def _is_exhausted(self, length: int, work: float) -> bool:
         """Whether no longer plan is of interest, where its length alone does not show that."""
@@ -106,11 +113,11 @@ class CheapestPlan:
         if self._encoding.may_go_on(length, self._max_cost, True, self._proof_work):
             return False
         if self._max_cost is None:
-            self._run.unsolvable = f"no loop-free path of {length} moves leaves the start"
+            self._run.progress.proof = Proof(Argument.LONGEST_PATH, length)
         return True
 
     def _optimise(self, horizon: Horizon, proves_bound: bool, work: float | None = None) -> Outcome:
-        total = horizon.bound_cost(self._run.lower_bound, self._max_cost)
+        total = horizon.bound_cost(self._run.progress.lower_bound, self._max_cost)
         horizon.formula.minimize([(1, total)])
         most = horizon.formula.bounds[total][1]
 
@@ -125,10 +132,13 @@ class CheapestPlan:
         tuned = {**CLAUSAL, "use_objective_lb_search": proves_bound}
         tuned["use_sat_inprocessing"] = len(self._study.live_cases) <= _FEW_CASES
         parameters = tuned if self._encoding.levers.tuned_solver else {}
-        parameters["num_workers"] = self._run.jobs
+        parameters["num_workers"] = self._run.budget.jobs
         if work is not None:
             parameters["max_deterministic_time"] = work
-        outcome = solve(horizon.formula, self._run, parameters, keep, note)
+        outcome = solve(
+            horizon.formula, self._run.budget, parameters, keep, note, self._try_closure
+        )
+        self._run.progress.effort["conflicts"] += outcome.conflicts
         if outcome.solution is not None:
             keep(outcome.solution)
             if outcome.is_proven:
@@ -143,7 +153,8 @@ class CheapestPlan:
         if (most is None or len(route.moves) <= most) and (
             self._max_cost is None or cost <= self._max_cost
         ):
-            self._run.incumbent = self._best = route
+            self._best = route
+            self._run.progress.offer(route, cost)
             self._max_cost = cost - 1
 
     def _narrow_the_gap(self) -> None:
@@ -151,7 +162,7 @@ class CheapestPlan:
         encoding, levers = self._encoding, self._encoding.levers
         if not self._is_settled() and (counting := encoding.counting) is not None:
             self._count_operators(counting)
-            is_promising = 2 * counting.bound >= self._run.lower_bound
+            is_promising = 2 * counting.bound >= self._run.progress.lower_bound
             if is_promising and not self._is_settled() and counting.add_pairs():
                 self._count_operators(counting)
         if levers.parallel and encoding.has_independent_moves and not self._is_settled():
@@ -165,13 +176,15 @@ class CheapestPlan:
         """The cheapest counts bound the cost. If they can be put in order, that plan is optimal."""
         deadline = self._encoding.seconds + _COUNTING_SECONDS
         for bound, uses in counting.solutions(_COUNTING_WORK):
-            is_tight = bound >= self._run.lower_bound
+            is_tight = bound >= self._run.progress.lower_bound
             self._prove_bound(bound)
             if uses is not None and is_tight and not self._is_settled():
                 route = sequenced(self._study, uses, _SEQUENCING_WORK)
                 if route is not None:
                     self._offer(route)
-            is_useless = 2 * bound < self._run.lower_bound or (uses is not None and not is_tight)
+            is_useless = 2 * bound < self._run.progress.lower_bound or (
+                uses is not None and not is_tight
+            )
             if self._is_settled() or is_useless or self._encoding.seconds > deadline:
                 return
 

@@ -8,6 +8,10 @@ from collections.abc import Generator, Iterator, Sequence
 from math import factorial, prod
 
 from cpsolve._analysis.independence import period, rotations
+from cpsolve._core.outcomes import (
+    Argument,
+    Proof,
+)
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
 from cpsolve._sat.encoder import Cell, Encoder, integer_cell, is_true, one_hot_cell
@@ -74,23 +78,23 @@ class CommutingModel:
         run, question = self._run, self._question
 
         def keep(solution: Sequence[int]) -> None:
-            run.incumbent = self._route(solution)
+            run.progress.incumbent = self._route(solution)
 
         cheapest = self._formula.copy()
         cheapest.minimize(self._cost)
-        solution = solve(cheapest, run, _PARAMETERS, keep, run.prove_bound).solution
+        solution = solve(cheapest, run.budget, _PARAMETERS, keep, run.progress.prove_bound).solution
         if solution is None:
             if question.horizon is None and question.max_cost is None:
-                run.unsolvable = "the moves commute, and no combination of them reaches a goal"
+                run.progress.proof = Proof(Argument.COMMUTING_MOVES)
             return
         keep(solution)
         cost = sum(weight * solution[x] for weight, x in self._cost)
-        run.prove_bound(cost)
+        run.progress.prove_bound(cost)
         if question.scope is Scope.ONE:
             yield self._route(solution)
             return
         self._formula.linear(self._cost, cost, cost)
-        yield from enumerate_solutions(self._formula, run, self._route, _PARAMETERS)
+        yield from enumerate_solutions(self._formula, run.budget, self._route, _PARAMETERS)
 
     def _route(self, solution: Sequence[int]) -> Route:
         start = next(state for state, x in self._starts.items() if is_true(x, solution))

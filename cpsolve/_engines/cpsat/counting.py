@@ -25,10 +25,12 @@ _ARC_BUDGET = 4_000
 class Counting:
     def __init__(self, study: Study) -> None:
         self._study = study
-        self._costs = {index: study.outline.operators[index].cost for index in study.operators}
-        self._finder = LandmarkFinder(study.sets, study.operators, study.run)
+        self._costs = {index: study.abstraction.operators[index].cost for index in study.operators}
+        self._finder = LandmarkFinder(study.sets, study.operators, study.run.budget)
         self._landmarks = [landmark for _, landmark in study.landmarks]
-        self._projector = Projector(study.outline, study.operators, self._can_hold, study.run)
+        self._projector = Projector(
+            study.abstraction, study.operators, self._can_hold, study.run.budget
+        )
         # Nothing limits the uses of a free move, and a variable must have a limit. So with free
         # moves there are no flows, and a variable says only whether its operator is used.
         self._has_flows = study.least_move_cost > 0
@@ -63,7 +65,7 @@ class Counting:
             formula.minimize(cost)
             parameters = {**_LINEAR, "max_deterministic_time": work}
             note = None if tried else self._note_bound
-            outcome = solve(formula, self._study.run, parameters, on_bound=note)
+            outcome = solve(formula, self._study.run.budget, parameters, on_bound=note)
             if outcome.solution is None:
                 yield self.bound, None
                 return
@@ -91,7 +93,7 @@ class Counting:
         formula.minimize((-1, x) for x in uses.values())
         bounds = [-most]
         parameters = {**_LINEAR, "max_deterministic_time": work}
-        outcome = solve(formula, self._study.run, parameters, on_bound=bounds.append)
+        outcome = solve(formula, self._study.run.budget, parameters, on_bound=bounds.append)
         if not outcome.is_proven:
             return -max(bounds)
         return -1 if outcome.solution is None else sum(outcome.solution[x] for x in uses.values())

@@ -74,8 +74,8 @@ class Encoding:
         return self._unrollings[key]
 
     def horizon(self, length: int, is_ordered: bool) -> Horizon:
-        self.run.horizon = length
-        self.run.effort["horizons tried"] += 1
+        self.run.progress.horizon = length
+        self.run.progress.effort["horizons tried"] += 1
         return Horizon(self.unrolling(is_ordered=is_ordered), length)
 
     def _reachable(self) -> Closure:
@@ -109,12 +109,12 @@ class Encoding:
             horizon.bound_cost(0, max_cost, is_prefix=True)
         parameters = {**CLAUSAL, "max_deterministic_time": work}
         if max_cost is not None:  # cost alone often settles it, and much sooner
-            outcome = solve(horizon.formula, self.run, parameters)
+            outcome = solve(horizon.formula, self.run.budget, parameters)
             if outcome.solution is None:
                 return not outcome.is_proven
             states = horizon.states(outcome.solution)
             if len(set(states)) == len(states):
                 return True
         horizon.forbid_loops(self.few_states)
-        outcome = solve(horizon.formula, self.run, parameters)
+        outcome = solve(horizon.formula, self.run.budget, parameters)
         return outcome.solution is not None or not outcome.is_proven

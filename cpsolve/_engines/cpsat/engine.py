@@ -26,7 +26,7 @@ class CpSatEngine(Engine):
         if best is None:
             return
         cost = sum(task.moves[move].cost for move in best.moves)
-        self.run.prove_bound(cost)
+        self.run.progress.prove_bound(cost)
         if self.question.scope is Scope.ONE:
             yield best
         else:

@@ -20,7 +20,7 @@ def sequenced(study: Study, uses: dict[int, int], work: float) -> Route | None:
     """A plan that uses each operator at most so often, if one is quickly found."""
     allowed: Counter[int] = Counter()
     for index, times in uses.items():
-        allowed[study.outline.operators[index].case] += times
+        allowed[study.abstraction.operators[index].case] += times
     cases = {id(study.cases[case][1]): times for case, times in allowed.items()}
     moves = [
         m._replace(cases=tuple(c for c in m.cases if id(c) in cases)) for m in study.task.moves
@@ -35,7 +35,7 @@ def sequenced(study: Study, uses: dict[int, int], work: float) -> Route | None:
     for case in part.live_cases:
         times = cases[id(part.cases[case][1])]
         horizon.formula.linear([(1, chosen) for chosen in horizon.uses(case)], None, times)
-    outcome = solve(horizon.formula, study.run, {**CLAUSAL, "max_deterministic_time": work})
+    outcome = solve(horizon.formula, study.run.budget, {**CLAUSAL, "max_deterministic_time": work})
     return None if outcome.solution is None else horizon.route(outcome.solution)
 
 
@@ -48,10 +48,12 @@ def ever_cheaper_plans(unrolling: Unrolling, max_cost: int | None, work: float) 
         horizon = Horizon(unrolling, length)
         horizon.end_at_first_goal(0)
         if max_cost is not None:
-            total = horizon.bound_cost(study.run.lower_bound, max_cost)
+            total = horizon.bound_cost(study.run.progress.lower_bound, max_cost)
             horizon.formula.minimize([(1, total)])
         limit = work / 2 if max_cost is None else work / 3
-        outcome = solve(horizon.formula, study.run, {**CLAUSAL, "max_deterministic_time": limit})
+        outcome = solve(
+            horizon.formula, study.run.budget, {**CLAUSAL, "max_deterministic_time": limit}
+        )
         work -= outcome.work + 0.01 + _WORK_PER_BYTE * horizon.formula.estimated_bytes()
         if outcome.solution is None:
             misses += max_cost is not None or not outcome.is_proven

@@ -3,12 +3,12 @@
 from functools import cached_property, reduce
 from operator import or_
 
+from cpsolve._analysis.abstraction import abstraction_of
 from cpsolve._analysis.estimates import Estimate, additive_estimate
 from cpsolve._analysis.factsets import FactSets, bits
 from cpsolve._analysis.grounding import grounded
+from cpsolve._analysis.h2 import Pairs, compatible_pairs
 from cpsolve._analysis.landmarks import LandmarkFinder
-from cpsolve._analysis.mutexes import Pairs, compatible_pairs
-from cpsolve._analysis.outline import outline_of
 from cpsolve._analysis.parity import length_parity
 from cpsolve._analysis.reachability import Layers, layers
 from cpsolve._core.run import Run
@@ -32,28 +32,32 @@ class Study:
     def _take(self, task: Task) -> None:
         self.task = task
         self.cases = list(task.cases())
-        self.outline = outline_of(task, self.run)
-        self.sets = FactSets(self.outline)
-        self._prune(list(range(len(self.outline.operators))), self.sets.everything)
+        self.abstraction = abstraction_of(task, self.run.budget)
+        self.sets = FactSets(self.abstraction)
+        self._prune(list(range(len(self.abstraction.operators))), self.sets.everything)
 
     def deepen(self) -> None:
         self.is_deep = True
-        if self.levers.grounding and (ground := grounded(self.task, self.run)) is not None:
+        if self.levers.grounding and (ground := grounded(self.task, self.run.budget)) is not None:
             self._take(ground)
         if self.levers.mutexes and len(self.sets.facts) <= _MAX_PAIR_FACTS:
-            self.pairs = compatible_pairs(self.sets, self.operators, self.run)
+            self.pairs = compatible_pairs(self.sets, self.operators, self.run.budget)
             self._prune(self.pairs.operators, self.pairs.possible & self.possible)
         if self.levers.landmarks and not self.is_hopeless:
-            finder = LandmarkFinder(self.sets, self.operators, self.run)
+            finder = LandmarkFinder(self.sets, self.operators, self.run.budget)
             self.landmarks = list(finder.cost_disjoint())
 
     def _prune(self, usable: list[int], allowed: int) -> None:
         """Keep the facts and operators that lie between a start and a goal."""
         sets, run = self.sets, self.run
         if self.levers.reachability:
-            self.forward = layers(sets.forward, usable, reduce(or_, sets.starts), allowed, run)
+            self.forward = layers(
+                sets.forward, usable, reduce(or_, sets.starts), allowed, run.budget
+            )
             allowed = sum(1 << fact for fact in self.forward.facts)
-            self.backward = layers(sets.backward, self.forward.operators, sets.goal, allowed, run)
+            self.backward = layers(
+                sets.backward, self.forward.operators, sets.goal, allowed, run.budget
+            )
         else:
             everything = Layers(dict.fromkeys(bits(allowed), 0), dict.fromkeys(usable, 0))
             self.forward = self.backward = everything
@@ -61,7 +65,7 @@ class Study:
         self.possible = sum(1 << fact for fact in self.backward.facts)
         self.estimate: Estimate = {}
         if self.levers.estimate:
-            self.estimate = additive_estimate(self.outline, self.operators, run)
+            self.estimate = additive_estimate(self.abstraction, self.operators, run.budget)
         for feature, table in self.estimate.items():
             self.possible &= ~sets.whole[feature] | sets.mask(feature, table)
         self.starts = [i for i, start in enumerate(sets.starts) if not start & ~self.possible]
@@ -74,7 +78,7 @@ class Study:
     def _by_case(self, found: Layers) -> dict[int, int]:
         least: dict[int, int] = {}
         for index in self.operators:
-            case, depth = self.outline.operators[index].case, found.operators[index]
+            case, depth = self.abstraction.operators[index].case, found.operators[index]
             least[case] = min(least.get(case, depth), depth)
         return least
 
@@ -104,7 +108,7 @@ class Study:
 
     def least_cost(self) -> int:
         estimates = (
-            sum(table[self.outline.starts[start][f]] for f, table in self.estimate.items())
+            sum(table[self.abstraction.starts[start][f]] for f, table in self.estimate.items())
             for start in self.starts
         )
         shares = sum(share for share, _ in self.landmarks)
@@ -114,7 +118,7 @@ class Study:
         """The landmarks by case, if they say more about the start than the estimate does."""
         if sum(share for share, _ in self.landmarks) < self.least_cost():
             return []
-        operators = self.outline.operators
+        operators = self.abstraction.operators
         return [(share, {operators[i].case for i in group}) for share, group in self.landmarks]
 
     def least_length(self, cost: int) -> int:
@@ -140,4 +144,8 @@ class Study:
 
     @cached_property
     def parity(self) -> int | None:
-        return length_parity(self.sets, self.operators, self.run) if self.levers.parity else None
+        return (
+            length_parity(self.sets, self.operators, self.run.budget)
+            if self.levers.parity
+            else None
+        )

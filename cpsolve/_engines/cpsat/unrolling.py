@@ -58,9 +58,9 @@ class Unrolling:
         """A fresh formula with this many steps."""
         run = self.study.run
         size = self._state_stencil.size + self._step_stencil.size
-        run.check_memory(BYTES_PER_CHARACTER * size * length)
+        run.budget.check_memory(BYTES_PER_CHARACTER * size * length)
         while len(self.steps) < length:
-            run.check()
+            run.budget.check()
             self._add_step()
         return self._formula.prefix(*self._sizes[length])
 

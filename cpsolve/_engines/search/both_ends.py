@@ -1,5 +1,6 @@
 """Breadth-first search from both ends, for optimal plans."""
 
+from cpsolve._core.outcomes import Argument, Proof
 from cpsolve._core.question import Route
 from cpsolve._engines.search.frontier import GREATEST_COST, BreadthFirst
 from cpsolve._engines.search.kernels.meeting import Finding, find_shared, find_twin
@@ -74,10 +75,10 @@ class BothEnds(BreadthFirst):
     def states_to_expand(self, states: int) -> int:
         return states if self._backward is None else states // 4
 
-    def proof_of_absence(self) -> str:
+    def proof_of_absence(self) -> Proof:
         if self.search.bound == NEVER:
             return super().proof_of_absence()
-        return "searching back from the goal never reaches the start"
+        return Proof(Argument.BACKWARD_SEARCH)
 
     def _take_turn(self, backward: BreadthFirst) -> None:
         side, other = (backward, self) if self._is_going_back else (self, backward)

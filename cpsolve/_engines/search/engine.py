@@ -4,10 +4,14 @@ from collections.abc import Generator, Iterator
 from functools import cached_property
 from itertools import accumulate
 
+from cpsolve._core.outcomes import (
+    NoTask,
+)
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
 from cpsolve._engines.base import Engine
 from cpsolve._engines.search.frontier import GREATEST_COST, Frontier
+from cpsolve._engines.search.jit.runtime import Runtime
 from cpsolve._engines.search.kernels.progress import ALL_EDGES, PARENTS, TIGHT_EDGES
 from cpsolve._engines.search.kernels.queue import NEVER
 from cpsolve._engines.search.plan_graph import PlanGraph
@@ -15,13 +19,18 @@ from cpsolve._engines.search.portfolio import Portfolio
 from cpsolve._engines.search.settings import Settings
 from cpsolve._engines.search.space import Space
 from cpsolve._engines.search.unordered import unordered_plans
-from cpsolve._native.runtime import Runtime
 from cpsolve._task.problem import Problem
+from cpsolve._task.task import Task
 
 _KEEPS = {Scope.ONE: PARENTS, Scope.OPTIMAL: TIGHT_EDGES, Scope.ALL: ALL_EDGES}
 
 
-class SearchEngine(Engine):
+def obstacle_to(task: Task) -> NoTask | None:
+    """Why compiled search cannot take the task, if it cannot."""
+    return None
+
+
+class CompiledSearch(Engine):
     def __init__(
         self, problem: Problem, question: Question, run: Run, settings: Settings | None = None
     ) -> None:
@@ -95,9 +104,9 @@ class SearchEngine(Engine):
                 yield PlanGraph(frontier, self._ceiling)
             elif (
                 search.bound > max(search.best_cost, ceiling + 1, self.question.min_cost)
-                and self.run.effort["states expanded"] > 2 * expanded
+                and self.run.progress.effort["states expanded"] > 2 * expanded
             ):
-                expanded, ceiling = self.run.effort["states expanded"], search.bound - 1
+                expanded, ceiling = self.run.progress.effort["states expanded"], search.bound - 1
                 yield PlanGraph(frontier, ceiling)
 
     def _search_optimum(self) -> Frontier | None:
@@ -157,11 +166,11 @@ class SearchEngine(Engine):
         run, search, horizon = self.run, frontier.search, self.question.horizon
         if search.best_cost == NEVER and frontier.is_exhausted:
             if not frontier.space.counts_steps:
-                run.unsolvable = frontier.proof_of_absence()
+                run.progress.proof = frontier.proof_of_absence()
             return
-        run.prove_bound(max(min(frontier.bound, search.best_cost), frontier.space.floor))
+        run.progress.prove_bound(max(min(frontier.bound, search.best_cost), frontier.space.floor))
         is_better = search.best_cost < min(self._incumbent_cost, self._ceiling + 1)
         if is_better and search.keeps == PARENTS and not frontier.is_done:
             route, self._incumbent_cost = frontier.best_route(), search.best_cost
             if horizon is None or len(route.moves) <= horizon:
-                run.incumbent = route
+                run.progress.offer(route, search.best_cost)

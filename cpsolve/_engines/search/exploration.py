@@ -7,14 +7,14 @@ from functools import cached_property
 from cpsolve._core.rules import State
 from cpsolve._core.run import Run
 from cpsolve._engines.search.frontier import GREATEST_COST, BreadthFirst
+from cpsolve._engines.search.jit.language import Bytes, Words
+from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
 from cpsolve._engines.search.kernels import graph as kernels
 from cpsolve._engines.search.kernels.progress import ALL_EDGES, GOAL
 from cpsolve._engines.search.kernels.queue import NEVER
 from cpsolve._engines.search.plan_graph import PlanGraph, distances_to_goal
 from cpsolve._engines.search.settings import Settings
 from cpsolve._engines.search.space import Space
-from cpsolve._native.language import Bytes, Words
-from cpsolve._native.runtime import Runtime, buffer_of
 from cpsolve._task.task import Task
 
 

@@ -3,9 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
+from cpsolve._core.budget import LimitReached
+from cpsolve._core.outcomes import (
+    Argument,
+    Limit,
+    Proof,
+    Stop,
+)
 from cpsolve._core.question import Route
 from cpsolve._core.rules import State
-from cpsolve._core.run import LimitReached
+from cpsolve._engines.search.jit.language import Ints, Words
+from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
 from cpsolve._engines.search.kernels import store as stores
 from cpsolve._engines.search.kernels.best_first import Agenda, best_first
 from cpsolve._engines.search.kernels.breadth_first import Layers, breadth_first
@@ -24,8 +32,6 @@ from cpsolve._engines.search.kernels.queue import NEVER, RECENT, Queue
 from cpsolve._engines.search.kernels.tracing_back import find_moves
 from cpsolve._engines.search.space import Space
 from cpsolve._engines.search.storage import MAX_ITEMS, index_room, rebuild_index
-from cpsolve._native.language import Ints, Words
-from cpsolve._native.runtime import Runtime, buffer_of
 from cpsolve._task.evaluate import evaluate
 
 GREATEST_COST = NEVER // 2
@@ -46,7 +52,7 @@ class Frontier(ABC):
         self._adopt_machine()
         self._make_room(len(space.task.starts) + 1)
         for number, start in enumerate(space.task.starts):
-            self.runtime.run.check()
+            self.runtime.run.budget.check()
             self._add_start(number, start)
         self.runtime.over(search.store.count, stores.refill, search.store)
 
@@ -80,21 +86,18 @@ class Frontier(ABC):
         self._make_room(search.batch.capacity)
         expanded = search.expanded
         self._slice()
-        self.runtime.run.effort["states expanded"] += search.expanded - expanded
+        self.runtime.run.progress.effort["states expanded"] += search.expanded - expanded
         if GREATEST_COST < search.bound < NEVER:
-            raise LimitReached("the costs of plans went past 64 bits")
+            raise LimitReached(Stop(Limit.COST_RANGE))
 
     def states_to_expand(self, states: int) -> int:
         """About how many it takes to search a space of so many."""
         return states
 
-    def proof_of_absence(self) -> str:
-        count = self.search.store.count
+    def proof_of_absence(self) -> Proof:
         if self.space.is_trimmed:
-            return "no sequence of the moves that bear on the goal reaches it"
-        if count == 1:
-            return "the start is not a goal, and no move leads away from it"
-        return f"none of the {count:,} reachable states is a goal"
+            return Proof(Argument.RELEVANT_MOVES)
+        return Proof(Argument.CLOSED_SET, self.search.store.count)
 
     def state(self, number: int) -> State:
         store = self.search.store
@@ -129,7 +132,7 @@ class Frontier(ABC):
         parent = self.search.parent
         while number >= 0:
             if not number % 4096:
-                self.runtime.run.check()
+                self.runtime.run.budget.check()
             yield number
             number = parent[number]
 
@@ -220,10 +223,10 @@ class BestFirst(Frontier):
         )
         super().__init__(space, keeps, ceiling)
 
-    def proof_of_absence(self) -> str:
+    def proof_of_absence(self) -> Proof:
         if not (self.agenda.databases.count or self.agenda.relaxation.operators):
             return super().proof_of_absence()
-        return "every path from the start ends where even a simplified task has no plan"
+        return Proof(Argument.DEAD_ENDS)
 
     def _slice(self) -> int:
         starts = self.search.store.count - self.agenda.admitted
@@ -252,5 +255,5 @@ def make_queue_room(runtime: Runtime, queue: Queue, more: int) -> None:
 def _enlarged(needed: int) -> int:
     """Grows fast while that is cheap, and then slowly, so that little of the limit lies idle."""
     if needed > MAX_ITEMS:
-        raise LimitReached(f"the search went past {MAX_ITEMS:,} states or edges")
+        raise LimitReached(Stop(Limit.SEARCH_SIZE, MAX_ITEMS))
     return 4 * needed if needed < 2**16 else needed + max(needed // 4, 2**18)

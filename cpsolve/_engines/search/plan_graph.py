@@ -6,13 +6,13 @@ from functools import cached_property
 from cpsolve._core.question import Route
 from cpsolve._core.rules import State
 from cpsolve._engines.search.frontier import Frontier, make_queue_room
+from cpsolve._engines.search.jit.language import Bytes, Ints, Words
+from cpsolve._engines.search.jit.runtime import buffer_of
 from cpsolve._engines.search.kernels import graph as kernels
 from cpsolve._engines.search.kernels.graph import LIMB, Graph, Reversal, Sorting
 from cpsolve._engines.search.kernels.progress import DONE
 from cpsolve._engines.search.kernels.queue import NEVER, Queue
 from cpsolve._engines.search.kernels.walk import Walk, walk_plans
-from cpsolve._native.language import Bytes, Ints, Words
-from cpsolve._native.runtime import buffer_of
 
 _OUTPUT_ITEMS = 2**14
 
@@ -135,7 +135,7 @@ class PlanGraph:
             return places
         known: dict[State, int] = {}
         for node, state in enumerate(map(self._frontier.state, self.graph.state[: len(places)])):
-            self.runtime.run.check()
+            self.runtime.run.budget.check()
             places[node] = known.setdefault(state, len(known))
         return places
 

@@ -4,15 +4,16 @@ from contextlib import suppress
 from math import factorial, inf, prod
 from typing import TYPE_CHECKING
 
+from cpsolve._core.progress import Phase
 from cpsolve._core.rules import State
 from cpsolve._engines.search.both_ends import BothEnds
 from cpsolve._engines.search.entrant import Entrant
 from cpsolve._engines.search.frontier import BestFirst, BreadthFirst, Frontier
+from cpsolve._engines.search.jit.runtime import OutOfMemory
 from cpsolve._engines.search.kernels.patterns import Databases
 from cpsolve._engines.search.kernels.progress import ALL_EDGES
 from cpsolve._engines.search.settings import Strategy
 from cpsolve._engines.search.space import Space
-from cpsolve._native.runtime import OutOfMemory
 from cpsolve._task.task import Task
 
 if TYPE_CHECKING:
@@ -110,7 +111,7 @@ class Portfolio:
         if not entrants:
             self._add_estimates(samples, seconds)
         if not entrants:
-            self._space.runtime.run.check_memory(2**62)
+            self._space.runtime.run.budget.check_memory(2**62)
 
     def _add_estimates(self, samples: list[State], seconds: float) -> None:
         self._estimates_due = inf
@@ -125,9 +126,9 @@ class Portfolio:
         from cpsolve._engines.search.estimates.choosing import PatternChooser
 
         run, clock = self._space.runtime.run, self._space.runtime.clock
-        if run.time_limit is not None:
-            seconds = min(seconds, (run.time_limit - run.elapsed) / 4)
-        phase, run.phase = run.phase, "building pattern databases"
+        if run.budget.time_limit is not None:
+            seconds = min(seconds, (run.budget.time_limit - run.budget.elapsed) / 4)
+        phase, run.progress.phase = run.progress.phase, Phase.PATTERN_DATABASES
         with suppress(OutOfMemory):
             self._chooser = self._chooser or PatternChooser(self._space)
             began = clock()
@@ -137,7 +138,7 @@ class Portfolio:
                 self._databases = databases
             if "patterns" in self._entrants:
                 self._entrants["patterns"].charge(clock() - began, databases is not None)
-        run.phase = phase
+        run.progress.phase = phase
         if "patterns" in self._entrants:
             self._improvement_due = 2 * self._entrants["patterns"].seconds + _BLIND_SECONDS
         elif "blind" in self._entrants:  # larger patterns may yet be of use

@@ -34,7 +34,7 @@ def reversed_task(task: Task, run: Run, seconds: float = inf) -> Task | None:
     for move in task.moves:
         cases: list[Case] = []
         for case in move.cases:
-            run.check()
+            run.budget.check()
             if thread_time() > deadline:
                 raise TimeoutError
             undoings = _undoings(task, case)

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from cpsolve._native.runtime import Mode
+from cpsolve._engines.search.jit.runtime import Mode
 
 Strategy = Literal["blind", "patterns", "landmarks"]
 

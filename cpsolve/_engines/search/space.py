@@ -7,11 +7,11 @@ from time import thread_time
 from cpsolve._analysis.relevance import relevant_part
 from cpsolve._core.question import Question, Scope
 from cpsolve._core.rules import State
+from cpsolve._engines.search.jit.runtime import Runtime
 from cpsolve._engines.search.packing import Packing
 from cpsolve._engines.search.settings import Settings
 from cpsolve._engines.search.splitting import Splitter
 from cpsolve._engines.search.tables import branches_of, make_machine
-from cpsolve._native.runtime import Runtime
 from cpsolve._task import build
 from cpsolve._task.task import Case, Task, Variable
 

@@ -41,7 +41,7 @@ class Splitter:
         """Pieces that need no bytecode, or else the case itself."""
         done, waiting = [], [case]
         while waiting:
-            self._run.check()
+            self._run.budget.check()
             piece = waiting.pop()
             hard = list(_hard_parts(piece))
             if not hard:

@@ -4,10 +4,10 @@ from itertools import accumulate
 from math import prod
 from operator import add, mul
 
+from cpsolve._engines.search.jit.language import Bytes, Ints, Words
+from cpsolve._engines.search.jit.runtime import buffer_of
 from cpsolve._engines.search.kernels.store import FLAGGED, HASHED, RANKED, Store, refill
 from cpsolve._engines.search.space import Space
-from cpsolve._native.language import Bytes, Ints, Words
-from cpsolve._native.runtime import buffer_of
 
 MAX_ITEMS = 2**30  # states or edges; their numbers must fit 32 bits
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from cpsolve._core.run import Run
 from cpsolve._engines.search.assembler import Assembler, Effects
+from cpsolve._engines.search.jit.language import Bytes, Ints, Words
+from cpsolve._engines.search.jit.runtime import buffer_of
 from cpsolve._engines.search.kernels.successors import BLOCK, Machine, Selector
 from cpsolve._engines.search.packing import FULL_WORD, Field, Packing
-from cpsolve._native.language import Bytes, Ints, Words
-from cpsolve._native.runtime import buffer_of
 from cpsolve._task import build
 from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Case, Task
@@ -59,7 +59,7 @@ class _Compiler:
             cases = sorted(cases, key=lambda owned: self._likeness(owned[1]))
         first_edit, first_copy, computed = [0], [0], []
         for _, case in cases:
-            self._run.check()
+            self._run.budget.check()
             computed.append(self._add_effects(case))
             first_edit.append(len(self._edits))
             first_copy.append(len(self._copies))
@@ -136,12 +136,12 @@ class _Compiler:
         members, first_test, tests, programs = [], [0], [], []
         allowed = array("q")
         for number, (_, case) in enumerate(cases):
-            self._run.check()
+            self._run.budget.check()
             untested = [condition for condition in case.guard if not self._is_tested(condition)]
             programs.append(self._assembler.program(untested, computed[number] if computed else ()))
         for begin in range(0, len(cases), BLOCK):
-            self._run.check()
-            self._run.check_memory(8 * (len(allowed) + len(self._assembler.code)))
+            self._run.budget.check()
+            self._run.budget.check_memory(8 * (len(allowed) + len(self._assembler.code)))
             block = [case for _, case in cases[begin : begin + BLOCK]]
             members.append((1 << len(block)) - 1)
             for chunk, table in self._tests(block):

@@ -3,24 +3,24 @@
 import os
 import warnings
 from collections.abc import Mapping
-from math import inf
 from pathlib import Path
 from typing import Any
 
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import write_file
+from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question
 from cpsolve._core.run import Run
 from cpsolve._explain.graph import data, dot
 from cpsolve._explain.graph.layout import lay_out
 from cpsolve._explain.graph.mermaid import as_mermaid
-from cpsolve._explain.graph.phrases import language
 from cpsolve._explain.graph.picture import Picture, compose
 from cpsolve._explain.graph.space import Space, excerpt, explore
-from cpsolve._solving.compiling import Model, compile_model
-from cpsolve._solving.inquiry import Inquiry
-from cpsolve._solving.result import Plan
+from cpsolve._solve.driver import Driver
+from cpsolve._solve.problems import Model, problem_of
+from cpsolve._solve.result import Plan
 from cpsolve._task.problem import Problem
+from cpsolve._wording.phrase import language
 
 FORMATS = {
     ".svg": "svg",
@@ -86,7 +86,7 @@ class Graph:
                 f"{kind.upper()} needs the extra 'draw': run {dot.HOW_TO_DRAW} in a clone of "
                 "cpsolve, or write .dot, .graphml or .mmd"
             )
-        self._run.phase = "exploring the states"
+        self._run.progress.phase = Phase.EXPLORING
         content: str | bytes
         if kind == "graphml":
             space = self._stored()
@@ -129,10 +129,9 @@ class Graph:
 
     def _quick_plan(self) -> Plan | None:
         run = self._run
-        brief = Run(min(_PLAN_SECONDS, (run.time_limit or inf) / 2), run.memory_limit)
-        inquiry = Inquiry(self._problem, Question(), "auto", brief)
-        with brief.calling(run.check):
-            plans = inquiry.result(list(inquiry.plans())).plans
+        brief = Run(run.budget.part(min(_PLAN_SECONDS, run.budget.seconds_left / 2)))
+        driver = Driver(self._problem, Question(), "auto", brief)
+        plans = driver.result(list(driver.plans())).plans
         return plans[0] if plans else None
 
     def _warn_of_part(self, space: Space) -> None:
@@ -150,7 +149,7 @@ def graph(
 ) -> Graph:
     """The graph of the reachable states, written to `output` if that is given."""
     run = Run()
-    made = Graph(compile_model(puzzle, run), max_states, lang, run)
+    made = Graph(problem_of(puzzle, run), max_states, lang, run)
     if output is not None:
         made.save(output)
     return made

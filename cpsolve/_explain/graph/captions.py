@@ -7,8 +7,8 @@ from functools import partial
 from rich.cells import cell_len
 
 from cpsolve._core.rules import Rules, State
-from cpsolve._explain.graph.phrases import ATOMS
 from cpsolve._formats.sas.rules import SasRules
+from cpsolve._wording.graphs import ATOMS
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _ATOM = re.compile(r"[\w-]+\(.*\)")

@@ -5,9 +5,9 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cpsolve._explain.graph import phrases
 from cpsolve._explain.graph.captions import has_costs, node_blocks, state_pattern, state_text
 from cpsolve._explain.graph.space import Arc, Space
+from cpsolve._wording import graphs as phrases
 
 _FEW_RETURNS = 3  # more lines than this back up the page make a tangle
 _MAX_LABELLED = 24  # lines into one row, however they cross

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cpsolve._core.rules import Rules, State
 from cpsolve._core.run import Run
 from cpsolve._explain.graph.captions import node_blocks, width_of
-from cpsolve._solving.result import Plan
+from cpsolve._solve.result import Plan
 
 _NEAR_WIDTH = 80  # characters, in all, of the states that an excerpt shows beside its plan
 _MAX_WALK = 200_000  # steps spent on telling loop-free optimal plans from zero-cost detours
@@ -135,7 +135,7 @@ def explore(
     for start in rules.starts:
         admit(start, 0)
     for source, state in enumerate(states):  # the list grows as it is read
-        run.check()
+        run.budget.check()
         if may_quit and not complete:
             break
         for move, after in rules.successors(state):

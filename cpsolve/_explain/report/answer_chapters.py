@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from cpsolve._core.question import Question, Scope
 from cpsolve._core.rules import Rules, State
 from cpsolve._explain.graph.captions import has_atoms, has_costs, state_pattern
-from cpsolve._explain.report import phrases
 from cpsolve._explain.report.blocks import (
     Block,
     Cell,
@@ -19,10 +18,11 @@ from cpsolve._explain.report.blocks import (
 )
 from cpsolve._explain.report.chapter import Chapter
 from cpsolve._explain.report.operators import fixed_values
-from cpsolve._explain.report.reasons import reason_in
-from cpsolve._solving.result import Plan
+from cpsolve._solve.result import Plan
 from cpsolve._task import build
 from cpsolve._task.evaluate import as_function, evaluate
+from cpsolve._wording import reports as phrases
+from cpsolve._wording.outcomes import proof_text
 
 MAX_STEPS = 300  # of one plan
 _MAX_STATES = 8  # starts, or goals
@@ -147,13 +147,13 @@ class TheAnswer(Chapter):
         answer, drawn = self.study.answer, self.study.drawn
         result = answer.result
         if not result.complete:
-            yield self.say(phrases.STOPPED, reason=reason_in(self.lang, result.reason or ""))
+            yield self.say(phrases.STOPPED, reason=result._reason_in(self.lang))
             if result.status != "optimal" and result.lower_bound:
                 yield self.say(phrases.BOUND, cost=result.lower_bound)
         elif result.length is None:
             if answer.proof:
                 phrase = phrases.WHY if result.status == "unsolvable" else phrases.NOR_ANY
-                yield self.say(phrase, reason=reason_in(self.lang, answer.proof, answer.statements))
+                yield self.say(phrase, reason=proof_text(answer.proof, self.lang))
             if drawn.complete and not drawn.goals:
                 yield self.say(phrases.CLOSED)
         elif answer.question == Question() and drawn.optimal_arcs - drawn.arcs_of(result.plans[0]):

@@ -6,14 +6,16 @@ from typing import Unpack
 
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import write_file
+from cpsolve._core.outcomes import CANCELLED
 from cpsolve._core.run import Run
 from cpsolve._explain.graph.api import format_of
-from cpsolve._explain.graph.phrases import language
 from cpsolve._explain.report.formats import Document
 from cpsolve._explain.report.study import Answer, ask, make_study
-from cpsolve._solving.api import Options, _enforcing, make_inquiry
-from cpsolve._solving.compiling import Model
-from cpsolve._solving.result import Result
+from cpsolve._solve.api import Options, _enforcing, make_driver
+from cpsolve._solve.problems import Model
+from cpsolve._solve.result import Result
+from cpsolve._wording.outcomes import stop_text
+from cpsolve._wording.phrase import language
 
 FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown"}
 
@@ -60,11 +62,11 @@ def report(
     if output is not None:
         format_of(output, FORMATS)
     options.setdefault("engine", "auto")
-    inquiry = make_inquiry(puzzle, options)
-    with _enforcing(inquiry.run):
-        answer = ask(inquiry, bool(options.get("count")), options.get("after"))
+    driver = make_driver(puzzle, options, explains=True)
+    with _enforcing(driver.run):
+        answer = ask(driver, bool(options.get("count")), options.get("after"))
     if answer is None:
-        raise CpsolveError(f"there is nothing to report yet: {inquiry.stop_reason}")
+        raise CpsolveError(f"there is nothing to report yet: {stop_text(driver.stop or CANCELLED)}")
     made = Report(answer, lang, description, Run())
     if output is not None:
         made.save(output)

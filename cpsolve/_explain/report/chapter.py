@@ -8,12 +8,12 @@ from rich.cells import cell_len
 from cpsolve._core.rules import State
 from cpsolve._core.run import Run
 from cpsolve._explain.graph.captions import has_costs, state_text
-from cpsolve._explain.graph.phrases import Phrase
 from cpsolve._explain.graph.picture import Picture, state_name
-from cpsolve._explain.report import phrases
 from cpsolve._explain.report.blocks import Block, Cell, Paragraph, Piece
 from cpsolve._explain.report.formulas import Notation
 from cpsolve._explain.report.study import Study
+from cpsolve._wording import reports as phrases
+from cpsolve._wording.phrase import Phrase
 
 _MAX_STATE_TEXT = 400
 _MAX_DRAWING_LINES = 8  # in a table's row

@@ -13,7 +13,6 @@ from cpsolve._explain.graph.captions import has_costs, printable, value_text
 from cpsolve._explain.graph.layout import lay_out
 from cpsolve._explain.graph.mermaid import as_mermaid
 from cpsolve._explain.graph.picture import Picture, compose, state_name
-from cpsolve._explain.report import phrases
 from cpsolve._explain.report.answer_chapters import MAX_STEPS, TheAnswer, TheProblem, moves_text
 from cpsolve._explain.report.blocks import Block, Paragraph, Piece, Table, table
 from cpsolve._explain.report.classics import name_in
@@ -21,6 +20,7 @@ from cpsolve._explain.report.formulas import Notation
 from cpsolve._explain.report.operator_chapters import OperatorTable, TheGraph
 from cpsolve._explain.report.state_chapters import EveryState, LegalStates
 from cpsolve._explain.report.study import Study
+from cpsolve._wording import reports as phrases
 
 _CHAPTERS = (TheProblem, EveryState, LegalStates, OperatorTable, TheGraph, TheAnswer)
 _PIXELS_PER_POINT = 4 / 3

@@ -5,13 +5,13 @@ from functools import cache
 from typing import NamedTuple
 
 from cpsolve._explain.graph.captions import atom_text, has_atoms, value_text
-from cpsolve._explain.report import phrases
 from cpsolve._explain.report.closed_forms import closed_form
 from cpsolve._task import build
 from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import CONDITIONS, Expr, Op, postorder
 from cpsolve._task.problem import Problem
 from cpsolve._task.task import Task
+from cpsolve._wording import reports as phrases
 
 MAX_TEXT = 240  # characters of one formula; sharing can make the whole of it endless
 _OR, _AND, _RELATION, _SUM, _PRODUCT, _ATOM = range(6)  # how tightly a text binds

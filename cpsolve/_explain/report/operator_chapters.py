@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from cpsolve._explain.report import phrases
 from cpsolve._explain.report.blocks import (
     Block,
     Cell,
@@ -18,6 +17,7 @@ from cpsolve._explain.report.chapter import Chapter
 from cpsolve._explain.report.operators import Operator, Operators
 from cpsolve._task import build
 from cpsolve._task.expr import Expr
+from cpsolve._wording import reports as phrases
 
 _MAX_OPERATORS = 60
 _MAX_CASES, _SAMPLE_CASES = 8, 2

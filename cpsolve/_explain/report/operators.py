@@ -42,7 +42,7 @@ class Operators:
         self._universes: dict[frozenset[int], Universe] = {}
 
     def describe(self, move: Move) -> Operator:
-        self._run.check()
+        self._run.budget.check()
         precondition = self._shortened(_either([build.all_of(case.guard) for case in move.cases]))
         outcomes = self._outcomes(move, precondition)
         exact = precondition
@@ -65,7 +65,7 @@ class Operators:
         known = build.conjuncts(precondition)
         outcomes = []
         for effects, cases in guards.items():
-            self._run.check()
+            self._run.budget.check()
             when = build.all_of(
                 part for part in build.conjuncts(_either(cases)) if part not in known
             )

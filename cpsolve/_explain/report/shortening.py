@@ -81,7 +81,7 @@ class Universe:
     def _measured(self, conditions: Iterable[Expr]) -> list[Expr]:
         listed = list(dict.fromkeys(conditions))
         if new := [condition for condition in listed if condition not in self._sets]:
-            self._run.check()
+            self._run.budget.check()
             columns = zip(*map(as_function(new), reversed(self._states)), strict=True)
             for condition, column in zip(new, columns, strict=True):
                 self._sets[condition] = int("".join(map(str, column)), 2)
@@ -120,7 +120,7 @@ class Universe:
         """One conjunction, grown by information gain as rule learners do."""
         term: list[Expr] = []
         while unwanted:
-            self._run.check()
+            self._run.budget.check()
             purity = wanted.bit_count() / (wanted | unwanted).bit_count()
             gains = {
                 test: kept * log2(kept / ((wanted | unwanted) & holds).bit_count() / purity)

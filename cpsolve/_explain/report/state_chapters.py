@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from cpsolve._core.rules import State
-from cpsolve._explain.graph.phrases import GOAL, START
 from cpsolve._explain.graph.space import Space
-from cpsolve._explain.report import phrases
 from cpsolve._explain.report.blocks import (
     Block,
     Cell,
@@ -23,6 +21,8 @@ from cpsolve._explain.report.chapter import Chapter
 from cpsolve._explain.report.classics import name_in
 from cpsolve._explain.report.states import Census, Objection, count_states
 from cpsolve._explain.report.study import MAX_ROWS
+from cpsolve._wording import reports as phrases
+from cpsolve._wording.graphs import GOAL, START
 
 _MAX_LISTED = 300  # states written side by side
 _MAX_STRUCK_ROWS = 32  # more are grouped by rule

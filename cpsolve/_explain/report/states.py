@@ -69,7 +69,7 @@ def _solutions(task: Task, demands: Sequence[Expr], run: Run) -> list[State]:
             problem.addConstraint(_as_constraint(demand, scope), scope)
     states = []
     for solution in problem.getSolutionIter():
-        run.check()
+        run.budget.check()
         states.append(tuple(solution[index] for index in range(len(task.variables))))
     return sorted(states)
 

@@ -5,14 +5,21 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cpsolve._analysis.conserved.statements import Statement
+from cpsolve._core.budget import LimitReached
+from cpsolve._core.outcomes import (
+    Argument,
+    Limit,
+    Proof,
+    Stop,
+)
 from cpsolve._core.question import Question
 from cpsolve._core.rules import State
-from cpsolve._core.run import LimitReached, Run
+from cpsolve._core.run import Run
 from cpsolve._explain.graph.space import Space, excerpt, explore
 from cpsolve._explain.report.states import Census, take_census
-from cpsolve._solving.inquiry import Inquiry
-from cpsolve._solving.result import Plan, Result
+from cpsolve._solve.driver import Driver
+from cpsolve._solve.result import Plan, Result
+from cpsolve._solve.variant import Moves
 from cpsolve._task.problem import Problem
 
 MAX_ROWS = 250  # of the state table
@@ -29,8 +36,7 @@ class Answer:
     is_count: bool
     after: str | None
     result: Result  # with the first plans only
-    proof: str | None  # that no plan of any length exists
-    statements: list[Statement] | None  # the sums that the proof speaks of, if it is of that kind
+    proof: Proof | None  # that no plan of any length exists
     sizes: Counter[tuple[int, int]]  # plans by cost and length
     endings: Counter[State]
 
@@ -51,35 +57,35 @@ class Study:
     size: GraphSize | None  # None if it could not be counted in time
 
 
-def ask(inquiry: Inquiry, is_count: bool, after: str | None) -> Answer | None:
+def ask(driver: Driver, is_count: bool, after: Moves | None) -> Answer | None:
     """Put the question. None if a limit came before the model was even compiled."""
     shown: list[Plan] = []
     sizes: Counter[tuple[int, int]] = Counter()
     endings: Counter[State] = Counter()
     if is_count:
-        inquiry.count()
+        driver.count()
     else:
-        with closing(inquiry.plans()) as plans:
+        with closing(driver.plans()) as plans:
             for plan in plans:
                 if len(shown) < MAX_SHOWN_PLANS:
                     shown.append(plan)
                 sizes[plan.cost, len(plan._path) - 1] += 1
                 endings[plan._path[-1]] += 1
-                if inquiry.found == MAX_LISTED_PLANS:
-                    inquiry.run.stop(f"a report lists at most {MAX_LISTED_PLANS:,} plans")
-    if inquiry.problem is None:
+                if driver.found == MAX_LISTED_PLANS:
+                    driver.run.budget.stop(Stop(Limit.REPORT_PLANS, MAX_LISTED_PLANS))
+    if driver.problem is None:
         return None
-    result = inquiry.result(None if is_count else shown)
-    proof = result.reason if result.status == "unsolvable" else inquiry.run.unsolvable
-    refuter = inquiry.refuter
-    sums = refuter.statements if refuter and refuter.quantities is not None else None
-    return Answer(
-        inquiry.problem, inquiry.question, is_count, after, result, proof, sums, sizes, endings
-    )
+    result = driver.result(None if is_count else shown)
+    proof = result._proof
+    after = after if after is None or isinstance(after, str) else " ".join(after)
+    if proof is None and result.status == "unsolvable":
+        proof = Proof(Argument.NO_REACHABLE_GOAL)
+    return Answer(driver.problem, driver.question, is_count, after, result, proof, sizes, endings)
 
 
 def make_study(answer: Answer, run: Run) -> Study:
     rules, plans = answer.problem.rules, answer.result.plans
+    answer.problem.build_task(run.budget)
     census = take_census(answer.problem.task, run)
     space = explore(rules, MAX_ROWS, run, may_quit=True)
     drawn = space
@@ -96,11 +102,10 @@ def _count_graph(answer: Answer, run: Run) -> GraphSize | None:
     from cpsolve._engines.search import exploration
 
     seconds = _COUNTING_SECONDS if answer.result.complete else _COUNTING_SECONDS / 10
-    brief = Run(seconds, min(run.memory_limit, _COUNTING_BYTES))
+    brief = Run(run.budget.part(seconds, min(run.budget.memory_limit, _COUNTING_BYTES)))
     try:
-        with brief.calling(run.check):
-            found = exploration.explore(answer.problem.task, brief)
-            return GraphSize(found.reachable, found.edges, found.dead_ends, found.depths)
+        found = exploration.explore(answer.problem.task, brief)
+        return GraphSize(found.reachable, found.edges, found.dead_ends, found.depths)
     except (LimitReached, MemoryError):
-        run.check()
+        run.budget.check()
         return None

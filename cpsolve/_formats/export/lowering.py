@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import prod
 
+from cpsolve._core.budget import Budget
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.run import Run
 from cpsolve._formats.export import rewriting
 from cpsolve._formats.export.compact import CompactForm
 from cpsolve._formats.export.positions import by_position
@@ -22,7 +22,7 @@ ROOMY = 30_000  # operators that any planner can take
 FEW = 2_000  # operators that slow no planner down
 
 
-def to_sas(task: Task, run: Run) -> SasTask:
+def to_sas(task: Task, budget: Budget) -> SasTask:
     """STRIPS, which every heuristic takes, if it is small; else conditional effects and axioms."""
     for variable in task.variables:
         if variable.size > MAX_VALUES:
@@ -30,11 +30,11 @@ def to_sas(task: Task, run: Run) -> SasTask:
                 f"cannot export {task.name}: SAS and PDDL list every value, and {variable.name} "
                 f"has {variable.size:,}, past the limit of {MAX_VALUES:,}; narrow its range"
             )
-    task = rewriting.with_one_start(rewriting.without_forbidden(task, run))
+    task = rewriting.with_one_start(rewriting.without_forbidden(task, budget))
     if not any(_is_hopeless(task, case) for _, case in task.cases()):
         for form in (as_strips, as_compact):
             with suppress(OverBudgetError):
-                return form(task, run)
+                return form(task, budget)
     raise CpsolveError(
         f"cannot export {task.name}: SAS and PDDL have no arithmetic, and spelling its rules "
         f"out value by value takes more than {MAX_PIECES:,} operators, effects and axioms; "
@@ -49,12 +49,12 @@ def form_of(sas: SasTask) -> str:
     return f"with {' and '.join(features)}" if features else "plain STRIPS"
 
 
-def as_strips(task: Task, run: Run) -> SasTask:
+def as_strips(task: Task, budget: Budget) -> SasTask:
     """For a task with one start and no forbidden states."""
-    budget = ROOMY + min(MAX_PIECES, sum(_least_size(task, case) for _, case in task.cases()))
-    task = rewriting.with_flags(task, _sets_to_flag(task), run)
-    task = rewriting.with_plain_goal(task, run)
-    splitter = Splitter(task, budget, run)
+    allowance = ROOMY + min(MAX_PIECES, sum(_least_size(task, case) for _, case in task.cases()))
+    task = rewriting.with_flags(task, _sets_to_flag(task), budget)
+    task = rewriting.with_plain_goal(task, budget)
+    splitter = Splitter(task, allowance, budget)
     operators = tuple(
         Operator(name, conditions, tuple(Effect((), *fact) for fact in effects), move.cost)
         for name, move in zip(_names(task), task.moves, strict=True)
@@ -67,11 +67,11 @@ def as_strips(task: Task, run: Run) -> SasTask:
     return sas
 
 
-def as_compact(task: Task, run: Run) -> SasTask:
+def as_compact(task: Task, budget: Budget) -> SasTask:
     """For a task with one start and no forbidden states."""
     if task.goal.op is Op.CONST:
-        task = rewriting.with_flags(task, [task.goal], run)
-    form = CompactForm(task, Splitter(task, MAX_PIECES, run))
+        task = rewriting.with_flags(task, [task.goal], budget)
+    form = CompactForm(task, Splitter(task, MAX_PIECES, budget))
     operators = tuple(
         Operator(
             name,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 from cpsolve._task import build
 from cpsolve._task.evaluate import evaluate
 from cpsolve._task.expr import Expr, Op
@@ -14,12 +14,12 @@ def is_fact(condition: Expr) -> bool:
     return condition.op is Op.IN and len(condition.data) == 1
 
 
-def without_forbidden(task: Task, run: Run) -> Task:
+def without_forbidden(task: Task, budget: Budget) -> Task:
     """Each case checks the rules that its effects could break."""
     allowed = [part for r in task.forbidden for part in build.conjuncts(build.negate(r.condition))]
 
     def guarded(case: Case) -> Case:
-        run.check()
+        budget.check()
         at_risk = (part for part in allowed if not part.variables.isdisjoint(case.effects))
         checks = [build.substitute(part, case.effects) for part in at_risk]
         return case._replace(guard=build.conjuncts(build.all_of([*case.guard, *checks])))
@@ -56,20 +56,20 @@ def with_one_start(task: Task) -> Task:
     )
 
 
-def with_plain_goal(task: Task, run: Run) -> Task:
+def with_plain_goal(task: Task, budget: Budget) -> Task:
     """Flags make the goal a list of facts, with at least one."""
     # With "4 in any jug", a move then need not test every value of the jugs that it leaves alone.
     choices = [c for part in build.conjuncts(task.goal) if part.op is Op.OR for c in part.args]
-    task = with_flags(task, (c for c in choices if c.op is Op.IN and _size(c.args[0]) > 3), run)
+    task = with_flags(task, (c for c in choices if c.op is Op.IN and _size(c.args[0]) > 3), budget)
     parts = build.conjuncts(task.goal) or (build.TRUE,)
-    return with_flags(task, (part for part in parts if not is_fact(part)), run)
+    return with_flags(task, (part for part in parts if not is_fact(part)), budget)
 
 
 def _size(variable: Expr) -> int:
     return len(build.values_of(variable))
 
 
-def with_flags(task: Task, conditions: Iterable[Expr], run: Run) -> Task:
+def with_flags(task: Task, conditions: Iterable[Expr], budget: Budget) -> Task:
     """Give each condition a variable that moves keep equal to it, and test that in its place.
 
     A flag is a function of the state, so it makes no new states and changes no loop-free plan.
@@ -83,7 +83,7 @@ def with_flags(task: Task, conditions: Iterable[Expr], run: Run) -> Task:
         return tests.get(goal, goal)
 
     def flagged(case: Case) -> Case:
-        run.check()
+        budget.check()
         updates = {
             index: build.substitute(condition, case.effects)
             for index, condition in flags.items()

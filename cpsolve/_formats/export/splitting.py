@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 from cpsolve._formats.sas.model import Facts
 from cpsolve._task import build
 from cpsolve._task.evaluate import evaluate
@@ -30,11 +30,11 @@ class Piece(NamedTuple):
 
 
 class Splitter:
-    def __init__(self, task: Task, budget: int, run: Run) -> None:
-        """`budget` is the number of pieces, over all splits, past which OverBudgetError comes."""
+    def __init__(self, task: Task, allowance: int, budget: Budget) -> None:
+        """`quota` is the number of pieces, over all splits, past which OverBudgetError comes."""
         self._task = task
-        self._run = run
-        self._steps_left = budget * _STEPS_PER_PIECE
+        self._budget = budget
+        self._steps_left = allowance * _STEPS_PER_PIECE
         self._variables = [task.var(index) for index in range(len(task.variables))]
         self._group_of = {v: n for n, group in enumerate(task.permutations) for v in group}
         self._restricted: dict[tuple[Expr, int, int], Expr] = {}
@@ -66,7 +66,7 @@ class Splitter:
         return self._restricted[key]
 
     def spend(self, steps: int = _STEPS_PER_PIECE) -> None:
-        self._run.check()
+        self._budget.check()
         self._steps_left -= steps
         if self._steps_left < 0:
             raise OverBudgetError

@@ -2,6 +2,11 @@
 
 import re
 
+from cpsolve._core.outcomes import (
+    Argument,
+    Proof,
+)
+from cpsolve._core.progress import Phase
 from cpsolve._core.run import Run
 from cpsolve._formats.pddl.text import PddlFile
 from cpsolve._formats.pddl.translator import translate
@@ -11,7 +16,7 @@ from cpsolve._formats.sas.reader import read_sas
 _TRUTH = "(cpsolve~truth)"
 
 
-def ground(domain: PddlFile, problem: PddlFile, run: Run) -> SasTask:
+def ground(domain: PddlFile, problem: PddlFile, run: Run) -> tuple[SasTask, Proof | None]:
     """Where the goal always or never holds, the translator gives a stand-in with no actions.
 
     Sequences of a given length, typed plans and the state graph all need the real ones. So such a
@@ -22,12 +27,12 @@ def ground(domain: PddlFile, problem: PddlFile, run: Run) -> SasTask:
     is_unsolvable = bool(stand_in and stand_in[1])
     if stand_in:
         text, _ = translate(_with_derived_truth(domain), _with_goal(problem, _TRUTH), run)
-    run.phase = "reading the grounded task"
-    task = read_sas(text, problem.name, f"the grounding of {problem.path}", run)
+    run.progress.phase = Phase.READING
+    task = read_sas(text, problem.name, f"the grounding of {problem.path}", run.budget)
     if is_unsolvable:
-        run.unsolvable = "grounding shows that the goal's conditions can never all hold"
-        return task._replace(goal=tuple((variable, 0) for variable, _ in task.goal))
-    return task
+        never = tuple((variable, 0) for variable, _ in task.goal)
+        return task._replace(goal=never), Proof(Argument.GROUNDING)
+    return task, None
 
 
 def _with_derived_truth(domain: PddlFile) -> PddlFile:

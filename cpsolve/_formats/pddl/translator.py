@@ -9,8 +9,13 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.run import LimitReached, Run
+from cpsolve._core.outcomes import (
+    Limit,
+    Stop,
+)
+from cpsolve._core.run import Run
 from cpsolve._formats.pddl.text import PddlFile, from_ascii
 
 # Without the first two, plans that differ only in idle or irrelevant actions would be lost.
@@ -35,7 +40,7 @@ def require_translator() -> None:
 
 def translate(domain: PddlFile, problem: PddlFile, run: Run) -> tuple[str, str]:
     """The SAS text and the translator's log."""
-    run.check()
+    run.budget.check()
     try:
         with tempfile.TemporaryDirectory(prefix="cpsolve-") as folder:
             Path(folder, "domain.pddl").write_text(domain.text, "ascii")
@@ -45,11 +50,11 @@ def translate(domain: PddlFile, problem: PddlFile, run: Run) -> tuple[str, str]:
                 return from_ascii(Path(folder, "output.sas").read_text("ascii")), log
     except OSError as error:
         raise CpsolveError(f"cannot run the PDDL translator: {error}") from None
-    run.check()
+    run.budget.check()
     if code == _OUT_OF_MEMORY:
         raise MemoryError
     if code < 0:
-        raise LimitReached(f"the PDDL translator was ended by signal {-code}")
+        raise LimitReached(Stop(Limit.TRANSLATOR_SIGNAL, -code))
     explain = _input_error if code == _INPUT_ERROR else _crash
     raise explain(from_ascii(log), domain, problem)
 
@@ -72,10 +77,10 @@ def _run_translator(folder: str, run: Run) -> tuple[int, str]:
                 with suppress(subprocess.TimeoutExpired):
                     log, _ = process.communicate(timeout=_POLL_SECONDS)
                     return process.returncode, log.decode(errors="replace")
-                run.check()
+                run.budget.check()
                 polls += 1
                 if polls > _POLLS_BEFORE_WEIGHING:
-                    run.check_memory(_memory_of(process.pid))
+                    run.budget.check_memory(_memory_of(process.pid))
         finally:
             process.kill()
 

@@ -1,6 +1,6 @@
 """From a SAS task to a Problem."""
 
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 from cpsolve._formats.sas.derived import define_derived
 from cpsolve._formats.sas.model import Fact, Facts, Operator, SasTask
 from cpsolve._formats.sas.moves import Variants, earlier_overlaps, group_into_moves
@@ -12,10 +12,10 @@ from cpsolve._task.problem import Problem
 from cpsolve._task.task import Case, Move, Task, Variable
 
 
-def compile_sas(sas: SasTask, run: Run) -> Problem:
-    moves = group_into_moves(sas.operators, run)
+def compile_sas(sas: SasTask, budget: Budget) -> Problem:
+    moves = group_into_moves(sas.operators, budget)
     fields = fields_of(sas.variables)
-    compiler = _Compiler(sas, run)
+    compiler = _Compiler(sas, budget)
     task = Task(
         name=sas.name,
         variables=tuple(Variable(name, 0, len(values) - 1, values) for name, values in fields),
@@ -28,8 +28,8 @@ def compile_sas(sas: SasTask, run: Run) -> Problem:
 
 
 class _Compiler:
-    def __init__(self, sas: SasTask, run: Run) -> None:
-        self._run = run
+    def __init__(self, sas: SasTask, budget: Budget) -> None:
+        self._budget = budget
         sizes = [len(variable.values) for variable in sas.variables]
         self._variables = [build.var(index, 0, size - 1) for index, size in enumerate(sizes)]
         self._constants = [build.const(value) for value in range(max(sizes, default=0))]
@@ -40,7 +40,7 @@ class _Compiler:
         }
         # Those that a guard cannot take as they are: the derived ones and the constant ones.
         self._special = {index for index, size in enumerate(sizes) if size == 1}
-        for index, holds in define_derived(sas, self._tests.__getitem__, run).items():
+        for index, holds in define_derived(sas, self._tests.__getitem__, budget).items():
             self._tests[index, 1], self._tests[index, 0] = holds, build.negate(holds)
             self._special.add(index)
 
@@ -69,7 +69,7 @@ class _Compiler:
         """Where several variants apply, the first of them is the case."""
         guards = []
         for operator, overlaps in zip(variants, earlier_overlaps(variants), strict=True):
-            self._run.check()
+            self._budget.check()
             guard = self._guard(operator.conditions)
             if overlaps:
                 own = set(operator.conditions)
@@ -80,7 +80,7 @@ class _Compiler:
         return guards
 
     def _effects(self, operator: Operator) -> dict[int, Expr]:
-        self._run.check()
+        self._budget.check()
         effects: dict[int, Expr] = {}
         for conditions, index, value in operator.effects:
             new = self._constants[value]

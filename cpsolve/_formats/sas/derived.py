@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 from cpsolve._formats.sas.model import Fact, SasTask
 from cpsolve._task import build
 from cpsolve._task.expr import Expr
@@ -14,7 +14,7 @@ _BYTES_PER_NODE = 500
 _BYTES_PER_VARIABLE_READ = 50
 
 
-def define_derived(task: SasTask, basic: Callable[[Fact], Expr], run: Run) -> dict[int, Expr]:
+def define_derived(task: SasTask, basic: Callable[[Fact], Expr], budget: Budget) -> dict[int, Expr]:
     """For each derived variable, the condition that it is 1."""
     first = len(task.variables)
     bodies = {head: derived.bodies for head, derived in enumerate(task.derived, first)}
@@ -30,7 +30,7 @@ def define_derived(task: SasTask, basic: Callable[[Fact], Expr], run: Run) -> di
         return defined[fact[0]] if fact[1] else build.negate(defined[fact[0]])
 
     for component in _components(needs):
-        run.check()
+        budget.check()
         inside = frozenset(component)
         system: dict[int, _Rules] = {head: [] for head in component}
         for head in component:
@@ -40,11 +40,11 @@ def define_derived(task: SasTask, basic: Callable[[Fact], Expr], run: Run) -> di
                     rest = build.all_of(condition(f) for f in body if f[0] not in inside)
                     system[head].append((needed, rest))
         is_linear = all(len(needed) <= 1 for rules in system.values() for needed, _ in rules)
-        defined |= _eliminate(system, run) if is_linear else _unroll(system, run)
+        defined |= _eliminate(system, budget) if is_linear else _unroll(system, budget)
     return defined
 
 
-def _eliminate(system: Mapping[int, _Rules], run: Run) -> dict[int, Expr]:
+def _eliminate(system: Mapping[int, _Rules], budget: Budget) -> dict[int, Expr]:
     """Solve by substitution, as with linear equations. Reachability in a graph has this shape.
 
     It gives far smaller expressions than `_unroll` where the graph is sparse.
@@ -68,13 +68,13 @@ def _eliminate(system: Mapping[int, _Rules], run: Run) -> dict[int, Expr]:
         for source in row:
             users[source].discard(pivot)
         for head in sorted(users[pivot]):
-            run.check()
+            budget.check()
             link = rows[head].pop(pivot)
             for source, condition in row.items():
                 add(head, source, build.all_of([link, condition]))
     values: dict[int, Expr] = {}
     for head, row in reversed(solved):
-        run.check()
+        budget.check()
         values[head] = build.any_of(
             condition if source is None else build.all_of([condition, values[source]])
             for source, condition in row.items()
@@ -82,21 +82,21 @@ def _eliminate(system: Mapping[int, _Rules], run: Run) -> dict[int, Expr]:
     return values
 
 
-def _unroll(system: Mapping[int, _Rules], run: Run) -> dict[int, Expr]:
+def _unroll(system: Mapping[int, _Rules], budget: Budget) -> dict[int, Expr]:
     """Apply the rules round after round. Each round short of the fixpoint derives a variable."""
     values = dict.fromkeys(system, build.FALSE)
     size = 0
     for _ in system:
         before = dict(values)
         for head, rules in system.items():
-            run.check()
+            budget.check()
             values[head] = build.any_of(
                 build.all_of([rest, *(values[variable] for variable in needed)])
                 for needed, rest in rules
             )
             each = _BYTES_PER_NODE + _BYTES_PER_VARIABLE_READ * len(values[head].variables)
             size += each * (len(rules) + 1)
-            run.check_memory(size)
+            budget.check_memory(size)
         if values == before:
             break
     return values

@@ -7,13 +7,13 @@ operators of one name. They are one move, or its plans would be counted more tha
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 from cpsolve._formats.sas.model import Fact, Operator
 
 Variants = Sequence[Operator]  # of one move; where several apply, they do the same
 
 
-def group_into_moves(operators: Sequence[Operator], run: Run) -> list[Variants]:
+def group_into_moves(operators: Sequence[Operator], budget: Budget) -> list[Variants]:
     """Operators that share a name but differ in cost, or in outcome in some state, stay apart."""
     namesakes: dict[tuple[str, int], list[Operator]] = defaultdict(list)
     for operator in operators:
@@ -23,7 +23,7 @@ def group_into_moves(operators: Sequence[Operator], run: Run) -> list[Variants]:
         if len({operator.effects for operator in group}) == 1:
             moves.append(group)
         else:
-            moves += _split_by_outcome(group, run)
+            moves += _split_by_outcome(group, budget)
     return moves
 
 
@@ -46,11 +46,11 @@ def earlier_overlaps(operators: Variants) -> Iterator[list[int]]:
         yield places
 
 
-def _split_by_outcome(group: Variants, run: Run) -> list[list[Operator]]:
+def _split_by_outcome(group: Variants, budget: Budget) -> list[list[Operator]]:
     moves: dict[int, list[Operator]] = defaultdict(list)
     move_of: list[int] = []
     for operator, overlaps in zip(group, earlier_overlaps(group), strict=True):
-        run.check()
+        budget.check()
         barred = {move_of[other] for other in overlaps if not _agree(operator, group[other])}
         move_of.append(min(set(range(len(barred) + 1)) - barred))
         moves[move_of[-1]].append(operator)

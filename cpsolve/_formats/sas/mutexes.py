@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 from cpsolve._formats.sas.model import Effect, Fact, Facts, Operator, SasTask
 
 
-def proven_mutexes(task: SasTask, run: Run) -> tuple[Facts, ...]:
+def proven_mutexes(task: SasTask, budget: Budget) -> tuple[Facts, ...]:
     """The groups that hold at the start and that every operator can be seen to keep."""
     groups = [frozenset(group) for group in task.mutexes]
     groups_of: dict[Fact, list[int]] = defaultdict(list)
@@ -16,7 +16,7 @@ def proven_mutexes(task: SasTask, run: Run) -> tuple[Facts, ...]:
     start = set(enumerate(task.start))
     unproven = {index for index, group in enumerate(groups) if len(group & start) > 1}
     for operator in task.operators if groups else ():
-        run.check()
+        budget.check()
         entering: dict[int, list[Effect]] = defaultdict(list)
         for effect in operator.effects:
             for index in groups_of.get((effect.variable, effect.value), ()):

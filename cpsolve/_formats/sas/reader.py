@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from cpsolve._core import limits
+from cpsolve._core.budget import Budget
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.run import Run
 from cpsolve._formats.sas.model import Derived, Effect, Fact, Facts, Operator, SasTask, SasVariable
 
 _NOT_DERIVED = -1  # as a layer
@@ -12,9 +12,9 @@ _ANY = -1  # as the value that an effect needs its variable to have
 _LARGE = 10**18
 
 
-def read_sas(text: str, name: str, place: str, run: Run) -> SasTask:
+def read_sas(text: str, name: str, place: str, budget: Budget) -> SasTask:
     """`name` names the task, and `place` names the text in errors."""
-    return _Reader(_Lines(text, place), run).task(name)
+    return _Reader(_Lines(text, place), budget).task(name)
 
 
 class _Lines:
@@ -69,9 +69,9 @@ class _Lines:
 
 
 class _Reader:
-    def __init__(self, lines: _Lines, run: Run) -> None:
+    def __init__(self, lines: _Lines, budget: Budget) -> None:
         self._lines = lines
-        self._run = run
+        self._budget = budget
         # By the file's numbering of variables.
         self._variables: list[SasVariable] = []
         self._layers: list[int] = []
@@ -117,7 +117,7 @@ class _Reader:
         """Read a count, and then pause inside that many sections."""
         begin, end = f"begin_{section}", f"end_{section}"
         for _ in range(self._lines.number(f"the number of {section.replace('_', ' ')}s")):
-            self._run.check()
+            self._budget.check()
             self._lines.expect(begin)
             yield
             self._lines.expect(end)

@@ -12,14 +12,14 @@ from math import prod
 from random import Random
 from typing import NamedTuple
 
-from cpsolve._analysis.outline import outline_of
+from cpsolve._analysis.abstraction import abstraction_of
 from cpsolve._core.rules import State
 from cpsolve._engines.search.estimates.lookup import tables_of
 from cpsolve._engines.search.estimates.projecting import Database, Pattern, Projector
+from cpsolve._engines.search.jit.runtime import OutOfMemory
 from cpsolve._engines.search.kernels.patterns import UNREACHABLE, Databases
 from cpsolve._engines.search.kernels.projection import RECIPROCAL_BITS
 from cpsolve._engines.search.space import Space
-from cpsolve._native.runtime import OutOfMemory
 
 _TRIAL_STATES = 4096
 _MAX_STATES = 2 ** (RECIPROCAL_BITS - 1)  # of a group
@@ -65,10 +65,10 @@ class PatternChooser:
     def __init__(self, space: Space) -> None:
         self._space = space
         self._clock = space.runtime.clock
-        self._outline = outline_of(space.plain_task, space.runtime.run)
-        self._projector = Projector(space.plain_task, self._outline, space.runtime)
+        self._abstraction = abstraction_of(space.plain_task, space.runtime.run.budget)
+        self._projector = Projector(space.plain_task, self._abstraction, space.runtime)
         self._serves = self._goals_served()
-        self._goals = sorted(set().union(*self._serves)) or sorted(self._outline.goal)
+        self._goals = sorted(set().union(*self._serves)) or sorted(self._abstraction.goal)
         self._dependence: dict[int, dict[int, float]] = {}
         self._recipes = self._all_recipes()
         self._groups: list[Group] = []  # the best first
@@ -79,7 +79,7 @@ class PatternChooser:
         """Databases that are clearly better than the last, if this much time finds any."""
         began = self._clock()
         # States that a search chose are biased against its own estimates, so they judge no recipe.
-        self._unbiased = self._unbiased or list(map(self._outline.values_in, samples))
+        self._unbiased = self._unbiased or list(map(self._abstraction.values_in, samples))
         self._samples = self._unbiased
         scale = max(1, min(int(4 * seconds), 64))
         limit = self._space.settings.trial_states or _TRIAL_STATES * scale
@@ -94,7 +94,7 @@ class PatternChooser:
             with suppress(OutOfMemory):
                 while larger := self._enlarged(group, began + seconds - self._clock()):
                     groups.append(group := larger)
-        self._samples = [*self._unbiased, *map(self._outline.values_in, samples)]
+        self._samples = [*self._unbiased, *map(self._abstraction.values_in, samples)]
         groups = self._best([*groups, *trials])
         before, after = self._scores([known, groups])
         if after <= before * 1.01:
@@ -109,7 +109,7 @@ class PatternChooser:
         growth = min(seconds / max(group.seconds, 1e-4), 64)
         affordable = min(states * growth, _MAX_STATES)
         if affordable > _FEW_STATES:
-            room = runtime.run.memory_limit - runtime.allocated
+            room = runtime.run.budget.memory_limit - runtime.allocated
             affordable = min(affordable, room // _BYTES_PER_STATE)
         limit = int(affordable)
         while limit > group.limit:
@@ -131,8 +131,8 @@ class PatternChooser:
         So a feature like a blank, which moves with everything else, is not a goal in itself.
         """
         changers = self._projector.changers
-        changed: list[list[int]] = [[] for _ in self._outline.operators]
-        for feature in self._outline.goal:
+        changed: list[list[int]] = [[] for _ in self._abstraction.operators]
+        for feature in self._abstraction.goal:
             for operator in changers[feature]:
                 changed[operator].append(feature)
         fewest = [min((len(changers[goal]) for goal in goals), default=0) for goals in changed]
@@ -176,7 +176,7 @@ class PatternChooser:
 
         feature: int | None = goals[0]
         while feature is not None:
-            self._space.runtime.run.check()
+            self._space.runtime.run.budget.check()
             pattern.append(feature)
             for other, share in self._depends(feature).items():
                 pull[other] = pull.get(other, 0) + share

@@ -5,12 +5,12 @@ from itertools import accumulate
 from operator import add
 
 from cpsolve._engines.search.estimates.projecting import Database, Projector
+from cpsolve._engines.search.jit.language import Bytes, Ints, Shorts, Words
+from cpsolve._engines.search.jit.runtime import buffer_of
 from cpsolve._engines.search.kernels.patterns import Databases
 from cpsolve._engines.search.kernels.progress import BATCH
 from cpsolve._engines.search.packing import WORD_BITS
 from cpsolve._engines.search.space import Space
-from cpsolve._native.language import Bytes, Ints, Shorts, Words
-from cpsolve._native.runtime import buffer_of
 
 _CHUNK_BITS = 8
 
@@ -71,7 +71,7 @@ def _columns(bundle: list[Database], projector: Projector, space: Space) -> dict
     shift = 0
     for database in bundle:
         for feature, stride in zip(database.pattern, database.strides, strict=True):
-            for index, (variable, value) in enumerate(projector.outline.features[feature]):
+            for index, (variable, value) in enumerate(projector.abstraction.features[feature]):
                 field = space.packing.fields[variable]
                 column = columns.setdefault(variable, [0] * (field.mask + 1))
                 column[value - field.low] += index * stride << shift

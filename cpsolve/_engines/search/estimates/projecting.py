@@ -1,4 +1,4 @@
-"""Projects a task's outline on patterns of features."""
+"""Projects a task's abstraction on patterns of features."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,9 +7,11 @@ from math import prod
 from operator import mul
 from typing import NamedTuple
 
-from cpsolve._analysis.outline import Operator, Outline
+from cpsolve._analysis.abstraction import Abstraction, Operator
 from cpsolve._engines.search.estimates.prices import unit_of
 from cpsolve._engines.search.frontier import make_queue_room
+from cpsolve._engines.search.jit.language import Bytes, Ints, Shorts, Words
+from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
 from cpsolve._engines.search.kernels import projection as kernels
 from cpsolve._engines.search.kernels.progress import DONE
 from cpsolve._engines.search.kernels.projection import (
@@ -20,8 +22,6 @@ from cpsolve._engines.search.kernels.projection import (
 )
 from cpsolve._engines.search.kernels.queue import Queue
 from cpsolve._engines.search.kernels.successors import BLOCK
-from cpsolve._native.language import Bytes, Ints, Shorts, Words
-from cpsolve._native.runtime import Runtime, buffer_of
 from cpsolve._task.task import Task
 
 Pattern = tuple[int, ...]
@@ -39,11 +39,11 @@ class Database(NamedTuple):
 
 
 class Projector:
-    def __init__(self, task: Task, outline: Outline, runtime: Runtime) -> None:
-        self.outline = outline
-        self.sizes = [len(facts) for facts in outline.features]
-        self.unit = unit_of([operator.cost for operator in outline.operators])
-        self.prices = [operator.cost // self.unit for operator in outline.operators]
+    def __init__(self, task: Task, abstraction: Abstraction, runtime: Runtime) -> None:
+        self.abstraction = abstraction
+        self.sizes = [len(facts) for facts in abstraction.features]
+        self.unit = unit_of([operator.cost for operator in abstraction.operators])
+        self.prices = [operator.cost // self.unit for operator in abstraction.operators]
         self.changers: list[list[int]] = [[] for _ in self.sizes]  # operators, by feature
         self.touched: list[list[int]] = []  # features, by operator
         self._runtime = runtime
@@ -52,15 +52,15 @@ class Projector:
         self._known: dict[tuple[object, ...], int] = {}
         self._first, self._step, self._sole_step = [0], [0], [0]
         self._branching = {0: 1}
-        for number, operator in enumerate(outline.operators):
-            runtime.run.check()
+        for number, operator in enumerate(abstraction.operators):
+            runtime.run.budget.check()
             self._add(number, operator)
         self._relations = Relations(
             first=buffer_of(Ints, self._first),
             step=buffer_of(Ints, self._step),
             sole_step=buffer_of(Ints, self._sole_step),
         )
-        self._groups = _mutex_groups(task, outline)
+        self._groups = _mutex_groups(task, abstraction)
 
     def _add(self, number: int, operator: Operator) -> None:
         needs, sets, maps = operator.needs, operator.sets, operator.maps
@@ -118,7 +118,7 @@ class Projector:
         return Database(pattern, task.stride.tolist(), task.distance)
 
     def _projection(self, pattern: Pattern, signatures: list[tuple[int, ...]]) -> Projection:
-        sizes, goal = [self.sizes[feature] for feature in pattern], self.outline.goal
+        sizes, goal = [self.sizes[feature] for feature in pattern], self.abstraction.goal
         values = [(feature, value) for feature in pattern for value in range(self.sizes[feature])]
         return Projection(
             features=len(pattern),
@@ -166,7 +166,7 @@ def _reciprocal(size: int) -> tuple[int, int]:
     return (1 << shift) // size + 1, shift
 
 
-def _mutex_groups(task: Task, outline: Outline) -> list[list[set[int]]]:
+def _mutex_groups(task: Task, abstraction: Abstraction) -> list[list[set[int]]]:
     """By feature and value, groups such that two features never have values in the same one."""
     cells = {cell for permutation in task.permutations for cell in permutation}
     groups_of: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
@@ -176,5 +176,5 @@ def _mutex_groups(task: Task, outline: Outline) -> list[list[set[int]]]:
     # A cell has one value, so it keeps apart the features that are positions of values.
     return [
         [groups_of[fact] | ({fact[0]} if fact[0] in cells else set()) for fact in facts]
-        for facts in outline.features
+        for facts in abstraction.features
     ]

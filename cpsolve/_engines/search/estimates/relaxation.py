@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 
 from cpsolve._engines.search.estimates.prices import unit_of
+from cpsolve._engines.search.jit.language import Ints, Words
+from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
 from cpsolve._engines.search.kernels.landmark_cut import ALWAYS, FINISHED, Lists, Relaxation
 from cpsolve._engines.search.packing import Packing
-from cpsolve._native.language import Ints, Words
-from cpsolve._native.runtime import Runtime, buffer_of
 from cpsolve._task import build
 from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import CONDITIONS, Expr, Op
@@ -25,7 +25,7 @@ def relaxation_of(task: Task, packing: Packing, runtime: Runtime) -> Relaxation 
     relaxer.add(_FREE, relaxer.needs(task.goal), [FINISHED])
     costs = [0]
     for move, case in task.cases():
-        runtime.run.check()
+        runtime.run.budget.check()
         relaxer.add_case(len(costs), case.guard, case.effects)
         costs.append(task.moves[move].cost)
         if len(relaxer.operators) > _MAX_OPERATORS:

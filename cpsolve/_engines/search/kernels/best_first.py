@@ -1,5 +1,6 @@
 """A*, which is Dijkstra's algorithm when it has no estimates."""
 
+from cpsolve._engines.search.jit.language import Ints, Record, inline, prefetch
 from cpsolve._engines.search.kernels.landmark_cut import Relaxation, landmark_cut
 from cpsolve._engines.search.kernels.patterns import Databases, look_up, rank_states
 from cpsolve._engines.search.kernels.progress import (
@@ -20,7 +21,6 @@ from cpsolve._engines.search.kernels.progress import (
 from cpsolve._engines.search.kernels.queue import NEVER, Queue, has_room, least, pop, push
 from cpsolve._engines.search.kernels.store import number_batch
 from cpsolve._engines.search.kernels.successors import any_holds, expand
-from cpsolve._native.language import Ints, Record, inline, prefetch
 
 DEAD = 2**31 - 1  # the estimate of a state from which no goal can be reached
 

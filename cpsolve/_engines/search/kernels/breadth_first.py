@@ -1,5 +1,6 @@
 """Blind search for tasks whose moves all cost the same."""
 
+from cpsolve._engines.search.jit.language import Record, inline
 from cpsolve._engines.search.kernels.progress import (
     ALL_EDGES,
     BATCH,
@@ -18,7 +19,6 @@ from cpsolve._engines.search.kernels.progress import (
 from cpsolve._engines.search.kernels.queue import NEVER
 from cpsolve._engines.search.kernels.store import find, number_batch
 from cpsolve._engines.search.kernels.successors import any_holds, expand
-from cpsolve._native.language import Record, inline
 
 
 class Layers(Record):

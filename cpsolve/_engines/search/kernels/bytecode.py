@@ -1,6 +1,6 @@
 """Evaluates the guards and effects that masks and tables cannot express."""
 
-from cpsolve._native.language import Words
+from cpsolve._engines.search.jit.language import Words
 
 # An instruction is five words: operation, out, a, b, c. R is the registers.
 STEP = 5

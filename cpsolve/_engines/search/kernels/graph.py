@@ -1,8 +1,8 @@
 """Works on the edges that a search recorded."""
 
+from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words, prefetch
 from cpsolve._engines.search.kernels.progress import DONE, FULL, GOAL, PAUSED, Edges, Search
 from cpsolve._engines.search.kernels.queue import NEVER, Queue, has_room, least, pop, push
-from cpsolve._native.language import Bytes, Ints, Record, Words, prefetch
 
 LIMB = 61  # bits of a count that one pass computes
 

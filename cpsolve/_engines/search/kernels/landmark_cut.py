@@ -4,8 +4,8 @@ A cut here is every operator that enters the goal zone. That is a landmark as we
 a pass over the whole task for each cut.
 """
 
+from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words, inline
 from cpsolve._engines.search.kernels.queue import NEVER
-from cpsolve._native.language import Bytes, Ints, Record, Words, inline
 
 ALWAYS = 0  # the fact that operators with no precondition need
 FINISHED = 1  # the fact that reaching a goal adds

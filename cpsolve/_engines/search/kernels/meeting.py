@@ -1,7 +1,7 @@
 """Finds where two searches meet."""
 
+from cpsolve._engines.search.jit.language import Record
 from cpsolve._engines.search.kernels.store import FLAGGED, HASHED, Store, digest_of, slot_of
-from cpsolve._native.language import Record
 
 _LOOKAHEAD = 24
 

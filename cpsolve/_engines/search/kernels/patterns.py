@@ -1,7 +1,15 @@
 """Looks states up in pattern databases."""
 
+from cpsolve._engines.search.jit.language import (
+    Bytes,
+    Ints,
+    Record,
+    Shorts,
+    Words,
+    inline,
+    prefetch,
+)
 from cpsolve._engines.search.kernels.queue import NEVER
-from cpsolve._native.language import Bytes, Ints, Record, Shorts, Words, inline, prefetch
 
 UNREACHABLE = 2**16 - 1
 

@@ -1,8 +1,8 @@
 """What breadth-first and best-first search both record."""
 
+from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words, inline
 from cpsolve._engines.search.kernels.store import Batch, Store
 from cpsolve._engines.search.kernels.successors import Machine
-from cpsolve._native.language import Bytes, Ints, Record, Words, inline
 
 # What a resumable kernel returns.
 PAUSED = 0

@@ -1,10 +1,18 @@
 """Computes a pattern database: distances to the goal in a task that keeps only a few features."""
 
+from cpsolve._engines.search.jit.language import (
+    Bytes,
+    Ints,
+    Record,
+    Shorts,
+    Words,
+    inline,
+    lowest_bit,
+)
 from cpsolve._engines.search.kernels.patterns import UNREACHABLE
 from cpsolve._engines.search.kernels.progress import DONE, FULL, PAUSED
 from cpsolve._engines.search.kernels.queue import Queue, has_room, least, pop, push
 from cpsolve._engines.search.kernels.successors import BLOCK
-from cpsolve._native.language import Bytes, Ints, Record, Shorts, Words, inline, lowest_bit
 
 VARIES = 2**31 - 1
 RECIPROCAL_BITS = 28  # a projection has at most 2 ** this many states

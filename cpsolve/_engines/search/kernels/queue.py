@@ -1,6 +1,6 @@
 """A priority queue of states that is fast when priorities repeat, and correct when they do not."""
 
-from cpsolve._native.language import Ints, Record, Words, inline
+from cpsolve._engines.search.jit.language import Ints, Record, Words, inline
 
 RECENT = 4096
 NEVER = 2**62  # as a cost or priority: more than any that is reached

@@ -1,6 +1,6 @@
 """Numbers states in the order that they are first seen."""
 
-from cpsolve._native.language import (
+from cpsolve._engines.search.jit.language import (
     Bytes,
     Ints,
     Record,

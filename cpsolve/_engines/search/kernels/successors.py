@@ -1,8 +1,8 @@
 """Generates the successors of a packed state."""
 
+from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words, inline, lowest_bit
 from cpsolve._engines.search.kernels.bytecode import execute
 from cpsolve._engines.search.kernels.store import Batch, Store, digest_of
-from cpsolve._native.language import Bytes, Ints, Record, Words, inline, lowest_bit
 
 BLOCK = 63  # conjunctions whose fate one word holds
 

@@ -1,8 +1,8 @@
 """Finds the moves along a path of parents, which costs less than storing one for every state."""
 
+from cpsolve._engines.search.jit.language import Ints
 from cpsolve._engines.search.kernels.progress import Search
 from cpsolve._engines.search.kernels.successors import expand
-from cpsolve._native.language import Ints
 
 
 def find_moves(search: Search, path: Ints, moves: Ints, begin: int, end: int) -> None:

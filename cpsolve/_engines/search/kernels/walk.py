@@ -1,8 +1,8 @@
 """Depth-first enumeration of the loop-free plans in a graph."""
 
+from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words
 from cpsolve._engines.search.kernels.graph import Graph
 from cpsolve._engines.search.kernels.progress import DONE, FULL, PAUSED
-from cpsolve._native.language import Bytes, Ints, Record, Words
 
 
 class Walk(Record):

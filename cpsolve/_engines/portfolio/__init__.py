@@ -1,0 +1,1 @@
+"""Engines that combine others: by taking turns, or in a race."""

@@ -1,0 +1,40 @@
+"""What runs when no engine is named: CP-SAT, joined by the rest of `auto` if it is slow."""
+
+from collections.abc import Generator
+from contextlib import closing
+from functools import cached_property
+
+from cpsolve._core.question import Route, Tally
+from cpsolve._engines.base import Engine, Needs
+from cpsolve._engines.portfolio.auto import AutoEngine
+from cpsolve._engines.portfolio.race import Race
+from cpsolve._engines.portfolio.search import try_task
+
+
+class DefaultEngine(Engine):
+    needs = Needs.EITHER
+
+    head_start = 5.0  # seconds for tracing and CP-SAT together
+    _TRACING_TURN = 0.5
+
+    def plans(self) -> Generator[Route, None, None]:
+        with closing(self._engine.plans()) as plans:
+            yield from plans
+
+    def count(self) -> Tally | None:
+        engine = self._engine
+        try:
+            return engine.count()
+        finally:
+            self.counted = engine.counted
+
+    @cached_property
+    def _engine(self) -> Engine:
+        problem, budget = self.problem, self.run.budget
+        # Half of a short time limit is kept for the engines that join.
+        deadline = budget.elapsed + min(self.head_start, budget.seconds_left / 2)
+        while not try_task(problem, self.run, self._TRACING_TURN):
+            left = deadline - budget.elapsed
+            if problem.builder is None or problem.no_task or problem.builder.seconds_left() >= left:
+                return AutoEngine(problem, self.question, self.run)
+        return Race(problem, self.question, self.run, max(0, deadline - budget.elapsed))

@@ -1,0 +1,128 @@
+"""The `search` engine: the plain rules at once, and compiled search if tracing comes to pay.
+
+The two take turns in one thread, because a user's rules may not be safe to run in two.
+"""
+
+import time
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from math import inf, prod
+
+from cpsolve._core.budget import LimitReached
+from cpsolve._core.progress import Phase
+from cpsolve._core.question import Question, Route, Scope, Tally
+from cpsolve._core.run import Run
+from cpsolve._engines.base import Engine, Needs
+from cpsolve._engines.plain.engine import PlainSearch
+from cpsolve._task.problem import Problem
+
+
+class SearchEngine(Engine):
+    needs = Needs.EITHER
+
+    first_turn = 0.04  # seconds, which are enough for a few thousand states
+    _LEAST_TRACING_TURN = 0.12
+    _LAST_TRACING_TURN = 1.0  # once plans are waiting to be shown
+    _FUTURE = 12  # a search that has not ended is taken to need this many times as long again
+
+    def plans(self) -> Generator[Route, None, None]:
+        self.run.progress.engine = "search"
+        if not self.problem.has_task:
+            with closing((plain := self._plain()).listing()) as steps:
+                found = self._take_turns(plain, steps)
+                if found is not None:
+                    yield from found
+                    yield from filter(None, steps)
+                    return
+            del plain, steps  # compiled search needs their memory
+        with closing(self.with_task().plans()) as plans:
+            yield from plans
+
+    def count(self) -> Tally | None:
+        self.run.progress.engine = "search"
+        if not self.problem.has_task:
+            plain = self._plain()
+            if not plain.can_count:
+                return None
+            try:
+                with closing(plain.counting()) as steps:
+                    if self._take_turns(plain, steps) is not None:
+                        for _ in steps:
+                            pass
+                        return plain.counted
+            finally:
+                self.counted = plain.counted
+            del plain, steps
+        engine = self.with_task()
+        try:
+            return engine.count()
+        finally:
+            self.counted = engine.counted or self.counted
+
+    def with_task(self) -> Engine:
+        """The engine that takes over once there is a Task."""
+        return best_search(self.problem, self.question, self.run)
+
+    def _plain(self) -> PlainSearch:
+        return PlainSearch(self.problem, self.question, self.run)
+
+    def _take_turns(self, plain: PlainSearch, steps: Iterator[Route | None]) -> list[Route] | None:
+        """None once there is a Task. Otherwise the plans so far, and `steps` has the rest."""
+        problem, found = self.problem, list[Route]()
+        wanted = 1 if self.question.scope is Scope.ONE else self.question.limit or inf
+        turn, searched = self.first_turn, 0.0
+        while problem.builder is not None and problem.no_task is None:
+            began = time.monotonic()
+            for route in steps:
+                found += [route] if route else []
+                if len(found) >= wanted:
+                    return found
+                if time.monotonic() > began + turn:
+                    break
+            else:
+                return found
+            searched += time.monotonic() - began
+            seconds = self._tracing_turn(plain, searched)
+            began = time.monotonic()
+            if try_task(problem, self.run, self._LAST_TRACING_TURN if found else seconds):
+                return None
+            if found:
+                break
+            turn = max(time.monotonic() - began, searched / 2, self.first_turn)
+        return found
+
+    def _tracing_turn(self, plain: PlainSearch, searched: float) -> float:
+        """Seconds for tracing: none, while the search looks likely to end sooner."""
+        assert self.problem.builder is not None
+        future = self._FUTURE * searched
+        if self.question.scope is not Scope.ALL and self.question.exactly is None:
+            states = prod(variable.size for variable in self.problem.variables or ())
+            expanded = max(1, plain.search.expanded)
+            future = min(future, searched * (min(states, 2**60) - expanded) / expanded)
+        needed = self.problem.builder.seconds_left()
+        if max(needed, self._LEAST_TRACING_TURN) > future:
+            return 0
+        return max(self._LEAST_TRACING_TURN, min(2 * needed, future), searched)
+
+
+def try_task(problem: Problem, run: Run, seconds: float | None) -> bool:
+    """Go on tracing for this long, and say whether there is a Task."""
+    if seconds != 0 and not problem.has_task and problem.no_task is None:
+        phase, run.progress.phase = run.progress.phase, Phase.TRACING
+        try:
+            problem.build_task(run.budget.part(seconds))
+        except LimitReached:
+            run.budget.check()
+        run.progress.phase = phase
+    return problem.has_task
+
+
+def best_search(problem: Problem, question: Question, run: Run) -> Engine:
+    """Compiled search, unless it cannot take the Task."""
+    from cpsolve._engines.search.engine import CompiledSearch, obstacle_to
+
+    run.progress.engine = "search"
+    obstacle = obstacle_to(problem.task)
+    if obstacle is not None:
+        run.progress.obstacle = obstacle
+    return (CompiledSearch if obstacle is None else PlainSearch)(problem, question, run)

@@ -1,0 +1,182 @@
+"""The Puzzle: collects what a model says, and refuses what is wrong on its face."""
+
+from collections.abc import Callable, Iterable
+from operator import index as as_integer
+from typing import Any, NamedTuple, TypeVar
+from unicodedata import normalize
+
+from cpsolve._core import limits
+from cpsolve._core.errors import ModelError, caller_place
+from cpsolve._core.rules import State
+from cpsolve._model.fields import Field, take, total_width
+from cpsolve._model.layout import Layout
+
+Function = Callable[..., Any]
+F = TypeVar("F", bound=Function)
+
+
+class Predicate(NamedTuple):
+    name: str
+    function: Function
+    place: str | None
+
+
+class Goal(NamedTuple):
+    codes: dict[int, int]
+    predicate: Predicate | None
+
+
+class MoveRule(NamedTuple):
+    label: str
+    cost: int
+    function: Function
+    arguments: tuple[Any, ...]
+    place: str | None
+
+
+class Puzzle:
+    """A state-space puzzle. Each keyword names a field of the state."""
+
+    def __init__(self, name: str, /, **fields: Field) -> None:
+        self._place = caller_place()
+        if not fields:
+            raise ModelError(
+                "a puzzle needs a field, as in Puzzle('name', x=Int(0, 9))", self._place
+            )
+        total_width(fields.values())
+        self.name = str(name)
+        self._layout = Layout(_as_identifiers(fields))
+        self._starts: dict[State, str | None] = {}
+        self._goals: list[Goal] = []
+        self._forbidden: list[Predicate] = []
+        self._invariants: list[Predicate] = []
+        self._moves: dict[str, MoveRule] = {}
+        self._drawing: Predicate | None = None
+
+    def __repr__(self) -> str:
+        return (
+            f"<Puzzle {self.name!r}: {len(self._layout.names)} variables, {len(self._moves)} moves>"
+        )
+
+    def start(self, /, **values: Any) -> None:
+        """Add a start state. Every field needs a value."""
+        codes = self._layout.read_given(_as_identifiers(values), "start")
+        missing = [name for index, name in enumerate(self._layout.names) if index not in codes]
+        if missing:
+            shown = ", ".join(missing[:8]) + (", ..." if len(missing) > 8 else "")
+            raise ModelError(f"the start is incomplete: give a value for {shown}", caller_place())
+        self._starts.setdefault(tuple(codes[index] for index in sorted(codes)), caller_place())
+
+    def goal(self, predicate: Function | None = None, /, **values: Any) -> None:
+        """Add a goal. Fields left out, and array items given as None, are free."""
+        if predicate is None and not values:
+            raise ModelError("a goal needs a predicate or some field values", caller_place())
+        codes = self._layout.read_given(_as_identifiers(values), "goal")
+        self._goals.append(
+            Goal(codes, None if predicate is None else _predicate("goal", predicate))
+        )
+
+    def forbid(self, name: str, predicate: Function) -> None:
+        """Make the states where the predicate is true illegal."""
+        self._forbidden.append(_predicate(name, predicate))
+
+    def invariant(self, name: str, predicate: Function) -> None:
+        """Claim that the predicate holds at every start and survives every move."""
+        self._invariants.append(_predicate(name, predicate))
+
+    def draw(self, function: F) -> F:
+        """Say how to draw a state: the function takes one and returns monospaced text."""
+        self._drawing = _predicate("draw", function)
+        return function
+
+    def move(
+        self,
+        arguments: Iterable[Any] = ((),),
+        label: str | Callable[..., str] | None = None,
+        cost: int | Callable[..., int] = 1,
+    ) -> Callable[[F], F]:
+        """Decorate a rule, making one move for each item of `arguments`."""
+        place = caller_place()
+        if callable(arguments) and not isinstance(arguments, Iterable):
+            raise ModelError("write @p.move() with its parentheses", place)
+        items = take(arguments, limits.MAX_MOVES - len(self._moves), "moves")
+
+        def register(function: F) -> F:
+            namer = _Namer(function, label, place)
+            for item in items:
+                given = tuple(item) if isinstance(item, tuple) else (item,)
+                text = namer.label(given)
+                if text in self._moves:
+                    message = f"two moves have the label {text!r}; put their arguments in label="
+                    raise ModelError(message, place)
+                price = _checked_cost(cost, given, text, place)
+                self._moves[text] = MoveRule(text, price, function, given, place)
+            return function
+
+        return register
+
+
+def _as_identifiers(fields: dict[str, Any]) -> dict[str, Any]:
+    """Python normalises the names in source code, so names passed with ** must match."""
+    return {normalize("NFKC", name): value for name, value in fields.items()}
+
+
+def _predicate(name: str, function: Function) -> Predicate:
+    if not callable(function):
+        message = f"{name!r} needs a function of the state, such as lambda s: ..., not {function!r}"
+        raise ModelError(message, caller_place())
+    return Predicate(str(name), function, caller_place())
+
+
+def _checked_cost(cost: Any, arguments: tuple[Any, ...], label: str, place: str | None) -> int:
+    try:
+        value = cost(*arguments) if callable(cost) else cost
+    except Exception as error:
+        message = f"the cost of {label} is a function of its arguments, and it raised {error!r}"
+        raise ModelError(message, place) from None
+    if not hasattr(value, "__index__") or not 0 <= value <= limits.MAX_COST:
+        kind = "negative" if isinstance(value, int | float) and value < 0 else "not allowed"
+        message = (
+            f"the cost of {label} is {value!r}, which is {kind}; "
+            f"use an integer from 0 to {limits.MAX_COST:,}"
+        )
+        raise ModelError(message, place)
+    return int(as_integer(value))
+
+
+class _Namer:
+    """Labels the moves of one rule."""
+
+    def __init__(
+        self, function: Function, pattern: str | Callable[..., str] | None, place: str | None
+    ) -> None:
+        from inspect import signature
+
+        self._name = getattr(function, "__name__", "move")
+        self._signature = signature(function)
+        self._pattern = pattern
+        self._place = place
+
+    def label(self, arguments: tuple[Any, ...]) -> str:
+        try:
+            bound = self._signature.bind(None, *arguments)
+        except TypeError as error:
+            message = f"{self._name} must take the state and then {arguments!r}: {error}"
+            raise ModelError(message, self._place) from None
+        if self._pattern is None:
+            return f"{self._name}({','.join(map(str, arguments))})" if arguments else self._name
+        bound.apply_defaults()
+        named = dict(list(bound.arguments.items())[1:])
+        try:
+            if callable(self._pattern):
+                text = str(self._pattern(*arguments))
+            else:
+                text = self._pattern.format(*arguments, **named)
+        except Exception as error:
+            message = (
+                f"the label failed with {error!r}; the arguments are: {', '.join(named) or 'none'}"
+            )
+            raise ModelError(message, self._place) from None
+        if len(text.splitlines()) != 1 or not text.strip():
+            raise ModelError(f"a label must be one line of text, not {text!r}", self._place)
+        return text

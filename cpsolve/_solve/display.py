@@ -1,0 +1,52 @@
+"""Results and plans as HTML, for Jupyter."""
+
+from collections.abc import Iterable
+from html import escape
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cpsolve._solve.result import Plan, Result
+
+_MAX_PLANS = 10
+_MAX_STEPS = 100
+_MAX_FIELDS = 8  # beyond this a step shows only what it changes
+
+
+def result_html(result: "Result") -> str:
+    names = ("length", "cost", "lower_bound", "count", "complete", "engine")
+    facts = [f"{n} {value}" for n in names if (value := _written(getattr(result, n))) is not None]
+    parts = [f"<p><strong>{result.status}</strong>: {escape(', '.join(facts))}</p>"]
+    if result.reason:
+        parts.append(f"<p>{escape(result.reason)}</p>")
+    for number, plan in enumerate(result.plans[:_MAX_PLANS], 1):
+        summary = f"<summary>Plan {number}, cost {plan.cost:,}</summary>"
+        parts.append(f"<details{' open' * (number == 1)}>{summary}{plan_html(plan)}</details>")
+    if len(result.plans) > _MAX_PLANS:
+        parts.append(f"<p>… and {len(result.plans) - _MAX_PLANS:,} more in <code>.plans</code></p>")
+    return f"<div>{''.join(parts)}</div>"
+
+
+def plan_html(plan: "Plan") -> str:
+    rules, rows = plan._rules, []
+    before: dict[str, object] = {}
+    for step, (move, state) in enumerate(zip(["", *plan.moves], plan._path, strict=True)):
+        if step > _MAX_STEPS:
+            rows.append(_row("td", ["…", f"{len(plan._path) - step:,} more"]))
+            break
+        fields = rules.describe(state)
+        text = ", ".join(f"{k}={v}" for k, v in fields.items() if k not in before or before[k] != v)
+        before = fields if len(fields) > _MAX_FIELDS else {}
+        drawing = rules.draw(state)
+        rows.append(_row("td", [str(step), move, text, *([drawing] if drawing else [])]))
+    return f"<table>{_row('th', ['step', 'move', 'state'])}{''.join(rows)}</table>"
+
+
+def _written(value: object) -> object:
+    """A count can have more digits than Python will print."""
+    return "over 10^100" if isinstance(value, int) and value > 10**100 else value
+
+
+def _row(tag: str, cells: Iterable[str]) -> str:
+    style = "text-align: left; white-space: pre-wrap; font-family: monospace"
+    written = "".join(f'<{tag} style="{style}">{escape(cell)}</{tag}>' for cell in cells)
+    return f"<tr>{written}</tr>"

@@ -1,0 +1,78 @@
+"""Lists plans with another engine on many workers. CP-SAT can enumerate with only one."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import replace
+from sqlite3 import OperationalError
+
+from cpsolve._core.budget import LimitReached
+from cpsolve._core.outcomes import (
+    Limit,
+    Stop,
+)
+from cpsolve._core.progress import Phase
+from cpsolve._core.question import Question, Route, Scope, Tally
+from cpsolve._core.run import Run
+from cpsolve._engines.base import Engine
+from cpsolve._engines.registry import engine_named
+from cpsolve._solve.parallel.merging import Merger
+from cpsolve._solve.parallel.part_jobs import Part
+from cpsolve._solve.parallel.pools import open_pool
+from cpsolve._solve.parallel.prefixes import split
+from cpsolve._solve.parallel.shipping import pack
+from cpsolve._solve.parallel.spool import Spool
+from cpsolve._task.problem import Problem
+
+_PARTS_PER_WORKER = 3  # parts differ in size, and each one costs an engine's start
+
+
+class ParallelEngine(Engine):
+    def __init__(
+        self,
+        problem: Problem,
+        question: Question,
+        run: Run,
+        engine: str | None,
+        scheduler: str | None,
+    ) -> None:
+        super().__init__(problem, question, run)
+        self._name = engine
+        self._scheduler = scheduler
+
+    def count(self) -> Tally | None:
+        """An engine that counts without listing needs no help."""
+        return engine_named(self._name)(self.problem, self.question, self.run).count()
+
+    def plans(self) -> Generator[Route, None, None]:
+        """One optimal plan is found here, which settles whether there are any, and their cost."""
+        run, rules = self.run, self.problem.rules
+        with closing(open_pool(run.budget.jobs, self._scheduler)) as pool:
+            first = self._optimal_plan()
+            if first is None:
+                return
+            yield first
+            question = self._question_from(sum(rules.costs[move] for move in first.moves))
+            packed = pack(self.problem)
+            parts = [
+                Part(packed, self._name, question, prefix)
+                for prefix in split(rules, question, _PARTS_PER_WORKER * pool.size, run)
+            ]
+            memory_limit = None if self._scheduler else run.budget.memory_limit // run.budget.jobs
+            run.progress.phase, run.progress.horizon = Phase.LISTING_IN_PARTS, None
+            try:
+                with closing(Spool()) as spool:
+                    merger = Merger(parts, list(rules.costs), pool, run, memory_limit)
+                    yield from filter(first.__ne__, merger.plans(spool))
+            except OperationalError as error:
+                raise LimitReached(Stop(Limit.TEMPORARY_FILE, str(error))) from None
+
+    def _optimal_plan(self) -> Route | None:
+        question = replace(self.question, scope=Scope.ONE, min_cost=0, limit=None)
+        with closing(engine_named(self._name)(self.problem, question, self.run).plans()) as plans:
+            return next(plans, None)
+
+    def _question_from(self, least: int) -> Question:
+        is_one_cost = self.question.scope is Scope.OPTIMAL
+        most = least if is_one_cost else self.question.max_cost
+        # The limit is no hint for a part, which must not stop before the merge does.
+        return replace(self.question, scope=Scope.ALL, min_cost=least, max_cost=most, limit=None)

@@ -1,0 +1,86 @@
+"""Replays every plan on the model's own rules before anyone sees it."""
+
+from collections.abc import Sequence
+
+from cpsolve._core.question import Question, Route
+from cpsolve._core.rules import Refusal, Rules, State
+from cpsolve._solve.result import Plan
+
+_MAX_REMEMBERED = 100_000  # steps; keeps a listing's memory from growing with its plans
+
+
+class WrongPlanError(Exception):
+    """An engine gave a plan that the rules reject. Its Task or the engine has a bug."""
+
+    def __init__(self, message: str, states: Sequence[State] = ()) -> None:
+        super().__init__(message)
+        self.states = states  # that the plan reaches, up to its fault
+
+
+class _Node:
+    """A state, with the steps from it that the rules have already confirmed."""
+
+    __slots__ = ("is_goal", "state", "steps")
+
+    def __init__(self, state: State, is_goal: bool) -> None:
+        self.state = state
+        self.is_goal = is_goal
+        self.steps: dict[int, _Node] = {}
+
+
+class Replayer:
+    def __init__(self, rules: Rules, question: Question) -> None:
+        self._rules = rules
+        self._question = question
+        self._starts = set(rules.starts)
+        self._nodes: dict[State, _Node] = {}
+        self._remembered = 0
+
+    def replay(self, route: Route) -> Plan:
+        """The plan with its states, once it is known to be one that the question admits."""
+        if self._remembered > _MAX_REMEMBERED:
+            self._nodes, self._remembered = {}, 0
+        if route.start not in self._starts:
+            raise self._wrong(route, "it does not begin at a start")
+        node = self._node(route.start)
+        nodes = [node]
+        for move in route.moves:
+            node = node.steps.get(move) or self._step(node, move, route)
+            nodes.append(node)
+        self._check_shape(route, nodes)
+        cost = self._rules.cost_of(route.moves)
+        return Plan(self._rules, route, [node.state for node in nodes], cost)
+
+    def _check_shape(self, route: Route, nodes: list[_Node]) -> None:
+        exactly, horizon = self._question.exactly, self._question.horizon
+        if not nodes[-1].is_goal:
+            raise self._wrong(route, "it does not end in a goal")
+        if exactly is not None:
+            if len(route.moves) != exactly:
+                raise self._wrong(route, f"it does not have {exactly} moves")
+        elif horizon is not None and len(route.moves) > horizon:
+            raise self._wrong(route, "it is longer than the horizon")
+        elif len({node for node in nodes if not node.is_goal}) != len(route.moves):
+            raise self._wrong(route, "it repeats a state or passes a goal")
+
+    def _node(self, state: State) -> _Node:
+        if state not in self._nodes:
+            self._nodes[state] = _Node(state, self._rules.is_goal(state))
+        return self._nodes[state]
+
+    def _step(self, node: _Node, move: int, route: Route) -> _Node:
+        after = self._rules.apply(node.state, move)
+        if isinstance(after, Refusal):
+            raise self._wrong(route, f"{self._rules.labels[move]} is illegal ({after.text})")
+        self._remembered += 1
+        node.steps[move] = self._node(after)
+        return node.steps[move]
+
+    def _wrong(self, route: Route, why: str) -> WrongPlanError:
+        moves = " ".join(self._rules.labels[move] for move in route.moves)
+        states = [route.start] if route.start in self._starts else []
+        for move in route.moves if states else ():
+            if isinstance(after := self._rules.apply(states[-1], move), Refusal):
+                break
+            states.append(after)
+        return WrongPlanError(f"an engine gave the plan [{moves}], but {why}", states)

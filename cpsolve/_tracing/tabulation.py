@@ -1,0 +1,58 @@
+"""A Task for rules that cannot be traced: the table of their reachable states.
+
+The table holds states and moves alone. It has no distances, so the engine still does the search.
+"""
+
+from collections.abc import Iterator
+
+from cpsolve._core import limits
+from cpsolve._core.budget import Budget, LimitReached
+from cpsolve._core.exploration import StateGraph
+from cpsolve._core.outcomes import Limit, Stop
+from cpsolve._core.question import Question
+from cpsolve._core.rules import Refusal, Rules, State
+from cpsolve._task import build
+from cpsolve._task.problem import Problem
+from cpsolve._task.task import Case, Move, Task, Variable
+
+
+def tabulate(rules: Rules, question: Question, budget: Budget) -> Problem:
+    """A problem with the same moves, whose one variable is the number of a state.
+
+    The starts are numbered first, in their order.
+    """
+    graph = StateGraph(rules, budget, stops_at_goals=question.exactly is None)
+    if not graph.explore(limits.MAX_TABULATED_STATES).is_complete:
+        raise LimitReached(Stop(Limit.TABLE_SIZE, limits.MAX_TABULATED_STATES))
+    variable = Variable("state", 0, len(graph.states) - 1)
+    number = build.var(0, variable.low, variable.high)
+    cases: list[list[Case]] = [[] for _ in rules.labels]
+    for source, edges in enumerate(graph.edges):
+        budget.check()
+        guard = build.conjuncts(build.eq(number, build.const(source)))
+        for move, target in edges:
+            cases[move].append(Case(guard, {0: build.const(target)} if target != source else {}))
+    table = _TableRules(graph)
+    moves = tuple(map(Move, table.labels, table.costs, map(tuple, cases)))
+    goal = build.one_of(number, graph.goals)
+    return Problem(table, Task(rules.name, (variable,), tuple(table.starts), goal, moves))
+
+
+class _TableRules(Rules):
+    def __init__(self, graph: StateGraph) -> None:
+        rules = graph.rules
+        self.name, self.labels, self.costs = rules.name, tuple(rules.labels), tuple(rules.costs)
+        self.starts = tuple((number,) for number in range(len(rules.starts)))
+        self._edges, self._goals = graph.edges, graph.goals
+
+    def is_goal(self, state: State) -> bool:
+        return state[0] in self._goals
+
+    def successors(self, state: State) -> Iterator[tuple[int, State]]:
+        return ((move, (target,)) for move, target in self._edges[state[0]])
+
+    def apply(self, state: State, move: int) -> State | Refusal:
+        return dict(self.successors(state)).get(move) or Refusal("require", "")
+
+    def describe(self, state: State) -> dict[str, object]:
+        return {"state": state[0]}

@@ -1,0 +1,1 @@
+"""All that cpsolve says, in English and Chinese. Lower layers pass values, never sentences."""

@@ -1,0 +1,209 @@
+"""What a report says, in each language."""
+
+from cpsolve._wording.phrase import Phrase
+
+ALWAYS = Phrase("always", "无条件")
+NEVER = Phrase("never applies", "永不适用")
+AND = Phrase("and", "且")
+OR = Phrase("or", "或")
+NOT = Phrase("not", "非")
+CHOICE = Phrase("({then} if {test} else {other})", "(若 {test} 则 {then}，否则 {other})")
+COMMA = Phrase(", ", "，")
+SPACE = Phrase(" ", "")
+
+SUBTITLE = Phrase("A worked solution by the state-space method", "用状态空间法求解")
+STATE = Phrase("State", "状态")
+STARTS = Phrase("Start", "初始状态")
+GOALS = Phrase("Goal", "目标状态")
+OPERATORS = Phrase("Operators", "操作数目")
+QUESTION = Phrase("Question", "问题")
+AND_MORE = Phrase("… and {number} more", "……另有 {number} 个")
+
+LIST_STATES = Phrase("1. List every state", "一、列出所有状态")
+FIELD = Phrase("Variable", "变量")
+VALUES = Phrase("Values", "取值")
+EACH_ONCE = Phrase("each value once", "各值恰好出现一次")
+ALL_STATES = Phrase("States in all: {total}.", "共有 {total} 个状态。")
+STRUCK_NOTE = Phrase("Step 2 says why some are struck out.", "划去的状态及其原因见第二步。")
+NOT_LISTED = Phrase(
+    "Left out: the list of them, which is too long.", "状态过多，此处略去完整列表。"
+)
+
+STRIKE_OUT = Phrase("2. Strike out the impossible and the illegal", "二、删去不可能和不合法的状态")
+NOTHING_STRUCK = Phrase(
+    "No rule excludes a state, so all are legal.", "没有规则排除任何状态，所有状态都合法。"
+)
+CENSUS = Phrase(
+    "Striking out {illegal} illegal and {impossible} impossible leaves {legal} legal.",
+    "不合法的有 {illegal} 个，不可能的有 {impossible} 个，剩下 {legal} 个合法状态。",
+)
+NO_CENSUS = Phrase(
+    "Left out: how many states each rule excludes, since there are too many to go through.",
+    "状态过多，无法逐一检查，此处略去各条规则排除的状态数。",
+)
+RULE = Phrase("Rule", "规则")
+NUMBER = Phrase("Number", "个数")
+STRUCK_STATES = Phrase("States struck out", "删去的状态")
+NAME = Phrase("Name", "编号")
+DRAWING = Phrase("Picture", "图示")
+DISTANCE = Phrase("Distance", "距离")
+MARKS = Phrase("Remarks", "说明")
+ILLEGAL = Phrase("illegal: {rule}", "不合法：{rule}")
+IMPOSSIBLE = Phrase("impossible: breaks “{rule}”", "不可能：违反“{rule}”")
+UNREACHABLE = Phrase("unreachable", "不可达")
+DEAD_END = Phrase("dead end", "死局")
+MARKS_NOTE = Phrase(
+    "Distance is the fewest moves from the start. No moves lead to an unreachable state, "
+    "and none lead from a dead end to a goal.",
+    "距离指从初始状态出发所需的最少步数。不可达状态无法从初始状态到达；从死局出发无法到达目标。",
+)
+ONLY_REACHABLE = Phrase(
+    "Left out: the states that cannot be reached, which are too many. These are the rest.",
+    "不可达的状态过多，已略去。下表只列出可达状态。",
+)
+NO_STATE_TABLE = Phrase(
+    "Left out: the state table, since more than {most} states can be reached.",
+    "可达状态超过 {most} 个，此处略去状态表。",
+)
+
+TABULATE = Phrase("3. Tabulate the operators", "三、列出操作及其条件与结果")
+OPERATOR = Phrase("Operator", "操作")
+COST = Phrase("Cost", "代价")
+PRECONDITION = Phrase("Precondition", "前提条件")
+RESULT = Phrase("Result", "结果")
+SHARPENED = Phrase("Sharpened precondition", "精化后的条件")
+SAME = Phrase("unchanged", "同前提条件")
+NO_CHANGE = Phrase("nothing changes", "状态不变")
+WHEN = Phrase("if {test}:", "若 {test}：")
+MORE_CASES = Phrase("… more cases: {number}", "……另有 {number} 种情形")
+APPLIES_IN = Phrase("applies in {states}", "适用于 {states}")
+OPERATORS_NOTE = Phrase(
+    "An operator applies where its precondition holds and its result is legal. Among legal "
+    "states, that is exactly where the sharpened precondition holds. To the right of ← stand the "
+    "values before the move; whatever is not named stays as it is.",
+    "前提条件成立且结果合法时，操作才适用；在合法状态中，这恰好就是精化后的条件成立的情形。"
+    "← 右侧取操作前的值，未提到的变量保持不变。",
+)
+POSITIONS_NOTE = Phrase(
+    "pos(x) is the place of x's value among those listed in step 1, counting from 0.",
+    "pos(x) 表示 x 的值在第一步所列取值中的序号，从 0 起算。",
+)
+ABRIDGED = Phrase(
+    "Left out: the ends of the formulas marked “…”.", "标有“…”的公式过长，已略去其余部分。"
+)
+MORE_OPERATORS = Phrase(
+    "Left out: the other operators, {number} of them.", "其余 {number} 个操作已略去。"
+)
+
+DRAW = Phrase("4. Draw the graph outward from the start", "四、从初始状态出发画出状态图")
+GRAPH_SIZE = Phrase(
+    "Reachable states: {reachable}. Legal moves between them (directed edges): {edges}. "
+    "Dead ends: {dead_ends}.",
+    "可达状态有 {reachable} 个，有向边（各状态下的合法操作）有 {edges} 条，死局有 {dead_ends} 个。",
+)
+NOT_COUNTED = Phrase(
+    "Left out: the size of the graph, which was too large to count here. "
+    "cpsolve analyze tries for longer.",
+    "状态图过大，未能统计其规模。可用 cpsolve analyze 继续统计。",
+)
+NOT_ALL_DRAWN = Phrase(
+    "Left out: most of the graph, which does not fit a page.",
+    "状态图过大，一页画不下，只画出其中一部分。",
+)
+LAYER_SIZES = Phrase(
+    "States at distance 0, 1, 2, …: {sizes}.", "距离为 0、1、2……的状态数依次为：{sizes}。"
+)
+NO_PICTURE = Phrase(
+    "Left out: the picture, which needs the extra “draw”. Run {command} in a clone of cpsolve, "
+    "and write this report again.",
+    "绘图需要可选依赖 draw，此处略去状态图。"
+    "请在 cpsolve 的源码目录中运行 {command}，再重新生成本报告。",
+)
+STEP_THROUGH = Phrase("Step through a plan", "逐步演示")
+BACK = Phrase("Back", "上一步")
+NEXT = Phrase("Next", "下一步")
+PROGRESS = Phrase("Step {step} of {length}", "第 {step} 步，共 {length} 步")
+NOT_DRAWN = Phrase("This state is not in the picture.", "此状态未在图中画出。")
+
+READ_OFF = Phrase("5. Read the answer off the graph", "五、从图中读出答案")
+ONE_MOVE = Phrase("1 move", "1 步")
+MOVES = Phrase("{number} moves", "{number} 步")
+WITH_COST = Phrase("{moves} at a cost of {cost}", "{moves}，代价为 {cost}")
+ASK_ONE = Phrase("Find an optimal plan.", "求一个最优解。")
+ASK_OPTIMAL = Phrase("Find every optimal plan.", "求所有最优解。")
+ASK_ALL = Phrase("Find every plan that repeats no state.", "求所有不含重复状态的解。")
+ASK_ONE_EXACTLY = Phrase("Reach a goal in exactly {moves}.", "恰好用 {moves}到达目标。")
+ASK_OPTIMAL_EXACTLY = Phrase(
+    "Find every cheapest way to reach a goal in exactly {moves}.",
+    "求恰好用 {moves}到达目标且代价最小的所有解。",
+)
+ASK_ALL_EXACTLY = Phrase(
+    "Find every way to reach a goal in exactly {moves}.", "求恰好用 {moves}到达目标的所有解。"
+)
+MAY_REPEAT = Phrase("States may repeat.", "状态可以重复。")
+ASK_HORIZON = Phrase("Use at most {moves}.", "至多用 {moves}。")
+ASK_UNORDERED = Phrase(
+    "Plans that differ only in order count once.", "仅操作顺序不同的解只算一个。"
+)
+ASK_LIMIT = Phrase("Stop after the best {number}.", "只取最好的 {number} 个。")
+ASK_COUNT = Phrase("Give only their number.", "只求解的个数。")
+ASK_AFTER = Phrase("These moves are already made: {moves}.", "已经走过：{moves}。")
+
+OPTIMAL = Phrase("An optimal plan takes {size}.", "最优解需要 {size}。")
+CHEAPEST = Phrase("The cheapest such plan takes {size}.", "符合要求的解中，最好的需要 {size}。")
+POSSIBLE = Phrase("A goal can be reached in exactly {size}.", "可以到达目标，恰好用 {size}。")
+FEASIBLE = Phrase(
+    "A plan takes {size}, but it is not proven optimal.",
+    "找到一个解，需要 {size}，但未能证明它最优。",
+)
+UNSOLVABLE = Phrase(
+    "There is no solution, of any length.", "此题无解：无论走多少步都不能到达目标。"
+)
+NONE_EXACTLY = Phrase("No plan has exactly {moves}.", "不存在恰好 {moves}的解。")
+NONE_WITHIN = Phrase("There is no plan within {moves}.", "{moves}之内无解。")
+NONE_FITS = Phrase("No such plan fits within {moves}.", "{moves}之内没有这样的解。")
+UNKNOWN = Phrase("The answer is unknown.", "答案未知。")
+BOUND = Phrase("No plan costs less than {cost}.", "已证明任何解的代价都不小于 {cost}。")
+ONE_PLAN = Phrase("Just 1 plan answers the question.", "符合要求的解只有 1 个。")
+PLANS = Phrase("In all, {number} plans answer the question.", "符合要求的解共有 {number} 个。")
+PLANS_SO_FAR = Phrase(
+    "Plans found: {number}; there may be more.", "已找到 {number} 个解，可能还有更多。"
+)
+STOPPED = Phrase("The work stopped early: {reason}.", "求解提前结束：{reason}。")
+WHY = Phrase("The reason: {reason}.", "原因：{reason}。")
+NOR_ANY = Phrase(
+    "Nor is there a plan of any other length: {reason}.", "其他任何步数也都无解：{reason}。"
+)
+CLOSED = Phrase(
+    "The graph shows it: no move leads out of its states, and none of them is a goal.",
+    "从图中可以看出：任何操作都走不出这些可达状态，而其中没有目标状态。",
+)
+OTHERS_TOO = Phrase(
+    "The thick lines in the graph show other plans that are as good.",
+    "图中的粗线表明，还有同样好的其他解。",
+)
+WALKS = Phrase(
+    "Following the graph step by step gives the states that each number of moves can end in, "
+    "and in how many ways.",
+    "沿状态图逐步推算，可得每一步之后可能所处的状态，以及到达它的走法数。",
+)
+WAYS = Phrase("States × ways", "状态 × 走法数")
+LENGTH = Phrase("Moves", "步数")
+PLAN_COUNT = Phrase("Plans", "解的个数")
+ENDING = Phrase("Goal state", "目标状态")
+PLAN = Phrase("Plan {number}", "解 {number}")
+EVERY_PLAN = Phrase("The plans", "解的列表")
+SEQUENCE = Phrase("Operators in order", "操作序列")
+STEP = Phrase("Step", "步")
+MORE_PLANS = Phrase(
+    "Left out: all but the first {number} plans. cpsolve solve lists them all.",
+    "只列出前 {number} 个解，其余已略去。可用 cpsolve solve 列出全部。",
+)
+MORE_STEPS = Phrase(
+    "Left out: the steps after the first {number}. cpsolve solve prints them all.",
+    "只列出前 {number} 步，其余已略去。可用 cpsolve solve 列出全部。",
+)
+CREDIT = Phrase(
+    "Solved by cpsolve with the engine {engine}.",
+    "由 cpsolve 求解，引擎为 {engine}。",
+)

@@ -1,0 +1,167 @@
+"""Ways in which CP-SAT goes wrong without a word, unless it is handled with care."""
+
+import signal
+import subprocess
+import sys
+import threading
+from itertools import combinations, islice, product
+
+import pytest
+
+import cpsolve
+from cpsolve import CpsolveError, Int, Puzzle
+from cpsolve._core.budget import Budget, LimitReached
+from cpsolve._core.run import Run
+from cpsolve._sat.encoder import Encoder, integer_cell
+from cpsolve._sat.formula import Formula, Linear
+from cpsolve._sat.solver import enumerate_solutions, solve
+from cpsolve._task import build
+
+
+def queens(size):
+    formula = Formula()
+    rows = [formula.integer(0, size - 1) for _ in range(size)]
+    for (i, a), (j, b) in combinations(enumerate(rows), 2):
+        for gap in (0, i - j, j - i):
+            formula.differs([(1, a), (-1, b)], gap)
+    return formula
+
+
+def pigeonholes(pigeons):
+    """Has no solution, and takes the solver far longer than any test waits."""
+    formula = Formula()
+    grid = [[formula.boolean() for _ in range(pigeons - 1)] for _ in range(pigeons)]
+    for row in grid:
+        formula.clause(row)
+    for hole in zip(*grid, strict=True):
+        for a, b in combinations(hole, 2):
+            formula.clause([~a, ~b])
+    return formula
+
+
+def solver_threads():
+    threads = [thread for thread in threading.enumerate() if thread.name == "cp-sat"]
+    for thread in threads:
+        thread.join(5)
+    return [thread for thread in threads if thread.is_alive()]
+
+
+def test_enumeration_ignores_a_request_for_more_workers():
+    found = list(enumerate_solutions(queens(8), Run(Budget(jobs=4)), tuple, {"num_workers": 4}))
+    assert len(found) == len(set(found)) == 92
+
+
+def test_enumeration_refuses_an_objective():
+    formula = queens(4)
+    formula.minimize([(1, 1)])
+    with pytest.raises(ValueError, match="objective"):
+        next(enumerate_solutions(formula, Budget(), tuple))
+
+
+@pytest.mark.parametrize(
+    ("operation", "python"),
+    [
+        (build.div, lambda a, b: a // b if b else 0),
+        (build.mod, lambda a, b: a % b if b else 0),
+        (build.mul, lambda a, b: a * b),
+        (build.minimum, min),
+    ],
+)
+def test_arithmetic_floors_allows_zero_and_repeats_no_solution(operation, python):
+    formula = Formula()
+    a, b, result = formula.integer(-7, 7), formula.integer(-3, 3), formula.integer(-50, 50)
+    encoder = Encoder(formula, [integer_cell(a), integer_cell(b)])
+    value = encoder.linear(operation(build.var(0, -7, 7), build.var(1, -3, 3)))
+    encoder.equate(Linear(((1, result),)), value)
+    found = enumerate_solutions(formula, Budget(), lambda s: (s[a], s[b], s[result]))
+    assert sorted(found) == [(x, y, python(x, y)) for x, y in product(range(-7, 8), range(-3, 4))]
+
+
+def test_a_sum_that_could_wrap_is_refused():
+    formula = Formula()
+    wide = formula.integer(0, 2**40)
+    with pytest.raises(CpsolveError, match="too large"):
+        formula.linear([(2**40, wide)], 0, 5)
+
+
+def test_an_invalid_model_is_never_taken_for_an_infeasible_one():
+    formula = Formula()
+    formula.clause([99])
+    with pytest.raises(RuntimeError, match="rejected"):
+        solve(formula, Budget())
+
+
+def test_a_stopped_enumeration_does_not_pass_for_a_complete_one():
+    run = Run()
+    found = enumerate_solutions(queens(14), run, tuple)
+    next(found)
+    run.budget.stop("enough")
+    with pytest.raises(LimitReached, match="enough"):
+        list(found)
+    assert not solver_threads()
+
+
+def test_a_stop_that_comes_as_the_solve_starts_is_not_lost():
+    for _ in range(5):
+        with pytest.raises(LimitReached):
+            solve(pigeonholes(15), Run(Budget(time_limit=0.01)))
+    assert not solver_threads()
+
+
+def test_the_solver_waits_for_a_slow_reader_and_stops_with_it():
+    formula = Formula()
+    for _ in range(40):
+        formula.boolean()
+    produced = []
+    found = enumerate_solutions(formula, Budget(), produced.append)
+    list(islice(found, 3))
+    threading.Event().wait(0.3)
+    assert len(produced) < 1000
+    found.close()
+    assert not solver_threads()
+
+
+def test_the_solver_leaves_ctrl_c_to_python():
+    script = (
+        "import cpsolve, signal\n"
+        "cpsolve.solve(cpsolve.load('water-jug'))\n"
+        "try: signal.raise_signal(signal.SIGINT)\n"
+        "except KeyboardInterrupt: print('heard')\n"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert done.stdout == "heard\n"
+
+
+def test_a_model_too_large_for_memory_is_not_built():
+    result = cpsolve.solve(cpsolve.load("coins"), exactly=99_999, memory_limit=10)
+    assert (result.status, "memory" in result.reason) == ("unknown", True)
+
+
+def test_solving_imports_neither_pandas_nor_numpy():
+    script = (
+        "import cpsolve, sys\n"
+        "assert cpsolve.solve(cpsolve.load('water-jug'), horizon=10).length == 7\n"
+        "print(sorted({'pandas', 'numpy'} & set(sys.modules)))\n"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_a_field_of_a_billion_values():
+    p = Puzzle("doubling", x=Int(0, 10**9))
+    p.start(x=1)
+    p.goal(x=2**20 + 1)
+
+    @p.move()
+    def double(s):
+        s.x *= 2
+
+    @p.move()
+    def add_one(s):
+        s.x += 1
+
+    assert cpsolve.solve(p).length == 21  # a doubling for each bit, and one addition

@@ -1,0 +1,251 @@
+"""Boards as people type and save them."""
+
+import re
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cpsolve import CpsolveError, ModelError, boards
+from cpsolve._formats.boards.collection import read_boards
+
+
+def refused(message):
+    return pytest.raises(ModelError, match=re.escape(message))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "W.W/.../B.B",
+        "w.w / ... / b.b/",
+        "W.W ... B.B",
+        "W.W,...,B.B",
+        "\nW . W\r\n. . .\r\n\r\nB . B\r\n",
+        "W,.,W;.,.,.;B,.,B",
+        "Ｗ．Ｗ／。。。／Ｂ．Ｂ",
+        "Title: Guarini\nW.W\n...\nB.B",
+        r"W.W\n...\nB.B",
+        ["W.W", "...", "B.B"],
+        [["W", ".", "W"], [".", ".", "."], ["B", ".", "B"]],
+    ],
+)
+def test_grids(text):
+    assert boards.grid(text, "WB.") == ["W.W", "...", "B.B"]
+
+
+def test_a_row_that_starts_with_a_wall_is_no_comment():
+    assert boards.grid("# my maze\n#SG\n# S G", "#SG") == ["#SG", "#SG"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("110/01/101", "--board, row 2: it has 2 cells, but needs 3"),
+        ("11/011/101", "--board, row 1: it has 2 cells, but needs 3"),
+        ("110/011/1x1", "--board, row 3: 'x' is not one of 0 1"),
+        (" / ", "--board is empty"),
+        ("1" * 10**6, "past the limit"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_bad_grids(text, message):
+    with refused(message):
+        boards.grid(text, "01")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "8 6 7/2 5 4/3 0 1",
+        "8 6 7 2 5 4 3 0 1",
+        "8,6,7,2,5,4,3,_,1",
+        "8\n6\n7\n2\n5\n4\n3\n0\n1\n",
+        "８，６，７；２，５，４；３，０，１",
+        "[[8, 6, 7], [2, 5, 4], [3, 0, 1]]",
+        "8\t6\t7\r\n2\t5\t4\r\n3\t.\t1\r\n",
+        "867/254/3x1",
+        "867 254 301",
+        "867254301",
+        (8, 6, 7, 2, 5, 4, 3, 0, 1),
+    ],
+)
+def test_tiles(text):
+    assert boards.tiles(text) == [[8, 6, 7], [2, 5, 4], [3, 0, 1]]
+
+
+def test_tiles_of_other_shapes():
+    assert boards.tiles("12/30") == boards.tiles("1230") == [[1, 2], [3, 0]]
+    assert boards.tiles("1 2 3 4 5 0", width=2) == [[1, 2], [3, 4], [5, 0]]
+    assert boards.tiles(" ".join(f"{n:02}" for n in range(16)))[3] == [12, 13, 14, 15]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1 2 3 4 5 0", "has 6 cells, which make no square"),
+        ("1 2 3/4 5/6 7 0", "row 2: it has 2 cells, but needs 3"),
+        ("1 2 3/4 5 5/7 8 0", "row 2: tile 5 appears twice"),
+        ("1 2 3/4 5 6/7 8 9", "row 3: '9' is not a tile; use 1 to 8, and 0 for the blank"),
+        ("1 2/0 _", "row 2: the blank appears twice"),
+    ],
+)
+def test_bad_tiles(text, message):
+    with refused(message):
+        boards.tiles(text)
+
+
+JAM = "BBoCooDooCoxDAACooDoEEEooooooFoGGGoF"
+JAM_ROWS = [JAM[first : first + 6] for first in range(0, 36, 6)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        JAM,
+        JAM.replace("o", "."),
+        JAM.lower(),
+        JAM.upper(),
+        f"06 {JAM} 1148\r\n",
+        f"6,{JAM},1148",
+        f'"6";"{JAM}";"1148"',
+        f"{JAM} 1148",
+        "/".join(JAM_ROWS),
+        " ".join(JAM_ROWS),
+        "Card 12\r\n" + "\r\n".join(JAM_ROWS),
+        "\n".join(" ".join(row.replace("o", ".")) for row in JAM_ROWS),
+    ],
+)
+def test_rush_hour(text):
+    cars, walls = boards.rush_hour(text)
+    assert walls == {(1, 5)}
+    assert [(car.name, car.length, car.lane[car.position]) for car in cars] == [
+        *[("A", 2, (2, 1)), ("B", 2, (0, 0)), ("C", 3, (0, 3)), ("D", 3, (1, 0))],
+        *[("E", 3, (3, 2)), ("F", 2, (4, 5)), ("G", 3, (5, 1))],
+    ]
+
+
+def test_capital_o_and_x_can_be_cars():
+    cars, walls = boards.rush_hour(JAM.replace("G", "O").replace("F", "X"))
+    assert ([car.name for car in cars], walls) == (list("ABCDEOX"), {(1, 5)})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (JAM[:-1], "has 35 cells, but needs 36"),
+        ("/".join(JAM_ROWS[:5]), "has 5 rows, but needs 6"),
+        ("/".join(JAM_ROWS).replace("EEE", "EE"), "row 4: it has 5 cells, but needs 6"),
+        (JAM.replace("x", "?"), "row 2: '?' is not"),
+        (JAM.replace("x", "Z"), "row 2: car Z has only one cell"),
+        (JAM.replace("G", "B"), "row 6: car B is bent or in pieces"),
+        (JAM.replace("A", "R"), "no red car"),
+        (JAM.replace("A", "R").replace("F", "A"), "row 5: the red car A must lie along a row"),
+        (JAM.replace("BB", "xx").replace("oxD", "ooD").upper(), "X may be a car or walls"),
+        (JAM.replace("F", "N").replace("G", "O").lower(), "o may be a car or empty"),
+        (f"{JAM}\n{JAM}", "holds 2 boards"),
+    ],
+)
+def test_bad_rush_hour(text, message):
+    with refused(message):
+        boards.rush_hour(text)
+
+
+FIRST = "#####\n#@$.#\n#####"
+SECOND = "  ####\n###  #\n#.$ @#\n######"
+
+
+@pytest.mark.parametrize(
+    ("text", "level"),
+    [
+        (f"{FIRST}\n\n{SECOND}", 2),
+        (f"; My set\n; 2024-05-01\n\n; 1\n\n{FIRST}\n\n; 7 'Corner'\n\n{SECOND}\n", 7),
+        (f"Level 10\n{FIRST}\nLevel 20\n{SECOND}\n", 20),
+        (f"{FIRST}\nTitle: 4\nAuthor: #1 fan\n\n{SECOND}\nTitle: 5\n", 5),
+        (f"{FIRST}\n; 0\n\n{SECOND}\n; 1\n", 1),
+        (f"# A set of levels\n##########\n\n# 3\n{FIRST}\n\n# 4\n{SECOND}", 4),
+        (f"第１关\n{FIRST}\n第３关\n{SECOND}", 3),
+        (f"\ufeff{FIRST}\n\n{SECOND}".replace("\n", " \r\n"), 2),
+        (f"{FIRST}\n\n{SECOND}".replace(" ", "-"), 2),
+        (f"{FIRST}\n\n{SECOND}".replace(" ", "_"), 2),
+        (f"{FIRST}\n\n{SECOND}\n".replace("\n", "\n\n"), 2),
+        (f"{FIRST}\n\n{SECOND}".replace("@#", "@# ; the player starts here"), 2),
+    ],
+)
+def test_sokoban_collections(tmp_path, text, level):
+    path = tmp_path / "levels.xsb"
+    path.write_bytes(text.encode())
+    room = boards.sokoban(file=path, level=level)
+    assert room.rows == SECOND.splitlines()
+    assert (room.player, room.boxes, room.targets) == ((2, 4), {(2, 2)}, {(2, 1)})
+    assert boards.sokoban(file=path).rows == FIRST.splitlines()
+    assert boards.sokoban(read_boards(path)[level]) == room
+
+
+def test_a_box_walled_in_on_its_target_is_decoration():
+    room = boards.sokoban("#######/#@$.#*#/#######")
+    assert (room.floor, room.boxes) == ([(1, 1), (1, 2), (1, 3)], {(1, 2)})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("#####/#@$?#/#####", "row 2: '?' is not one of"),
+        ("#####/# $.#/#####", "has no player"),
+        ("#####/#@$.#/#@  #/#####", "row 3: there is a second player"),
+        ("######/#@$$.#/######", "boxes: 2, targets: 1"),
+        ("#####/#@$./#####", "row 2: the walls are open at column 4"),
+        ("######/#@$#.#/######", "row 2: the target in column 5 is walled off"),
+        ("hello", "holds no Sokoban level"),
+    ],
+)
+def test_bad_sokoban(text, message):
+    with refused(message):
+        boards.sokoban(text)
+
+
+def test_a_missing_level_is_told_which_exist(tmp_path):
+    path = tmp_path / "levels.xsb"
+    path.write_text("".join(f"; {number}\n{FIRST}\n" for number in (1, 2, 3, 44)))
+    with refused("which has levels 1 to 3, 44"):
+        boards.sokoban(file=path, level=4)
+    with pytest.raises(CpsolveError, match="cannot read"):
+        boards.sokoban(file=tmp_path / "absent.xsb")
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        (f"06 {JAM} 1148\n06 {JAM} 1148\n", boards.rush_hour),
+        (f"My jams\n\nmoves,board,size\n6,{JAM},1\n\n6,{JAM},1\n", boards.rush_hour),
+        ("\n\n".join(["; a jam\n" + "\n".join(JAM_ROWS)] * 2), boards.rush_hour),
+        ("1 2/3 0\n1 2/3 0\n", boards.tiles),
+        ("1 2\n3 0\n\n1 2\n3 0\n", boards.tiles),
+        ("1 2 3 4 5 6 7 8 0\n" * 2, boards.tiles),
+    ],
+)
+def test_files_of_boards(tmp_path, text, read):
+    path = tmp_path / "boards.txt"
+    path.write_text(text)
+    found = read_boards(path)
+    assert list(found) == [1, 2]
+    assert read(found[1]) == read(found[2])
+
+
+def test_real_collections(shared):
+    levels = read_boards(shared / "boards" / "microban.xsb")
+    assert list(levels) == [*range(1, 21), 44, 154, 155]
+    assert all(boards.sokoban(text).boxes for text in levels.values())
+    jams = read_boards(shared / "boards" / "rush-hour.txt")
+    assert [boards.rush_hour(text)[0][0].name for text in jams.values()] == ["A"] * 29
+
+
+@given(st.sampled_from([JAM, SECOND, "1 2 3/4 5 0"]), st.data())
+def test_a_damaged_board_is_read_or_refused(text, data):
+    place = data.draw(st.integers(0, len(text)))
+    noise = data.draw(st.text("#@$.*+ \n/;,0129²AaOoXx_", max_size=4))
+    damaged = text[:place] + noise + text[place + data.draw(st.integers(0, 8)) :]
+    for read in (boards.rush_hour, boards.sokoban, boards.tiles):
+        with suppress(ModelError):
+            assert read(damaged)

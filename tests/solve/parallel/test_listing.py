@@ -1,0 +1,143 @@
+"""Splitting by prefix loses no plan, repeats none, and keeps the order."""
+
+import pickle
+from collections import deque
+from functools import partialmethod
+
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import cpsolve
+from cpsolve._core.budget import Budget
+from cpsolve._core.question import Scope
+from cpsolve._core.run import Run
+from cpsolve._solve.parallel import engine, merging, part_jobs
+from cpsolve._solve.parallel.jobs import Kind, Pool, perform
+from tests.crosscheck import assert_agrees, cases
+
+HANOI_PLANS = 1872  # loop-free, with three disks
+
+
+class FailingPool(Pool):
+    """Runs jobs in this process, and runs each again after some of its messages."""
+
+    size = 2
+
+    def __init__(self, survivors):
+        self._survivors = survivors
+        self._messages = deque()
+
+    def submit(self, number, job):
+        sent = []
+        perform(
+            number,
+            job,
+            Run(Budget(job.time_limit)),
+            lambda packed: sent.append(pickle.loads(packed)),
+        )
+        early = [m for m in sent[: self._survivors] if m.kind in (Kind.STARTED, Kind.SENT)]
+        self._messages += early + sent
+
+    def receive(self):
+        return self._messages.popleft()
+
+    def close(self):
+        pass
+
+
+def in_parts(name):
+    class InParts(engine.ParallelEngine):
+        __init__ = partialmethod(engine.ParallelEngine.__init__, engine=name, scheduler=None)
+
+    return InParts
+
+
+@pytest.mark.parametrize(("name", "examples"), [("dfs", 50), ("cpsat", 12)])
+def test_parts_agree_with_brute_force(name, examples, monkeypatch):
+    @settings(max_examples=examples)
+    @given(
+        st.sampled_from([Scope.ALL, Scope.OPTIMAL]).flatmap(lambda scope: cases(scope=scope)),
+        st.integers(0, 3),
+        st.sampled_from([0, 10]),
+    )
+    def check(case, survivors, turn):
+        monkeypatch.setattr(engine, "open_pool", lambda *_: FailingPool(survivors))
+        monkeypatch.setattr(merging, "_LEAST_TURN_SECONDS", turn)
+        assert_agrees(*case, in_parts(name))
+
+    check()
+
+
+def test_a_job_that_falls_silent_is_taken_up_again(monkeypatch):
+    plans_of, silenced = part_jobs._plans, []
+
+    def faltering(part, run):
+        for number, plan in enumerate(plans_of(part, run)):
+            if number == 5 and part.question.max_cost is None:
+                silenced.append(part)
+                run.budget.time_limit = 0
+                run.budget.check()
+            yield plan
+
+    monkeypatch.setattr(part_jobs, "_plans", faltering)
+    monkeypatch.setattr(engine, "open_pool", lambda *_: FailingPool(0))
+    assert_all_hanoi_plans(list(hanoi_plans(jobs=2)))
+    assert silenced
+
+
+def hanoi_plans(**options):
+    return cpsolve.plans(cpsolve.load("hanoi", disks=3), engine="dfs", **options)
+
+
+def assert_all_hanoi_plans(plans):
+    assert len(plans) == len({tuple(plan.moves) for plan in plans}) == HANOI_PLANS
+    assert [plan.cost for plan in plans] == sorted(plan.cost for plan in plans)
+
+
+def test_local_workers_list_the_jug_plans(cli):
+    answer = cli("water-jug --all --jobs 2 --json").json
+    assert (answer["count"], answer["complete"]) == (16, True)
+    assert len({tuple(plan["moves"]) for plan in answer["plans"]}) == 16
+
+
+def test_killing_the_workers_loses_and_repeats_no_plan():
+    before = set(psutil.Process().children())
+    found, killed = [], 0
+    for plan in hanoi_plans(jobs=2):
+        found.append(plan)
+        if len(found) == 2:
+            for worker in set(psutil.Process().children()) - before:
+                worker.kill()
+                killed += 1
+    assert killed == 2
+    assert_all_hanoi_plans(found)
+
+
+def test_dropping_the_iterator_ends_the_workers():
+    before = set(psutil.Process().children())
+    plans = hanoi_plans(jobs=2)
+    next(plans), next(plans)
+    assert set(psutil.Process().children()) > before
+    del plans
+    assert set(psutil.Process().children()) <= before
+
+
+def test_workers_need_neither_the_model_file_nor_its_neighbours(tmp_path):
+    (tmp_path / "strides_helper.py").write_text(
+        "from functools import cache\n@cache\ndef top():\n    return 6\n"
+    )
+    (tmp_path / "stairs.py").write_text(
+        "import strides_helper\nfrom cpsolve import Int, Puzzle, require\n"
+        "def puzzle():\n"
+        "    p = Puzzle('stairs', x=Int(0, 9)); p.start(x=0); p.goal(x=6)\n"
+        "    @p.move([1, 2])\n"
+        "    def up(s, n):\n"
+        "        require(s.x + n <= strides_helper.top()); s.x += n\n"
+        "    return p\n"
+    )
+    puzzle = cpsolve.load(tmp_path / "stairs.py")
+    for path in tmp_path.glob("*.py"):
+        path.unlink()
+    assert cpsolve.count(puzzle, all=True, jobs=2, engine="dfs").count == 13  # Fibonacci
