@@ -1,5 +1,6 @@
 """What it means for an engine, or the tracer, to be right."""
 
+from collections import Counter
 from itertools import product
 from math import prod
 from random import Random
@@ -24,29 +25,29 @@ def assert_agrees(model, question, engine, modes=("list", "count"), time_limit=6
     """The engine lists and counts what brute force does, and claims nothing false on the way.
 
     The model is a Sample, a Puzzle or a Problem. The engine is a name or an Engine class.
+    Returns the effort that the engine recorded, which tells what ran.
     """
     if isinstance(model, Sample):
         problem, graph = model.problem, model.graph
     else:
         problem = task_problem(model, Run())
         graph = Graph(problem.rules)
-    expected = answer(graph, question)
+    expected, effort = answer(graph, question), Counter()
+    choice = EngineChoice(engine) if isinstance(engine, str) else EngineChoice("dfs", kind=engine)
     for mode in modes:
         if mode == "count" and question.scope is Scope.ONE:
             continue
         run = Run(Budget(time_limit))
-        driver = Driver(
-            problem, question, engine if isinstance(engine, str) else "dfs", run, engine_only=True
-        )
-        if not isinstance(engine, str):
-            driver.choice = EngineChoice(driver.choice.name, kind=engine)
+        driver = Driver(problem, question, choice, run, engine_only=True)
         costs = _costs_due(expected, question)
         plans = list(driver.plans()) if mode == "list" else driver.count()
         if not driver.complete:
-            raise OutOfTime(f"no answer: {driver.stop_reason}")
+            raise OutOfTime(f"no answer: {driver.stop}")
         if mode == "list":
             _check_listing(plans, expected, costs, question)
         _check_result(driver, costs, graph)
+        effort += run.progress.effort
+    return effort
 
 
 def _identity(route, question):
