@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from cpsolve._cli.values import read_value
 from cpsolve._core.errors import CpsolveError
-from cpsolve._engines.registry import ENGINES
+from cpsolve._engines.registry import ENGINES, TEXTBOOK_SEARCHES
+from cpsolve._wording.phrase import language
 
 # These keep their meaning whatever parameters a model has. Every other flag yields to a model's.
 RESERVED = frozenset(
@@ -17,8 +18,6 @@ RESERVED = frozenset(
         *("--param", "--lang", "--vary", "--help"),
     }
 )
-
-QUESTION = ("all", "all_optimal", "exactly", "count", "unordered", "horizon", "limit")
 
 
 def _reader(kind: type) -> Callable[[str], object]:
@@ -53,7 +52,7 @@ def check_writable(path: str) -> None:
         raise CpsolveError("cannot write the file: Permission denied", path)
 
 
-def add_question(parser: ArgumentParser, *, after: bool = True) -> None:
+def add_question(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the question (by default, one optimal plan)").add_argument
     add("--all-optimal", action="store_true", help="every optimal plan")
     add("--all", action="store_true", help="every loop-free plan, cheapest first")
@@ -61,14 +60,27 @@ def add_question(parser: ArgumentParser, *, after: bool = True) -> None:
     add("--count", action="store_true", help="the number of plans, instead of the plans")
     add("--unordered", action="store_true", help="plans with the same moves count once")
     add("--horizon", type=integer, metavar="H", help="only plans of at most H moves")
+    add("--max-cost", type=integer, metavar="C", help="only plans that cost at most C")
     add("--limit", type=integer, metavar="K", help="stop after the K best plans")
-    if after:
-        add("--after", metavar="MOVES", help="start from where these moves lead")
+    add("--first", action="store_true", help="any plan, as soon as there is one")
+    add_variant(parser)
+
+
+def add_variant(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("changes to the puzzle").add_argument
+    add("--from", dest="start", metavar="STATE", help="start here: a state as it is shown, or JSON")
+    add("--without", metavar="MOVES", help="make these moves illegal")
+    add("--after", metavar="MOVES", help="start from where these moves lead")
 
 
 def add_engine(parser: ArgumentParser, default: str | None = None) -> None:
-    text = f"{', '.join(ENGINES)} (default: {default or 'cpsat, then auto'})"
-    parser.add_argument("--engine", type=keyword, default=default, metavar="NAME", help=text)
+    add = parser.add_argument
+    text = (
+        f"{', '.join(ENGINES)} (default: {default or 'cpsat, then auto'}), "
+        f"or a textbook search: {', '.join(TEXTBOOK_SEARCHES)}"
+    )
+    add("--engine", type=keyword, default=default, metavar="NAME", help=text)
+    add("--heuristic", metavar="NAME", help="which of the model's heuristics guides that search")
 
 
 def add_workers(parser: ArgumentParser) -> None:
@@ -83,5 +95,6 @@ def add_common(parser: ArgumentParser, takes_model: bool) -> None:
         add("--time-limit", type=seconds, metavar="SECONDS", help="stop, keeping what was found")
         add("--memory-limit", metavar="SIZE", help="megabytes, or a size such as 2G")
         add("--param", action="append", default=[], metavar="NAME=VALUE", help="set a parameter")
+        add("--lang", type=language, default="en", metavar="en|zh", help="English or Chinese")
     add("--json", action="store_true", help="print one JSON object")
     add("--help", action="store_true", help="show this help; after a model, its flags too")
