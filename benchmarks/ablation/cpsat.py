@@ -1,17 +1,17 @@
-"""The levers of CP-SAT, each with tasks that it is meant for."""
+"""The options of CP-SAT, each with tasks that it is meant for."""
 
 from typing import Any
 
 from benchmarks.ablation.trials import Subject, Trial, hanoi
 from cpsolve._engines.cpsat.engine import CpSatEngine
-from cpsolve._engines.cpsat.levers import Levers
+from cpsolve._engines.cpsat.options import Options
 
 
-def _trials(lever: str, off: dict[str, Any], *subjects: Subject) -> list[Trial]:
+def _trials(option: str, off: dict[str, Any], *subjects: Subject) -> list[Trial]:
     class Without(CpSatEngine):
-        levers = Levers(**off)
+        options = Options(**off)
 
-    return [Trial(lever, subject, CpSatEngine, Without) for subject in subjects]
+    return [Trial(option, subject, CpSatEngine, Without) for subject in subjects]
 
 
 _TILES = Subject("8-puzzle", "sliding-tiles", {"board": "8 6 7/0 5 4/2 3 1"})
@@ -30,14 +30,14 @@ TRIALS = [
     *_trials("Solver parameters", {"tuned_solver": False}, hanoi(6), _STORAGE),
     *_trials("Growing by half", {"growth": 1.0}, hanoi(6)),
     *_trials("Reachability", {"reachability": False}, _TOADS, _STORAGE),
-    *_trials("Estimate", {"estimate": False}, _TILES, Subject("miconic-simpleadl/s12-0")),
+    *_trials("Heuristic", {"heuristic": False}, _TILES, Subject("miconic-simpleadl/s12-0")),
     *_trials("Parity", {"parity": False}, _TILES, _KNIGHTS),
     *_trials("Grounding", {"grounding": False}, _JUGS),
     *_trials("Mutexes", {"mutexes": False}, Subject("blocks/probBLOCKS-9-0")),
     *_trials("Landmarks", {"landmarks": False}, _FREECELL, _VISITS),
-    *_trials("Operator counting", {"counting": False}, Subject("gripper/prob05")),
+    *_trials("Operator counting", {"operator_counting": False}, Subject("gripper/prob05")),
     *_trials("Parallel steps", {"parallel": False}, _FREECELL, Subject("driverlog/p09")),
     *_trials("Ordering", {"ordering": False}, Subject("pegsol-08-strips/p03"), _TRUCK),
     *_trials("Commuting moves", {"commuting": False}, _LIGHTS),
-    *_trials("Closed set", {"closure": False}, _COUPLES),
+    *_trials("Closed set", {"closed_set": False}, _COUPLES),
 ]

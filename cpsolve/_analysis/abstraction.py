@@ -64,7 +64,7 @@ class Abstraction(NamedTuple):
 
 
 def abstraction_of(task: Task, budget: Budget) -> Abstraction:
-    return _Abstractionr(task, budget).abstraction()
+    return _Abstractor(task, budget).abstraction()
 
 
 def possible_values(condition: Expr) -> dict[int, frozenset[int]]:
@@ -87,7 +87,7 @@ def possible_values(condition: Expr) -> dict[int, frozenset[int]]:
     return found[condition]
 
 
-class _Abstractionr:
+class _Abstractor:
     def __init__(self, task: Task, budget: Budget) -> None:
         self._task = task
         self._budget = budget

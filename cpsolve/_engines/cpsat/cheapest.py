@@ -7,10 +7,10 @@ from cpsolve._core.outcomes import (
     Proof,
 )
 from cpsolve._core.question import Route
-from cpsolve._engines.cpsat.closure import ClosedSet
-from cpsolve._engines.cpsat.counting import Counting
+from cpsolve._engines.cpsat.closed_set import ClosedSet
 from cpsolve._engines.cpsat.encoding import Encoding
 from cpsolve._engines.cpsat.horizon import Horizon
+from cpsolve._engines.cpsat.operator_counting import OperatorCounting
 from cpsolve._engines.cpsat.parallel import ever_cheaper_plans, sequenced
 from cpsolve._sat.solver import CLAUSAL, Outcome, solve
 from cpsolve._task.evaluate import as_function
@@ -28,7 +28,7 @@ _PARALLEL_WORK = 1.0
 class CheapestPlan:
     def __init__(self, encoding: Encoding) -> None:
         self._encoding = encoding
-        self._study, self._run = encoding.study, encoding.run
+        self._analysis, self._run = encoding.analysis, encoding.run
         self._question = encoding.question
         self._best: Route | None = None
         self._max_cost = self._question.max_cost  # of a plan that is still of interest
@@ -36,7 +36,7 @@ class CheapestPlan:
         self._proof_work = 0.03
 
     def find(self) -> Route | None:
-        if self._question.exactly is not None and not self._study.is_hopeless:
+        if self._question.exactly is not None and not self._analysis.is_hopeless:
             horizon = self._encoding.horizon(self._question.exactly, is_ordered=False)
             horizon.end_in_any_goal()
             self._optimise(horizon, proves_bound=True)
@@ -63,23 +63,23 @@ class CheapestPlan:
             # Ordering speeds up proofs but hides plans, so it waits until there is one.
             horizon = self._encoding.horizon(length, is_ordered=self._best is not None)
             horizon.end_at_first_goal(shortest)
-            limit = None if self._study.is_deep else _SHALLOW_WORK
-            outcome = self._optimise(horizon, self._study.unit_cost is not None, limit)
+            limit = None if self._analysis.is_deep else _SHALLOW_WORK
+            outcome = self._optimise(horizon, self._analysis.unit_cost is not None, limit)
             self._try_closure()
             if not outcome.is_proven:
                 continue
             self._covered = length
             if self._is_settled() or self._is_exhausted(length, outcome.work):
                 return
-            stride = max(1, round(length * (self._encoding.levers.growth - 1)))
+            stride = max(1, round(length * (self._encoding.options.growth - 1)))
 
     def _try_closure(self) -> None:
         if self._best is None and self._question.exactly is None:
             self._encoding.try_closure()
 
     def _shortest(self) -> int:
-        least = self._study.least_length(self._run.progress.lower_bound)
-        return self._study.next_length(max(least, self._covered + 1))
+        least = self._analysis.least_length(self._run.progress.lower_bound)
+        return self._analysis.next_length(max(least, self._covered + 1))
 
     def _longest(self, otherwise: int) -> int:
         limits = [otherwise, self._encoding.longest(self._max_cost)]
@@ -87,12 +87,12 @@ class CheapestPlan:
 
     def _is_settled(self) -> bool:
         """Whether the bounds leave no room for a cheaper plan. This also raises the lower one."""
-        study, run = self._study, self._run
-        if study.is_hopeless:
+        analysis, run = self._analysis, self._run
+        if analysis.is_hopeless:
             run.progress.proof = Proof(Argument.RELAXATION)
             return True
-        self._prove_bound(study.least_cost())
-        self._prove_bound(self._shortest() * study.least_move_cost)
+        self._prove_bound(analysis.least_cost())
+        self._prove_bound(self._shortest() * analysis.least_move_cost)
         if self._max_cost is not None and self._max_cost < run.progress.lower_bound:
             return True
         return self._shortest() > self._longest(self._shortest())
@@ -105,9 +105,9 @@ class CheapestPlan:
 
     def _is_exhausted(self, length: int, work: float) -> bool:
         """Whether no longer plan is of interest, where its length alone does not show that."""
-        if self._study.unit_cost is not None and self._best is not None:
+        if self._analysis.unit_cost is not None and self._best is not None:
             return False
-        if self._best is None and self._encoding.levers.closure and self._max_cost is None:
+        if self._best is None and self._encoding.options.closed_set and self._max_cost is None:
             return False
         self._proof_work = max(1.5 * self._proof_work, 2 * work)
         if self._encoding.may_go_on(length, self._max_cost, True, self._proof_work):
@@ -130,8 +130,8 @@ class CheapestPlan:
 
         # Trying the lower bound first climbs the lengths in one solve, which keeps what it learns.
         tuned = {**CLAUSAL, "use_objective_lb_search": proves_bound}
-        tuned["use_sat_inprocessing"] = len(self._study.live_cases) <= _FEW_CASES
-        parameters = tuned if self._encoding.levers.tuned_solver else {}
+        tuned["use_sat_inprocessing"] = len(self._analysis.live_cases) <= _FEW_CASES
+        parameters = tuned if self._encoding.options.tuned_solver else {}
         parameters["num_workers"] = self._run.budget.jobs
         if work is not None:
             parameters["max_deterministic_time"] = work
@@ -147,8 +147,8 @@ class CheapestPlan:
 
     def _offer(self, route: Route) -> None:
         if self._question.exactly is None:
-            route = _straightened(self._study.task, route)
-        cost = sum(self._study.task.moves[move].cost for move in route.moves)
+            route = _straightened(self._analysis.task, route)
+        cost = sum(self._analysis.task.moves[move].cost for move in route.moves)
         most = self._question.max_length
         if (most is None or len(route.moves) <= most) and (
             self._max_cost is None or cost <= self._max_cost
@@ -159,27 +159,27 @@ class CheapestPlan:
 
     def _narrow_the_gap(self) -> None:
         """Raise the lower bound by counting, and lower the upper one with parallel steps."""
-        encoding, levers = self._encoding, self._encoding.levers
+        encoding, options = self._encoding, self._encoding.options
         if not self._is_settled() and (counting := encoding.counting) is not None:
             self._count_operators(counting)
             is_promising = 2 * counting.bound >= self._run.progress.lower_bound
             if is_promising and not self._is_settled() and counting.add_pairs():
                 self._count_operators(counting)
-        if levers.parallel and encoding.has_independent_moves and not self._is_settled():
+        if options.parallel and encoding.has_independent_moves and not self._is_settled():
             unrolling = encoding.unrolling(is_parallel=True)
             for route in ever_cheaper_plans(unrolling, self._max_cost, _PARALLEL_WORK):
                 self._offer(route)
                 if self._is_settled():
                     return
 
-    def _count_operators(self, counting: Counting) -> None:
+    def _count_operators(self, counting: OperatorCounting) -> None:
         """The cheapest counts bound the cost. If they can be put in order, that plan is optimal."""
         deadline = self._encoding.seconds + _COUNTING_SECONDS
         for bound, uses in counting.solutions(_COUNTING_WORK):
             is_tight = bound >= self._run.progress.lower_bound
             self._prove_bound(bound)
             if uses is not None and is_tight and not self._is_settled():
-                route = sequenced(self._study, uses, _SEQUENCING_WORK)
+                route = sequenced(self._analysis, uses, _SEQUENCING_WORK)
                 if route is not None:
                     self._offer(route)
             is_useless = 2 * bound < self._run.progress.lower_bound or (

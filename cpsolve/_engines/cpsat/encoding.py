@@ -5,13 +5,13 @@ from functools import cached_property
 
 from cpsolve._core.question import Question
 from cpsolve._core.run import Run
-from cpsolve._engines.cpsat.closure import ClosedSet, Closure
-from cpsolve._engines.cpsat.counting import Counting
+from cpsolve._engines.cpsat.closed_set import ClosedSet, Closure
 from cpsolve._engines.cpsat.horizon import Horizon
-from cpsolve._engines.cpsat.levers import Levers
 from cpsolve._engines.cpsat.loops import Successors
+from cpsolve._engines.cpsat.operator_counting import OperatorCounting
+from cpsolve._engines.cpsat.options import Options
 from cpsolve._engines.cpsat.ordering import independent_share
-from cpsolve._engines.cpsat.study import Study
+from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import CLAUSAL, solve
 from cpsolve._task.task import Task
@@ -22,14 +22,14 @@ _MIN_INDEPENDENT_SHARE = 0.05
 
 
 class Encoding:
-    def __init__(self, task: Task, question: Question, levers: Levers, run: Run) -> None:
-        self.question, self.levers, self.run = question, levers, run
+    def __init__(self, task: Task, question: Question, options: Options, run: Run) -> None:
+        self.question, self.options, self.run = question, options, run
         self._began = time.monotonic()
-        self.study = Study(task, levers, run)
+        self.analysis = TaskAnalysis(task, options, run)
         self._unrollings: dict[tuple[bool, bool], Unrolling] = {}
         self._closure: Closure | None = None
         self._is_closing = False
-        self._counting: Counting | None = None
+        self._counting: OperatorCounting | None = None
         self._most_moves: dict[int, int] = {}
 
     @property
@@ -38,39 +38,39 @@ class Encoding:
 
     @cached_property
     def has_independent_moves(self) -> bool:
-        return independent_share(self.study) >= _MIN_INDEPENDENT_SHARE
+        return independent_share(self.analysis) >= _MIN_INDEPENDENT_SHARE
 
     def deepen_if_slow(self) -> bool:
         """Run the dear analyses once plain solving has had its chance. True if they ran now."""
-        if self.study.is_deep or self.seconds < self.levers.patience:
+        if self.analysis.is_deep or self.seconds < self.options.patience:
             return False
-        self.study.deepen()
+        self.analysis.deepen()
         self._unrollings.clear()
         self._closure = None
         return True
 
     @property
-    def counting(self) -> Counting | None:
-        """Available once the study is deep."""
-        if self._counting is None and self.study.is_deep and self.levers.counting:
-            self._counting = Counting(self.study)
+    def counting(self) -> OperatorCounting | None:
+        """Available once the analysis is deep."""
+        if self._counting is None and self.analysis.is_deep and self.options.operator_counting:
+            self._counting = OperatorCounting(self.analysis)
         return self._counting
 
     def longest(self, max_cost: int | None) -> int | None:
         """A bound on the length of the question's plans within this cost, if there is one."""
         limits = [self.question.horizon]
-        if max_cost is not None and self.study.least_move_cost:
-            limits.append(max_cost // self.study.least_move_cost)
-            if self.study.unit_cost is None and self.counting is not None:
+        if max_cost is not None and self.analysis.least_move_cost:
+            limits.append(max_cost // self.analysis.least_move_cost)
+            if self.analysis.unit_cost is None and self.counting is not None:
                 if max_cost not in self._most_moves:
                     self._most_moves[max_cost] = self.counting.most_moves(max_cost, _LENGTH_WORK)
                 limits.append(self._most_moves[max_cost])
         return min((limit for limit in limits if limit is not None), default=None)
 
     def unrolling(self, is_parallel: bool = False, is_ordered: bool = False) -> Unrolling:
-        key = is_parallel, is_ordered and self.levers.ordering and self.has_independent_moves
+        key = is_parallel, is_ordered and self.options.ordering and self.has_independent_moves
         if key not in self._unrollings:
-            self._unrollings[key] = Unrolling(self.study, *key)
+            self._unrollings[key] = Unrolling(self.analysis, *key)
         return self._unrollings[key]
 
     def horizon(self, length: int, is_ordered: bool) -> Horizon:
@@ -84,13 +84,17 @@ class Encoding:
 
     @property
     def few_states(self) -> Successors | None:
-        return self._reachable().few_states() if self.levers.closure else None
+        return self._reachable().few_states() if self.options.closed_set else None
 
     def try_closure(self) -> None:
         """Spend a little more on showing that the reachable states hold no goal, and raise
         ClosedSet on success. The engine calls this while it waits for the solver.
         """
-        if self.levers.closure and self.seconds >= self.levers.patience and not self._is_closing:
+        if (
+            self.options.closed_set
+            and self.seconds >= self.options.patience
+            and not self._is_closing
+        ):
             self._is_closing = True  # the closure's own solves lead back here
             if self._reachable().shows_no_goal_within(_CLOSURE_SHARE * self.seconds):
                 raise ClosedSet
@@ -101,7 +105,7 @@ class Encoding:
 
         Such a plan would begin with a loop-free path of this length that meets no goal.
         """
-        if max_cost is not None and (length + 1) * self.study.least_move_cost > max_cost:
+        if max_cost is not None and (length + 1) * self.analysis.least_move_cost > max_cost:
             return False
         horizon = Horizon(self.unrolling(is_ordered=is_ordered), length)
         horizon.end_short_of_goal()

@@ -9,19 +9,23 @@ from cpsolve._engines.base import Engine
 from cpsolve._engines.cpsat.cheapest import CheapestPlan
 from cpsolve._engines.cpsat.commuting import CommutingModel
 from cpsolve._engines.cpsat.encoding import Encoding
-from cpsolve._engines.cpsat.levers import Levers
 from cpsolve._engines.cpsat.listing import Listing
+from cpsolve._engines.cpsat.options import Options
 
 
 class CpSatEngine(Engine):
-    levers = Levers()
+    options = Options()
+
+    @classmethod
+    def with_options(cls, options: Options) -> type["CpSatEngine"]:
+        return type(cls.__name__, (cls,), {"options": options})
 
     def plans(self) -> Generator[Route, None, None]:
         if self._needs_no_steps():
             yield from CommutingModel(self.problem.task, self.question, self.run).plans()
             return
         task = relevant_part(self.problem.task, self.question)
-        encoding = Encoding(task, self.question, self.levers, self.run)
+        encoding = Encoding(task, self.question, self.options, self.run)
         best = CheapestPlan(encoding).find()
         if best is None:
             return
@@ -39,7 +43,7 @@ class CpSatEngine(Engine):
 
     def _needs_no_steps(self) -> bool:
         return (
-            self.levers.commuting
+            self.options.commuting
             and self.question.scope is not Scope.ALL
             and self.question.exactly is None
             and all_moves_commute(self.problem.task)

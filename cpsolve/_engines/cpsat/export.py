@@ -2,8 +2,8 @@
 
 from cpsolve._core.run import Run
 from cpsolve._engines.cpsat.horizon import Horizon
-from cpsolve._engines.cpsat.levers import Levers
-from cpsolve._engines.cpsat.study import Study
+from cpsolve._engines.cpsat.options import Options
+from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.formula import Formula
 from cpsolve._task.task import Task
@@ -11,12 +11,12 @@ from cpsolve._task.task import Task
 
 def horizon_formula(task: Task, length: int, run: Run) -> Formula:
     """Its optimum is the least cost of a plan of at most this many moves."""
-    study = Study(task, Levers(), run)
-    if study.is_hopeless:
+    analysis = TaskAnalysis(task, Options(), run)
+    if analysis.is_hopeless:
         formula = Formula()
         formula.clause([])
         return formula
-    horizon = Horizon(Unrolling(study), length)
+    horizon = Horizon(Unrolling(analysis), length)
     horizon.end_at_first_goal(0)
     horizon.formula.minimize([(1, horizon.bound_cost(0, None))])
     return horizon.formula

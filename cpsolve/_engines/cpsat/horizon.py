@@ -16,7 +16,7 @@ class Horizon:
     def __init__(
         self, unrolling: Unrolling, length: int, starts: Sequence[State] | None = None
     ) -> None:
-        self.study = study = unrolling.study
+        self.analysis = analysis = unrolling.analysis
         self.length = length
         self.formula = unrolling.formula(length)
         self._unrolling = unrolling
@@ -25,7 +25,7 @@ class Horizon:
         self._goals = [state(self._state.goal) for state in self._states]
         self._idles = [step(self._step.idle) for step in self._steps]
         self._fixed_length = True
-        self._begin_at(starts or [study.task.starts[index] for index in study.starts])
+        self._begin_at(starts or [analysis.task.starts[index] for index in analysis.starts])
         if starts is None:
             self._prune_by_distance_from_start()
 
@@ -37,7 +37,7 @@ class Horizon:
             self.formula.clause([~goal, idle])
             self.formula.clause([goal, ~idle])
             self.formula.clause([~goal, self._goals[time + 1]])
-            if time and not self._unrolling.is_parallel and self.study.next_length(time) != time:
+            if time and not self._unrolling.is_parallel and self.analysis.next_length(time) != time:
                 self.formula.clause([~goal, self._goals[time - 1]])
         self._prune_by_distance_from_goal([~goal for goal in self._goals])
 
@@ -53,11 +53,11 @@ class Horizon:
     def forbid_loops(self, possible: Successors | None) -> None:
         """No state comes twice. Only for plans that do not idle."""
         cells = [[state.cell(cell) for cell in self._state.cells] for state in self._states]
-        forbid_loops(self.formula, cells, possible, self.study.run)
+        forbid_loops(self.formula, cells, possible, self.analysis.run)
 
     def bound_cost(self, low: int, high: int | None, is_prefix: bool = False) -> int:
-        """Return a variable for the plan's cost, into which the estimate fits at every step."""
-        formula, unit = self.formula, self.study.unit_cost
+        """Return a variable for the plan's cost, into which the heuristic fits at every step."""
+        formula, unit = self.formula, self.analysis.unit_cost
         if unit is None or self._unrolling.is_parallel:
             spent = self._running_costs()
         else:
@@ -71,16 +71,16 @@ class Horizon:
         if low > high:
             formula.clause([])
         if is_prefix:
-            formula.linear([spent[-1], (-1, total)], None, -self.study.least_move_cost)
+            formula.linear([spent[-1], (-1, total)], None, -self.analysis.least_move_cost)
         elif spent[-1][1] != TRUE or self._fixed_length:
             formula.linear([spent[-1], (-1, total)], 0, 0)
         else:
             for (cost, _), goal in zip(spent, self._goals, strict=True):
                 formula.linear([(1, total)], None, cost, [goal])
                 formula.linear([(1, total)], cost + (unit or 0), None, [~goal])
-        if self._state.estimate:
+        if self._state.heuristic:
             for state, so_far, goal in zip(self._states, spent, self._goals, strict=True):
-                left = [(weight, state(literal)) for weight, literal in self._state.estimate]
+                left = [(weight, state(literal)) for weight, literal in self._state.heuristic]
                 formula.linear([*left, so_far, (-1, total)], None, 0, [~goal])
         if self._step.landmarks:
             self._leave_room_for_landmarks(spent, total)
@@ -101,7 +101,7 @@ class Horizon:
         for step, move in zip(self._steps, moves, strict=False):
             choices = self._step.choices.items()
             self.formula.clause(
-                [step(x) for case, x in choices if self.study.cases[case][0] == move]
+                [step(x) for case, x in choices if self.analysis.cases[case][0] == move]
             )
 
     def uses(self, case: int) -> list[int]:
@@ -111,14 +111,14 @@ class Horizon:
     def route(self, solution: Sequence[int]) -> Route:
         """The cases of a step are next to each other in the solution, so one slice finds them."""
         start = next(state for state, x in self._starts.items() if is_true(x, solution))
-        cases, moves = self.study.live_cases, []
+        cases, moves = self.analysis.live_cases, []
         for step in self._steps if cases else ():
             first = step(self._step.choices[cases[0]])
             chosen = solution[first : first + len(cases)]
             position = -1
             for _ in range(chosen.count(1)):
                 position = chosen.index(1, position + 1)
-                moves.append(self.study.cases[cases[position]][0])
+                moves.append(self.analysis.cases[cases[position]][0])
         return Route(start, tuple(moves))
 
     def states(self, solution: Sequence[int]) -> list[State]:

@@ -18,7 +18,7 @@ class Listing:
 
     def __init__(self, encoding: Encoding, optimum: int) -> None:
         self._encoding = encoding
-        self._study, self._run = encoding.study, encoding.run
+        self._analysis, self._run = encoding.analysis, encoding.run
         self._question = question = encoding.question
         is_optimal = question.scope is Scope.OPTIMAL
         self._optimum = optimum
@@ -29,7 +29,7 @@ class Listing:
 
     def plans(self) -> Iterator[Route]:
         exactly = self._question.exactly
-        length = self._study.least_length(self._min_cost) if exactly is None else exactly
+        length = self._analysis.least_length(self._min_cost) if exactly is None else exactly
         is_last = False  # whether no plan is longer than the lengths that are open
         cleared = 0  # no longer plan is cheaper than this
         was_empty = False
@@ -48,11 +48,11 @@ class Listing:
                 was_empty |= not self._open(length, self._min_cost)
                 is_last = exactly is not None or self._is_longest(length, was_empty)
                 cleared = self._cleared_after(length)
-                length, was_empty = self._study.next_length(length + 1), False
+                length, was_empty = self._analysis.next_length(length + 1), False
 
     def _open(self, length: int, min_cost: int) -> bool:
         """Queue the length under the least cost from this on that a plan of it may have."""
-        unit = self._study.unit_cost
+        unit = self._analysis.unit_cost
         if self._question.horizon is not None and length > self._question.horizon:
             return False
         if unit is not None or not length:
@@ -73,7 +73,7 @@ class Listing:
 
     def _is_longest(self, length: int, is_worth_proving: bool) -> bool:
         longest = self._encoding.longest(self._max_cost)
-        if longest is not None and self._study.next_length(length + 1) > longest:
+        if longest is not None and self._analysis.next_length(length + 1) > longest:
             return True
         if not is_worth_proving:
             return False
@@ -92,11 +92,11 @@ class Listing:
 
         With no free moves, one that looped or passed a goal would contain a cheaper plan.
         """
-        return max_cost == self._optimum and self._study.least_move_cost > 0
+        return max_cost == self._optimum and self._analysis.least_move_cost > 0
 
     def _cleared_after(self, length: int) -> int:
         """A cost below which no plan is longer than this."""
-        cleared = max(self._min_cost, (length + 1) * self._study.least_move_cost)
+        cleared = max(self._min_cost, (length + 1) * self._analysis.least_move_cost)
         if self._levels and (wanted := self._levels[0][0]) > cleared:
             return cleared if self._may_go_on(length, wanted - 1) else wanted
         return cleared
@@ -106,7 +106,7 @@ class Listing:
         pending: list[tuple[tuple[int, ...], set[Route]]] = [((), set())]  # a prefix, and its plans
         while pending:
             prefix, listed = pending.pop()
-            most = inf if len(prefix) == length else self._encoding.levers.batch
+            most = inf if len(prefix) == length else self._encoding.options.batch
             if len(listed) < most:
                 horizon, _ = self._horizon(length, cost, cost)
                 horizon.begin_with(prefix)
@@ -120,7 +120,7 @@ class Listing:
                         if len(listed) >= most:
                             break
             if len(listed) >= most:
-                parts: dict[int, set[Route]] = {move: set() for move in self._study.live_moves}
+                parts: dict[int, set[Route]] = {move: set() for move in self._analysis.live_moves}
                 for route in listed:
                     parts[route.moves[len(prefix)]].add(route)
                 pending += [((*prefix, move), part) for move, part in parts.items()]

@@ -8,24 +8,24 @@ from collections import defaultdict
 
 from cpsolve._analysis.independence import dependence, footprints
 from cpsolve._engines.cpsat.step import StepEncoding
-from cpsolve._engines.cpsat.study import Study
+from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._sat.encoder import Encoder
 from cpsolve._sat.formula import FALSE
 
 
-def independent_share(study: Study) -> float:
+def independent_share(analysis: TaskAnalysis) -> float:
     """Of all pairs of cases, the share that can change places."""
-    prints = footprints(study.task)
-    dependent = dependence([prints[case] for case in study.live_cases])
+    prints = footprints(analysis.task)
+    dependent = dependence([prints[case] for case in analysis.live_cases])
     return 1 - sum(mask.bit_count() for mask in dependent) / max(1, len(dependent)) ** 2
 
 
-def excuses(encoder: Encoder, step: StepEncoding, study: Study) -> dict[int, list[int]]:
+def excuses(encoder: Encoder, step: StepEncoding, analysis: TaskAnalysis) -> dict[int, list[int]]:
     """For each case, literals of this step, of which one must hold if the case came just before.
 
     Either this step's case has a later number, or it depends on that case, or the plan is over.
     """
-    prints = footprints(study.task)
+    prints = footprints(analysis.task)
     writers: dict[int, list[int]] = defaultdict(list)
     users: dict[int, list[int]] = defaultdict(list)
     for case, chosen in step.choices.items():

@@ -2,7 +2,7 @@
 
 from cpsolve._analysis.factsets import bits
 from cpsolve._analysis.grounding import summands
-from cpsolve._engines.cpsat.study import Study
+from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._sat.encoder import Cell, Encoder, integer_cell, one_hot_cell
 from cpsolve._sat.formula import FALSE, Formula
 from cpsolve._task import build
@@ -14,27 +14,27 @@ _MAX_MUTEXES = 30_000
 
 
 class StateEncoding:
-    def __init__(self, formula: Formula, study: Study) -> None:
+    def __init__(self, formula: Formula, analysis: TaskAnalysis) -> None:
         self._formula = formula
-        self._study = study
+        self._analysis = analysis
         self.cells = self._make_cells()
         self.encoder = Encoder(formula, self.cells)
         self._keep_permutations()
-        self.encoder.require(study.task.admitted())
+        self.encoder.require(analysis.task.admitted())
         self._keep_mutexes()
-        self.goal = self.encoder.literal(study.task.goal)
-        self.estimate = self._estimate_terms()
-        self.too_early = self._by_distance(study.forward.facts)
-        self.too_late = self._by_distance(study.backward.facts)
+        self.goal = self.encoder.literal(analysis.task.goal)
+        self.heuristic = self._heuristic_terms()
+        self.too_early = self._by_distance(analysis.forward.facts)
+        self.too_late = self._by_distance(analysis.backward.facts)
 
     def _make_cells(self) -> list[Cell]:
         """Booleans for a small variable, and an integer for a wide or an arithmetic one."""
-        task, impossible = self._study.task, self._study.impossible_facts()
-        summed = set().union(*(summands(case) for _, case in self._study.cases))
+        task, impossible = self._analysis.task, self._analysis.impossible_facts()
+        summed = set().union(*(summands(case) for _, case in self._analysis.cases))
         cells = []
         for index, variable in enumerate(task.variables):
             most = _MAX_ONE_HOT_SUMMAND if index in summed else build.SMALL
-            if variable.size <= (most if self._study.levers.one_hot else 1):
+            if variable.size <= (most if self._analysis.options.one_hot else 1):
                 values = [value for value in variable.values if (index, value) not in impossible]
                 cells.append(one_hot_cell(self._formula, values))
             else:
@@ -55,46 +55,46 @@ class StateEncoding:
 
     def _fact_literal(self, fact: int) -> int | None:
         """None for a variable that is an integer: giving it Booleans would undo the saving."""
-        index, value = self._study.sets.facts[fact]
+        index, value = self._analysis.sets.facts[fact]
         literals = self.cells[index].literals
         return None if literals is None else literals.get(value, FALSE)
 
     def _keep_permutations(self) -> None:
         """Each value is in exactly one cell. Moves keep this anyway, but saying so propagates."""
-        for group in self._study.task.permutations:
+        for group in self._analysis.task.permutations:
             columns = [literals for i in group if (literals := self.cells[i].literals) is not None]
             if len(columns) == len(group):
-                for value in self._study.task.variables[group[0]].values:
+                for value in self._analysis.task.variables[group[0]].values:
                     self._formula.exactly_one([column.get(value, FALSE) for column in columns])
 
     def _keep_mutexes(self) -> None:
         """No two facts hold that no plan has together."""
-        study = self._study
-        if not study.levers.mutexes:
+        analysis = self._analysis
+        if not analysis.options.mutexes:
             return
-        if study.pairs is None:
-            for group in study.task.mutexes:
+        if analysis.pairs is None:
+            for group in analysis.task.mutexes:
                 self._formula.at_most_one(
                     [(self.cells[i].literals or {}).get(value, FALSE) for i, value in set(group)]
                 )
             return
         room = _MAX_MUTEXES
-        for fact in bits(study.possible):
-            rivals = study.possible & ~study.pairs.partners[fact] & (1 << fact) - 1
-            rivals &= ~study.sets.whole[study.sets.feature_of[fact]]
+        for fact in bits(analysis.possible):
+            mutexes = analysis.possible & ~analysis.pairs.partners[fact] & (1 << fact) - 1
+            mutexes &= ~analysis.sets.whole[analysis.sets.feature_of[fact]]
             literal = self._fact_literal(fact)
             if literal is not None and room > 0:
-                variable = study.sets.facts[fact][0]
-                others = [f for f in bits(rivals) if study.sets.facts[f][0] != variable]
+                variable = analysis.sets.facts[fact][0]
+                others = [f for f in bits(mutexes) if analysis.sets.facts[f][0] != variable]
                 known = [x for other in others if (x := self._fact_literal(other)) is not None]
                 self._formula.implies_all(literal, [~other for other in known])
                 room -= len(known)
 
-    def _estimate_terms(self) -> list[tuple[int, int]]:
+    def _heuristic_terms(self) -> list[tuple[int, int]]:
         """The estimate as a sum over "this feature is at least so far from its goal"."""
-        sets = self._study.sets
+        sets = self._analysis.sets
         terms = []
-        for feature, table in self._study.estimate.items():
+        for feature, table in self._analysis.heuristic.items():
             facts = [(h, self._fact_literal(sets.first[feature] + v)) for v, h in table.items()]
             known = [(h, literal) for h, literal in facts if literal not in (None, FALSE)]
             if any(literal is None for _, literal in facts):
@@ -110,7 +110,7 @@ class StateEncoding:
     def _by_distance(self, depths: dict[int, int]) -> dict[int, list[int]]:
         """The literals of the facts at each distance above 0."""
         grouped: dict[int, list[int]] = {}
-        for fact in bits(self._study.possible):
+        for fact in bits(self._analysis.possible):
             literal = self._fact_literal(fact)
             if depths[fact] and literal is not None and literal != FALSE:
                 grouped.setdefault(depths[fact], []).append(literal)

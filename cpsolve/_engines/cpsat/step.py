@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from cpsolve._analysis.independence import footprints
-from cpsolve._engines.cpsat.study import Study
+from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._sat.encoder import Cell, Encoder
 from cpsolve._sat.formula import FALSE, TRUE, Linear
 from cpsolve._task import build
@@ -16,11 +16,11 @@ class StepEncoding:
     """With `is_parallel`, a step may take any number of independent cases."""
 
     def __init__(
-        self, before: Encoder, after: Sequence[Cell], study: Study, is_parallel: bool
+        self, before: Encoder, after: Sequence[Cell], analysis: TaskAnalysis, is_parallel: bool
     ) -> None:
-        self._before, self._after, self._study = before, after, study
+        self._before, self._after, self._analysis = before, after, analysis
         self._formula = formula = before.formula
-        self.choices = {case: formula.boolean() for case in study.live_cases}
+        self.choices = {case: formula.boolean() for case in analysis.live_cases}
         self.idle = formula.boolean()
         # By variable, the cases that may change it; by fact, those that may begin or end it.
         self._writers: dict[int, list[int]] = defaultdict(list)
@@ -35,12 +35,12 @@ class StepEncoding:
         self.cost = self._cost_variable(is_parallel)
         self.landmarks = [
             (share, before.any_of(self.choices[case] for case in sorted(cases)))
-            for share, cases in study.landmark_cases()
+            for share, cases in analysis.landmark_cases()
         ]
 
     def _choose_independent_cases(self) -> None:
         """No case writes what another in the same step reads or writes."""
-        prints = footprints(self._study.task)
+        prints = footprints(self._analysis.task)
         writers: dict[int, list[int]] = defaultdict(list)
         readers: dict[int, list[int]] = defaultdict(list)
         for case, chosen in self.choices.items():
@@ -57,8 +57,8 @@ class StepEncoding:
         """A chosen case's guard holds before the step, and its effects hold after it."""
         sharers: dict[tuple[int, Expr], list[int]] = defaultdict(list)
         for number, chosen in self.choices.items():
-            self._study.run.budget.check()
-            case = self._study.cases[number][1]
+            self._analysis.run.budget.check()
+            case = self._analysis.cases[number][1]
             self._before.require(build.all_of(case.guard), chosen)
             allowed = {part.args[0].data: part.data for part in case.guard if part.op is Op.IN}
             constants = []
@@ -71,7 +71,7 @@ class StepEncoding:
                     sharers[index, value].append(chosen)
             self._formula.implies_all(chosen, constants)
         for (index, value), group in sharers.items():
-            self._study.run.budget.check()
+            self._analysis.run.budget.check()
             self._assign(self._after[index], value, self._before.any_of(group))
 
     def _note_change(
@@ -125,12 +125,12 @@ class StepEncoding:
 
     def _cost_variable(self, is_parallel: bool) -> int:
         """Needless where a plan's length gives its cost."""
-        study = self._study
-        if study.unit_cost is not None and not is_parallel:
+        analysis = self._analysis
+        if analysis.unit_cost is not None and not is_parallel:
             return TRUE
         by_cost: dict[int, list[int]] = defaultdict(list)
         for case, chosen in self.choices.items():
-            by_cost[study.cost_of(case)].append(chosen)
+            by_cost[analysis.cost_of(case)].append(chosen)
         if is_parallel:
             terms = [(cost, chosen) for cost, group in by_cost.items() for chosen in group]
             most = sum(cost for cost, _ in terms)
@@ -140,5 +140,5 @@ class StepEncoding:
         total = self._formula.integer(0, most)
         self._before.equate(Linear(((1, total),)), Linear(tuple(terms)))
         if not is_parallel:
-            self._formula.linear([(1, total)], study.least_move_cost, None, [~self.idle])
+            self._formula.linear([(1, total)], analysis.least_move_cost, None, [~self.idle])
         return total

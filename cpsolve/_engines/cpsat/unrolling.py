@@ -6,14 +6,14 @@ from typing import NamedTuple
 from cpsolve._engines.cpsat.ordering import excuses
 from cpsolve._engines.cpsat.state import StateEncoding
 from cpsolve._engines.cpsat.step import StepEncoding
-from cpsolve._engines.cpsat.study import Study
+from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._sat.encoder import Cell
 from cpsolve._sat.formula import BYTES_PER_CHARACTER, FALSE, TRUE, Formula
-from cpsolve._sat.stencil import Draft
+from cpsolve._sat.template import Draft
 
 
 class Copy(NamedTuple):
-    """One stamped copy of a stencil. Calling it gives its own version of a drafted literal."""
+    """One stamped copy of a template. Calling it gives its own version of a drafted literal."""
 
     shift: int
 
@@ -34,20 +34,22 @@ class Copy(NamedTuple):
 class Unrolling:
     """States 0 to n and the steps between them, with nothing said yet of where they end."""
 
-    def __init__(self, study: Study, is_parallel: bool = False, is_ordered: bool = False) -> None:
-        self.study = study
+    def __init__(
+        self, analysis: TaskAnalysis, is_parallel: bool = False, is_ordered: bool = False
+    ) -> None:
+        self.analysis = analysis
         self.is_parallel = is_parallel
         draft = Draft()
-        self.state = StateEncoding(draft, study)
-        self._state_stencil = draft.cut()
-        self._width = len(self._state_stencil.bounds)
-        for low, high in self._state_stencil.bounds:  # stand-ins for the state after the step
+        self.state = StateEncoding(draft, analysis)
+        self._state_template = draft.cut()
+        self._width = len(self._state_template.bounds)
+        for low, high in self._state_template.bounds:  # stand-ins for the state after the step
             draft.integer(low, high)
         draft.cut()
         after = [Copy(self._width).cell(cell) for cell in self.state.cells]
-        self.step = StepEncoding(self.state.encoder, after, study, is_parallel)
-        self._excuses = excuses(self.state.encoder, self.step, study) if is_ordered else {}
-        self._step_stencil = draft.cut()
+        self.step = StepEncoding(self.state.encoder, after, analysis, is_parallel)
+        self._excuses = excuses(self.state.encoder, self.step, analysis) if is_ordered else {}
+        self._step_template = draft.cut()
 
         self._formula = Formula()
         self.states = [self._new_state()]
@@ -56,8 +58,8 @@ class Unrolling:
 
     def formula(self, length: int) -> Formula:
         """A fresh formula with this many steps."""
-        run = self.study.run
-        size = self._state_stencil.size + self._step_stencil.size
+        run = self.analysis.run
+        size = self._state_template.size + self._step_template.size
         run.budget.check_memory(BYTES_PER_CHARACTER * size * length)
         while len(self.steps) < length:
             run.budget.check()
@@ -65,14 +67,14 @@ class Unrolling:
         return self._formula.prefix(*self._sizes[length])
 
     def _new_state(self) -> Copy:
-        return Copy(self._state_stencil.stamp(self._formula, [TRUE]) - 1)
+        return Copy(self._state_template.stamp(self._formula, [TRUE]) - 1)
 
     def _add_step(self) -> None:
         self.states.append(self._new_state())
         imported = [TRUE]
         for state in self.states[-2:]:
             imported += range(state.shift + 1, state.shift + 1 + self._width)
-        step = Copy(self._step_stencil.stamp(self._formula, imported) - len(imported))
+        step = Copy(self._step_template.stamp(self._formula, imported) - len(imported))
         if self.steps:
             for case, literals in self._excuses.items():
                 previous = self.steps[-1](self.step.choices[case])

@@ -10,14 +10,14 @@ from cpsolve._core.budget import Budget
 from cpsolve._core.question import Question, Scope
 from cpsolve._core.run import Run
 from cpsolve._engines.cpsat.engine import CpSatEngine
-from cpsolve._engines.cpsat.levers import Levers
+from cpsolve._engines.cpsat.options import Options
 from cpsolve._solve.problems import task_problem
 
 
-def engine_for(puzzle, question=None, **levers):
+def engine_for(puzzle, question=None, **options):
     run = Run(Budget(time_limit=60))
     engine = CpSatEngine(task_problem(puzzle, run), question or Question(), run)
-    engine.levers = Levers(**levers)
+    engine.options = Options(**options)
     return engine
 
 

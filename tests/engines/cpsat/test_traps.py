@@ -47,7 +47,7 @@ def solver_threads():
 
 
 def test_enumeration_ignores_a_request_for_more_workers():
-    found = list(enumerate_solutions(queens(8), Run(Budget(jobs=4)), tuple, {"num_workers": 4}))
+    found = list(enumerate_solutions(queens(8), Budget(jobs=4), tuple, {"num_workers": 4}))
     assert len(found) == len(set(found)) == 92
 
 
@@ -104,7 +104,7 @@ def test_a_stopped_enumeration_does_not_pass_for_a_complete_one():
 def test_a_stop_that_comes_as_the_solve_starts_is_not_lost():
     for _ in range(5):
         with pytest.raises(LimitReached):
-            solve(pigeonholes(15), Run(Budget(time_limit=0.01)))
+            solve(pigeonholes(15), Budget(time_limit=0.01))
     assert not solver_threads()
 
 

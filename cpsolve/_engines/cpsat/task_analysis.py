@@ -4,26 +4,26 @@ from functools import cached_property, reduce
 from operator import or_
 
 from cpsolve._analysis.abstraction import abstraction_of
-from cpsolve._analysis.estimates import Estimate, additive_estimate
 from cpsolve._analysis.factsets import FactSets, bits
 from cpsolve._analysis.grounding import grounded
 from cpsolve._analysis.h2 import Pairs, compatible_pairs
+from cpsolve._analysis.heuristic import Heuristic, additive_heuristic
 from cpsolve._analysis.landmarks import LandmarkFinder
 from cpsolve._analysis.parity import length_parity
 from cpsolve._analysis.reachability import Layers, layers
 from cpsolve._core.run import Run
-from cpsolve._engines.cpsat.levers import Levers
+from cpsolve._engines.cpsat.options import Options
 from cpsolve._task import build
 from cpsolve._task.task import Fact, Task
 
 _MAX_PAIR_FACTS = 2_000
 
 
-class Study:
+class TaskAnalysis:
     """It starts with the cheap analyses. `deepen` adds the dear ones."""
 
-    def __init__(self, task: Task, levers: Levers, run: Run) -> None:
-        self.levers, self.run = levers, run
+    def __init__(self, task: Task, options: Options, run: Run) -> None:
+        self.options, self.run = options, run
         self.pairs: Pairs | None = None
         self.landmarks: list[tuple[int, list[int]]] = []  # a share of cost, and operators
         self.is_deep = False
@@ -38,19 +38,19 @@ class Study:
 
     def deepen(self) -> None:
         self.is_deep = True
-        if self.levers.grounding and (ground := grounded(self.task, self.run.budget)) is not None:
+        if self.options.grounding and (ground := grounded(self.task, self.run.budget)) is not None:
             self._take(ground)
-        if self.levers.mutexes and len(self.sets.facts) <= _MAX_PAIR_FACTS:
+        if self.options.mutexes and len(self.sets.facts) <= _MAX_PAIR_FACTS:
             self.pairs = compatible_pairs(self.sets, self.operators, self.run.budget)
             self._prune(self.pairs.operators, self.pairs.possible & self.possible)
-        if self.levers.landmarks and not self.is_hopeless:
+        if self.options.landmarks and not self.is_hopeless:
             finder = LandmarkFinder(self.sets, self.operators, self.run.budget)
             self.landmarks = list(finder.cost_disjoint())
 
     def _prune(self, usable: list[int], allowed: int) -> None:
         """Keep the facts and operators that lie between a start and a goal."""
         sets, run = self.sets, self.run
-        if self.levers.reachability:
+        if self.options.reachability:
             self.forward = layers(
                 sets.forward, usable, reduce(or_, sets.starts), allowed, run.budget
             )
@@ -63,10 +63,10 @@ class Study:
             self.forward = self.backward = everything
         self.operators = sorted(self.backward.operators)
         self.possible = sum(1 << fact for fact in self.backward.facts)
-        self.estimate: Estimate = {}
-        if self.levers.estimate:
-            self.estimate = additive_estimate(self.abstraction, self.operators, run.budget)
-        for feature, table in self.estimate.items():
+        self.heuristic: Heuristic = {}
+        if self.options.heuristic:
+            self.heuristic = additive_heuristic(self.abstraction, self.operators, run.budget)
+        for feature, table in self.heuristic.items():
             self.possible &= ~sets.whole[feature] | sets.mask(feature, table)
         self.starts = [i for i, start in enumerate(sets.starts) if not start & ~self.possible]
         self.earliest = self._by_case(self.forward)
@@ -108,14 +108,14 @@ class Study:
 
     def least_cost(self) -> int:
         estimates = (
-            sum(table[self.abstraction.starts[start][f]] for f, table in self.estimate.items())
+            sum(table[self.abstraction.starts[start][f]] for f, table in self.heuristic.items())
             for start in self.starts
         )
         shares = sum(share for share, _ in self.landmarks)
         return max(min(estimates), shares, self.least_depth() * self.least_move_cost)
 
     def landmark_cases(self) -> list[tuple[int, set[int]]]:
-        """The landmarks by case, if they say more about the start than the estimate does."""
+        """The landmarks by case, if they say more about the start than the heuristic does."""
         if sum(share for share, _ in self.landmarks) < self.least_cost():
             return []
         operators = self.abstraction.operators
@@ -146,6 +146,6 @@ class Study:
     def parity(self) -> int | None:
         return (
             length_parity(self.sets, self.operators, self.run.budget)
-            if self.levers.parity
+            if self.options.parity
             else None
         )

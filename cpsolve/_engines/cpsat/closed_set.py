@@ -26,14 +26,14 @@ class ClosedSet(Exception):
 class Closure:
     def __init__(self, unrolling: Unrolling) -> None:
         self._unrolling = unrolling
-        study = unrolling.study
-        self._run = study.run
-        self._is_goal = as_function([study.task.goal])
+        analysis = unrolling.analysis
+        self._run = analysis.run
+        self._is_goal = as_function([analysis.task.goal])
         self._seen: dict[State, set[State]] = {}  # each with its successors
         self._pending: list[State] = []
         self._has_goal = False
         self._seconds = 0.0
-        self._add({study.task.starts[index] for index in study.starts})
+        self._add({analysis.task.starts[index] for index in analysis.starts})
 
     def shows_no_goal_within(self, seconds: float) -> bool:
         """Go on until a goal turns up, or this much time has been spent in all."""

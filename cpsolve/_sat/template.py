@@ -8,7 +8,7 @@ from cpsolve._sat.formula import Formula
 _MARK = "\0"
 
 
-class Stencil:
+class Template:
     """Some variables and constraints, with a hole wherever a literal is named."""
 
     def __init__(self, text: str, bounds: Sequence[tuple[int, int]]) -> None:
@@ -31,19 +31,19 @@ class Stencil:
 
 
 class Draft(Formula):
-    """A formula that is written only to be cut into stencils."""
+    """A formula that is written only to be cut into templates."""
 
     def __init__(self) -> None:
         super().__init__()
         self.parts.clear()
         self._cut_at = len(self.bounds)
 
-    def cut(self) -> Stencil:
+    def cut(self) -> Template:
         """All that was written since the last cut."""
-        stencil = Stencil("".join(self.parts), self.bounds[self._cut_at :])
+        template = Template("".join(self.parts), self.bounds[self._cut_at :])
         self.parts.clear()
         self._cut_at = len(self.bounds)
-        return stencil
+        return template
 
     def _names(self, literals: Iterable[int]) -> str:
         return ",".join(f"{_MARK}{literal}{_MARK}" for literal in literals)

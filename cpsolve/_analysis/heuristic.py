@@ -7,12 +7,12 @@ from heapq import heappop, heappush
 from cpsolve._analysis.abstraction import Abstraction
 from cpsolve._core.budget import Budget
 
-Estimate = dict[int, dict[int, int]]  # feature, value, cost; a value left out is a dead end
+Heuristic = dict[int, dict[int, int]]  # feature, value, cost; a value left out is a dead end
 
 
-def additive_estimate(
+def additive_heuristic(
     abstraction: Abstraction, usable: Collection[int], budget: Budget
-) -> Estimate:
+) -> Heuristic:
     """Each feature's distance to its goal, on what earlier features left of each operator's cost.
 
     Features that few operators change go first, so that a busy one, such as a blank or a vehicle,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cpsolve._analysis.flows import Node, Projection, Projector
 from cpsolve._analysis.landmarks import LandmarkFinder
-from cpsolve._engines.cpsat.study import Study
+from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._sat.formula import Formula
 from cpsolve._sat.solver import Parameters, solve
 
@@ -22,18 +22,20 @@ _MAX_TRIES = 3
 _ARC_BUDGET = 4_000
 
 
-class Counting:
-    def __init__(self, study: Study) -> None:
-        self._study = study
-        self._costs = {index: study.abstraction.operators[index].cost for index in study.operators}
-        self._finder = LandmarkFinder(study.sets, study.operators, study.run.budget)
-        self._landmarks = [landmark for _, landmark in study.landmarks]
+class OperatorCounting:
+    def __init__(self, analysis: TaskAnalysis) -> None:
+        self._analysis = analysis
+        self._costs = {
+            index: analysis.abstraction.operators[index].cost for index in analysis.operators
+        }
+        self._finder = LandmarkFinder(analysis.sets, analysis.operators, analysis.run.budget)
+        self._landmarks = [landmark for _, landmark in analysis.landmarks]
         self._projector = Projector(
-            study.abstraction, study.operators, self._can_hold, study.run.budget
+            analysis.abstraction, analysis.operators, self._can_hold, analysis.run.budget
         )
         # Nothing limits the uses of a free move, and a variable must have a limit. So with free
         # moves there are no flows, and a variable says only whether its operator is used.
-        self._has_flows = study.least_move_cost > 0
+        self._has_flows = analysis.least_move_cost > 0
         self._projections = list(self._projector.singles(_ARC_BUDGET)) if self._has_flows else []
         self.bound = 0
 
@@ -44,10 +46,12 @@ class Counting:
         return bool(pairs)
 
     def _can_hold(self, features: tuple[int, ...], values: Node) -> bool:
-        study = self._study
-        facts = [study.sets.first[f] + value for f, value in zip(features, values, strict=True)]
-        together = study.possible if study.pairs is None else study.pairs.partners[facts[0]]
-        return all((together & study.possible) >> fact & 1 for fact in facts)
+        analysis = self._analysis
+        facts = [analysis.sets.first[f] + value for f, value in zip(features, values, strict=True)]
+        together = (
+            analysis.possible if analysis.pairs is None else analysis.pairs.partners[facts[0]]
+        )
+        return all((together & analysis.possible) >> fact & 1 for fact in facts)
 
     def solutions(self, work: float) -> Iterator[tuple[int, dict[int, int] | None]]:
         """Yield a bound on the cost, with the uses of each operator if they might make a plan.
@@ -65,7 +69,7 @@ class Counting:
             formula.minimize(cost)
             parameters = {**_LINEAR, "max_deterministic_time": work}
             note = None if tried else self._note_bound
-            outcome = solve(formula, self._study.run.budget, parameters, on_bound=note)
+            outcome = solve(formula, self._analysis.run.budget, parameters, on_bound=note)
             if outcome.solution is None:
                 yield self.bound, None
                 return
@@ -84,7 +88,7 @@ class Counting:
 
     def most_moves(self, max_cost: int, work: float) -> int:
         """A bound on the length of a plan within this cost. Every move must cost something."""
-        most = max_cost // self._study.least_move_cost
+        most = max_cost // self._analysis.least_move_cost
         if most > _MOST_USES:
             return most
         formula = Formula()
@@ -93,14 +97,14 @@ class Counting:
         formula.minimize((-1, x) for x in uses.values())
         bounds = [-most]
         parameters = {**_LINEAR, "max_deterministic_time": work}
-        outcome = solve(formula, self._study.run.budget, parameters, on_bound=bounds.append)
+        outcome = solve(formula, self._analysis.run.budget, parameters, on_bound=bounds.append)
         if not outcome.is_proven:
             return -max(bounds)
         return -1 if outcome.solution is None else sum(outcome.solution[x] for x in uses.values())
 
     def _note_bound(self, bound: int) -> None:
         if self._has_flows:  # a plan that uses an operator past its variable's limit costs more
-            bound = min(bound, _MOST_USES * self._study.least_move_cost)
+            bound = min(bound, _MOST_USES * self._analysis.least_move_cost)
         self.bound = max(self.bound, bound)
 
     def _add_to(self, formula: Formula) -> dict[int, int]:
