@@ -7,7 +7,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from cpsolve._core.errors import CpsolveError, ModelError
-from cpsolve._model.fields import Array, Bool, Int, OneOf, Permutation
+from cpsolve._model.fields import Array, Bool, Data, Int, List, OneOf, Permutation, Set
 from cpsolve._model.puzzle import Puzzle
 from cpsolve._model.state import require
 
@@ -28,13 +28,16 @@ __all__ = [
     "Array",
     "Bool",
     "CpsolveError",
+    "Data",
     "Int",
+    "List",
     "ModelError",
     "OneOf",
     "Permutation",
     "Plan",
     "Puzzle",
     "Result",
+    "Set",
     "analyze",
     "boards",
     "check",

@@ -12,6 +12,7 @@ settings.load_profile("quick")
 
 
 def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also run the tests marked as long")
     parser.addoption(
         "--shared",
         type=Path,
@@ -30,3 +31,10 @@ def shared(request):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: takes more than a few seconds")
+    config.addinivalue_line("markers", "long: runs only with --long")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--long"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("long")])
+        items[:] = [item for item in items if not item.get_closest_marker("long")]

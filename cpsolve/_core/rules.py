@@ -3,7 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 # A hashable code for each variable. Where there is a Task they are all integers, and Rules and
 # Task agree on this coding and on move numbers.
@@ -13,8 +16,16 @@ State = tuple[Any, ...]
 class Refusal(NamedTuple):
     """Why a move is illegal: a `require` reason, a field out of range, or a `forbid` name."""
 
-    kind: Literal["require", "range", "forbid"]
+    kind: Literal["require", "range", "forbid", "cost"]  # the last: here it has another cost
     text: str
+
+
+class Letters(NamedTuple):
+    """A notation in which each move is one letter, such as Sokoban's LURD."""
+
+    labels: Mapping[str, str]  # by letter
+    subject: str = ""  # what a letter moves
+    other: "Letters | None" = None  # a reading that some people mean instead
 
 
 class Rules(ABC):
@@ -30,12 +41,24 @@ class Rules(ABC):
     costs: Sequence[int]
     starts: Sequence[State]
     has_fixed_moves = True  # whether `labels` and `costs` are whole from the beginning
+    size: int | None = None  # how many states the fields admit, where they are known and bounded
+    cost_unit: "Fraction | int" = 1  # what a cost of 1 is in the task's own units
+    letters: Letters | None = None
     heuristics: Mapping[str, Callable[[State], float]] = MappingProxyType({})  # the model's own
 
     @property
     def has_costs(self) -> bool:
         """Whether some move may cost other than 1."""
-        return any(cost != 1 for cost in self.costs)
+        return self.cost_unit != 1 or any(cost != 1 for cost in self.costs)
+
+    def shown_cost(self, cost: int) -> int | float:
+        """The cost in the task's own units."""
+        exact = cost * self.cost_unit
+        return int(exact) if exact == int(exact) else float(exact)
+
+    def refusal_of_unlisted(self, label: str, state: State) -> Refusal | None:
+        """Why a move that grounding left out of `labels` is illegal. None if it does not exist."""
+        return None
 
     def cost_of(self, moves: Iterable[int]) -> int:
         return sum(map(self.costs.__getitem__, moves))
@@ -87,8 +110,12 @@ class RestrictedRules(Rules):
     def __init__(self, whole: Rules) -> None:
         self.whole = whole
         self.name, self.starts = whole.name, whole.starts
-        self.labels, self.costs = whole.labels, whole.costs
+        self.labels, self.costs, self.size = whole.labels, whole.costs, whole.size
         self.has_fixed_moves, self.heuristics = whole.has_fixed_moves, whole.heuristics
+        self.cost_unit, self.letters = whole.cost_unit, whole.letters
+
+    def refusal_of_unlisted(self, label: str, state: State) -> Refusal | None:
+        return self.whole.refusal_of_unlisted(label, state)
 
     @property
     def has_costs(self) -> bool:

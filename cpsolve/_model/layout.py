@@ -1,33 +1,101 @@
 """Converts between a puzzle's nested fields and the flat tuple of codes that engines use."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import compress
+from math import prod
 from operator import is_not
 from typing import Any
 
 from cpsolve._core.errors import ModelError, caller_place
-from cpsolve._core.rules import Refusal, State
-from cpsolve._model.fields import Array, Field, Permutation, Scalar, walk
-from cpsolve._model.state import unknown_field
+from cpsolve._core.rules import State
+from cpsolve._model.data import as_json, shaped_like
+from cpsolve._model.fields import (
+    Array,
+    Bool,
+    Data,
+    Field,
+    Int,
+    List,
+    OneOf,
+    Permutation,
+    Scalar,
+    Set,
+    walk,
+)
+from cpsolve._model.state import Row, Stack, Subset, unknown_field
 
 
 class Layout:
     def __init__(self, fields: Mapping[str, Field]) -> None:
         self.fields = dict(fields)
         self.names: list[str] = []
-        self.scalars: list[Scalar] = []
+        self.scalars: list[Scalar] = []  # one for each variable, if `is_bounded`
         self.permutations: dict[str, range] = {}
         self._first: dict[str, int] = {}
         for field_name, field in fields.items():
-            self._first[field_name] = len(self.scalars)
-            for name, part, first in walk(field_name, field, len(self.scalars)):
-                if isinstance(part, Scalar):
+            self._first[field_name] = len(self.names)
+            for name, part, first in walk(field_name, field, len(self.names)):
+                if isinstance(part, Scalar | Data):
                     self.names.append(name)
+                if isinstance(part, Scalar):
                     self.scalars.append(part)
                 elif isinstance(part, Permutation):
                     self.permutations[name] = range(first, first + part._width)
+        self.is_bounded = len(self.scalars) == len(self.names)
         # Only an Int, or a OneOf of consecutive integers, has codes that do not start at 0.
         self._coded = [(i, s._meanings) for i, s in enumerate(self.scalars) if s._meanings]
+        self._places = [(name, field, self._first[name]) for name, field in fields.items()]
+
+    @property
+    def size(self) -> int | None:
+        """How many states the fields admit, or None if there is no end of them."""
+        sizes = [field._size() for field in self.fields.values()]
+        return None if None in sizes else prod(filter(None, sizes))
+
+    def opener(self, state: State) -> Callable[[], dict[str, Any]]:
+        """A function that gives a new copy of the state's fields. Decoding is done once, here."""
+        values: dict[str, Any] = {}
+        makers = []
+        for name, field, first in self._places:
+            if isinstance(field, Scalar):
+                values[name] = field._decode(state[first])
+            else:
+                values[name] = None  # which keeps the fields in their order
+                makers.append((name, field._maker(state, first)))
+        if not makers:
+            return values.copy
+
+        def fields() -> dict[str, Any]:
+            fresh = values.copy()
+            for name, make in makers:
+                fresh[name] = make()
+            return fresh
+
+        return fields
+
+    def encode(self, values: Mapping[str, Any]) -> State | None:
+        """The state, or None if a field is out of range. TypeError names a value's wrong kind."""
+        codes: list[Any] = []
+        fits = True
+        try:
+            for name, field, _ in self._places:
+                fits = field._write(values[name], codes) and fits
+        except TypeError:
+            self.misfit(values)
+            raise
+        return tuple(codes) if fits else None
+
+    def misfit(self, values: Mapping[str, Any]) -> str:
+        """Why `encode` gave None."""
+        faults = [
+            fault
+            for name, field in self.fields.items()
+            for fault in _faults(name, field, values[name])
+        ]
+        return faults[0] if faults else ""
+
+    def describe(self, state: State) -> dict[str, Any]:
+        return {name: _described(field, state, first) for name, field, first in self._places}
 
     def decode(self, state: State) -> list[Any]:
         """The value of each variable."""
@@ -50,21 +118,6 @@ class Layout:
             _flatten_into(values, field, nested[name])
         return values
 
-    def encode_changes(self, state: State, old: list[Any], new: list[Any]) -> State | Refusal:
-        """The state whose values went from `old` to `new`. TypeError names a value's wrong kind."""
-        codes = list(state)
-        refusal = None
-        for index, value in changed(old, new).items():
-            code = self.encode_one(index, value)
-            if code is not None:
-                codes[index] = code
-            elif refusal is None:
-                text = f"{self.names[index]} would be {value!r}, outside {self.scalars[index]}"
-                refusal = Refusal("range", text)
-        if refusal is None and (name := self.broken_permutation(codes)):
-            refusal = Refusal("range", f"{name} would hold a value twice")
-        return tuple(codes) if refusal is None else refusal
-
     def encode_one(self, index: int, value: Any) -> int | None:
         try:
             return self.scalars[index]._encode(value)
@@ -77,37 +130,122 @@ class Layout:
                 return name
         return None
 
-    def read_given(self, given: Mapping[str, Any], role: str) -> dict[int, int]:
-        """The codes of values given for a start or a goal. None leaves a variable out."""
-        codes: dict[int, int] = {}
-
-        def read(name: str, field: Field, first: int, value: Any) -> None:
-            if value is None:
-                return
-            if isinstance(field, Array):
-                items = list(value) if isinstance(value, Iterable) else [value]
-                if len(items) != len(field._items) or not isinstance(value, Iterable):
-                    raise ValueError(f"{name} needs {len(field._items)} values, not {value!r}")
-                for position, item in enumerate(field._items):
-                    read(f"{name}[{position}]", item, first, items[position])
-                    first += item._width
-            elif (code := self.encode_one(first, value)) is None:
-                raise ValueError(f"{name} is {value!r}, which is out of range for {field}")
-            else:
-                codes[first] = code
-
+    def read_given(self, given: Mapping[str, Any], role: str) -> dict[int, Any]:
+        """The codes of the values given for a start or a goal. None leaves a variable out."""
         try:
-            for name, value in given.items():
-                if name not in self.fields:
-                    raise unknown_field(name, self.fields)
-                read(name, self.fields[name], self._first[name], value)
-            for name, cells in self.permutations.items():
-                named = [codes[cell] for cell in cells if cell in codes]
-                if len(set(named)) < len(named):
-                    raise ValueError(f"{name} holds a value twice, but it is a Permutation")
+            return self.codes_of(given)
         except (TypeError, ValueError) as error:
             raise ModelError(f"in the {role}, {error}", caller_place()) from None
+
+    def codes_of(self, given: Mapping[str, Any]) -> dict[int, Any]:
+        codes: dict[int, Any] = {}
+        for name, value in given.items():
+            if name not in self.fields:
+                raise unknown_field(name, self.fields)
+            codes.update(_given_codes(name, self.fields[name], self._first[name], value))
+        for name, cells in self.permutations.items():
+            named = [codes[cell] for cell in cells if cell in codes]
+            if len(set(named)) < len(named):
+                raise ValueError(f"{name} holds a value twice, but it is a Permutation")
         return codes
+
+    def from_json(self, given: Mapping[str, Any], model: State) -> dict[str, Any]:
+        """The values that `describe` gave these for. Data takes its types from the model state."""
+        models = self.opener(model)()
+        return {
+            name: _from_json(self.fields[name], value, models[name]) if name in models else value
+            for name, value in given.items()
+        }
+
+
+def _given_codes(name: str, field: Field, first: int, value: Any) -> Iterator[tuple[int, Any]]:
+    takes_none = isinstance(field, Data) or (isinstance(field, OneOf) and None in field._codes)
+    if value is None and not takes_none:
+        return
+    if isinstance(field, Array):
+        items = list(value) if isinstance(value, Iterable) else [value]
+        if len(items) != len(field._items) or not isinstance(value, Iterable):
+            raise ValueError(f"{name} needs {len(field._items)} values, not {value!r}")
+        for position, item in enumerate(field._items):
+            yield from _given_codes(f"{name}[{position}]", item, first, items[position])
+            first += item._width
+        return
+    if isinstance(field, List | Set) and isinstance(value, Iterable):
+        value = list(value)
+    if faults := list(_faults(name, field, value)):
+        if isinstance(field, Scalar):
+            raise ValueError(f"{name} is {value!r}, which is out of range for {field}")
+        raise ValueError(faults[0])
+    codes: list[Any] = []
+    field._write(value, codes)
+    yield from enumerate(codes, first)
+
+
+def _faults(name: str, field: Field, value: Any) -> Iterator[str]:
+    """Each way in which the value is out of range. TypeError names a part of the wrong kind."""
+    if isinstance(field, Array | List | Set) and not isinstance(value, Collection):
+        raise TypeError(f"{name} needs a {type(field).__name__.lower()}, not {value!r}")
+    if isinstance(field, Array | List):
+        items = field._items if isinstance(field, Array) else [field._item] * len(value)
+        if len(items) != len(value):
+            raise TypeError(f"{name} needs {len(items)} values, not {value!r}")
+        if isinstance(field, List) and len(value) > field._longest:
+            yield f"{name} would have {len(value)} items, but holds at most {field._longest}"
+        for position, (item, part) in enumerate(zip(items, value, strict=True)):
+            yield from _faults(f"{name}[{position}]", item, part)
+        if isinstance(field, Permutation) and not field._write(value, []):
+            yield f"{name} would hold a value twice"
+        return
+    try:
+        fits = field._write(value, [])
+    except TypeError as error:
+        raise TypeError(f"{name} is {field}, but {error}") from None
+    if not fits:
+        yield f"{name} would be {value!r}, outside {field}"
+
+
+def _described(field: Field, state: State, first: int) -> Any:
+    if type(field) is Int:
+        return state[first]
+    value = field._maker(state, first)()
+    return value if type(value) is str else _json(value)
+
+
+def _json(value: Any) -> Any:
+    if isinstance(value, Row | Stack | Subset):  # a Set keeps its own order
+        return [item if type(item) in (int, str, bool) else _json(item) for item in value]
+    return as_json(value)
+
+
+def _from_json(field: Field, value: Any, model: Any) -> Any:
+    if isinstance(field, Data):
+        return shaped_like(model, value)
+    if isinstance(field, OneOf):
+        return _chosen(field._values, value)
+    if isinstance(field, Bool) and isinstance(value, str):
+        return {"true": 1, "false": 0, "1": 1, "0": 0}.get(value.casefold(), value)
+    if not isinstance(value, Iterable) or isinstance(field, Scalar):
+        return value
+    parts = list(value)
+    if isinstance(field, Set):
+        return [_chosen(field._values, part) for part in parts]
+    assert isinstance(field, Array | List)
+    items = field._items if isinstance(field, Array) else [field._item] * len(parts)
+    models = [*(model or ()), *[model[0] if model else None] * len(parts)]
+    return list(map(_from_json, items, parts, models)) if len(items) == len(parts) else parts
+
+
+def _chosen(values: Sequence[Any], written: Any) -> Any:
+    """The value that JSON or the terminal shows like this."""
+    wanted = as_json(written)
+    for is_same in (
+        lambda shown: shown == wanted,
+        lambda shown: str(shown) == str(wanted),
+        lambda shown: str(shown).casefold() == str(wanted).casefold(),
+    ):
+        if len(found := [value for value in values if is_same(as_json(value))]) == 1:
+            return found[0]
+    return written
 
 
 def changed(old: list[Any], new: list[Any]) -> dict[int, Any]:

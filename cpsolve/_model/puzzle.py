@@ -1,14 +1,15 @@
 """The Puzzle: collects what a model says, and refuses what is wrong on its face."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache, partial
 from operator import index as as_integer
 from typing import Any, NamedTuple, TypeVar
 from unicodedata import normalize
 
 from cpsolve._core import limits
 from cpsolve._core.errors import ModelError, caller_place
-from cpsolve._core.rules import State
-from cpsolve._model.fields import Field, take, total_width
+from cpsolve._core.rules import Letters, State
+from cpsolve._model.fields import Data, Field, take, total_width
 from cpsolve._model.layout import Layout
 
 Function = Callable[..., Any]
@@ -22,7 +23,7 @@ class Predicate(NamedTuple):
 
 
 class Goal(NamedTuple):
-    codes: dict[int, int]
+    codes: dict[int, Any]
     predicate: Predicate | None
 
 
@@ -32,6 +33,16 @@ class MoveRule(NamedTuple):
     function: Function
     arguments: tuple[Any, ...]
     place: str | None
+    pricing: Function | None = None  # gives the cost, where it depends on the state
+
+
+class Origin(NamedTuple):
+    """How `load` built a puzzle, from which a report words its statement."""
+
+    name: str | None  # in the catalogue, or None for a user's file
+    doc: str
+    given: dict[str, Any]
+    arguments: dict[str, Any]  # those given, and the defaults
 
 
 class Puzzle:
@@ -52,6 +63,46 @@ class Puzzle:
         self._invariants: list[Predicate] = []
         self._moves: dict[str, MoveRule] = {}
         self._drawing: Predicate | None = None
+        self._heuristics: dict[str, Predicate] = {}
+        self._successors: Predicate | None = None  # in place of moves
+        self._notation: Letters | None = None
+        self._origin: Origin | None = None
+        self._problem: Any = None  # kept from the last question, with the Task that it built
+
+    @classmethod
+    def from_successors(
+        cls,
+        start: Hashable,
+        successors: Callable[[Any], Iterable[tuple[Any, ...]]],
+        goal: Function,
+        *,
+        name: str = "puzzle",
+    ) -> "Puzzle":
+        """A puzzle over any hashable states.
+
+        `successors(state)` yields `(label, next)` or `(label, next, cost)`, and `goal(state)` says
+        whether the state is a goal.
+        """
+        puzzle = cls(name, state=Data())
+        puzzle._successors = _predicate("successors", successors)
+        puzzle.start(state=start)
+        puzzle.goal(goal)
+        return puzzle
+
+    @classmethod
+    def from_problem(cls, problem: Any) -> "Puzzle":
+        """A puzzle from a problem object of the textbook by Russell and Norvig (AIMA)."""
+        from cpsolve._model.aima import AimaProblem
+
+        adapted = AimaProblem(problem)
+        name = type(problem).__name__
+        puzzle = cls.from_successors(problem.initial, adapted.successors, adapted.goal, name=name)
+        if callable(getattr(problem, "h", None)):
+            puzzle.heuristic(adapted.h)
+        return puzzle
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_problem": None}
 
     def __repr__(self) -> str:
         return (
@@ -60,7 +111,7 @@ class Puzzle:
 
     def start(self, /, **values: Any) -> None:
         """Add a start state. Every field needs a value."""
-        codes = self._layout.read_given(_as_identifiers(values), "start")
+        codes = self._codes(values, "start")
         missing = [name for index, name in enumerate(self._layout.names) if index not in codes]
         if missing:
             shown = ", ".join(missing[:8]) + (", ..." if len(missing) > 8 else "")
@@ -71,10 +122,20 @@ class Puzzle:
         """Add a goal. Fields left out, and array items given as None, are free."""
         if predicate is None and not values:
             raise ModelError("a goal needs a predicate or some field values", caller_place())
-        codes = self._layout.read_given(_as_identifiers(values), "goal")
+        codes = self._codes(values, "goal")
         self._goals.append(
             Goal(codes, None if predicate is None else _predicate("goal", predicate))
         )
+
+    def _codes(self, values: dict[str, Any], role: str) -> dict[int, Any]:
+        if self._successors is None or list(values) != ["state"]:
+            return self._layout.read_given(_as_identifiers(values), role)
+        try:
+            hash(values["state"])
+        except TypeError:
+            message = f"the {role} {values['state']!r} is not hashable; use tuples and frozensets"
+            raise ModelError(message, caller_place()) from None
+        return {0: values["state"]}
 
     def forbid(self, name: str, predicate: Function) -> None:
         """Make the states where the predicate is true illegal."""
@@ -89,6 +150,25 @@ class Puzzle:
         self._drawing = _predicate("draw", function)
         return function
 
+    def _letters(
+        self,
+        labels: dict[str, str],
+        subject: str = "",
+        other: tuple[dict[str, str], str] | None = None,
+    ) -> None:
+        """Let plans be written with one letter a move."""
+        self._notation = Letters(labels, subject, None if other is None else Letters(*other))
+
+    def heuristic(self, function: F) -> F:
+        """Add a guess of the cost left from a state. The first is the default."""
+        name = getattr(function, "__name__", "")
+        if not name.isidentifier():  # a lambda
+            name = f"h{len(self._heuristics) + 1 if self._heuristics else ''}"
+        if name in self._heuristics:
+            raise ModelError(f"two heuristics are named {name!r}; rename one", caller_place())
+        self._heuristics[name] = _predicate(name, function)
+        return function
+
     def move(
         self,
         arguments: Iterable[Any] = ((),),
@@ -99,9 +179,12 @@ class Puzzle:
         place = caller_place()
         if callable(arguments) and not isinstance(arguments, Iterable):
             raise ModelError("write @p.move() with its parentheses", place)
+        if self._successors is not None:
+            raise ModelError("this puzzle's moves come from its successors function", place)
         items = take(arguments, limits.MAX_MOVES - len(self._moves), "moves")
 
         def register(function: F) -> F:
+            needs_state = cache(partial(_needs_state, cost))
             namer = _Namer(function, label, place)
             for item in items:
                 given = tuple(item) if isinstance(item, tuple) else (item,)
@@ -109,8 +192,12 @@ class Puzzle:
                 if text in self._moves:
                     message = f"two moves have the label {text!r}; put their arguments in label="
                     raise ModelError(message, place)
-                price = _checked_cost(cost, given, text, place)
-                self._moves[text] = MoveRule(text, price, function, given, place)
+                if needs_state(len(given)):
+                    assert callable(cost)
+                    self._moves[text] = MoveRule(text, 1, function, given, place, cost)
+                else:
+                    price = checked_cost(_cost_of(cost, given, text, place), text, place)
+                    self._moves[text] = MoveRule(text, price, function, given, place)
             return function
 
         return register
@@ -128,12 +215,29 @@ def _predicate(name: str, function: Function) -> Predicate:
     return Predicate(str(name), function, caller_place())
 
 
-def _checked_cost(cost: Any, arguments: tuple[Any, ...], label: str, place: str | None) -> int:
+def _needs_state(cost: Any, arguments: int) -> bool:
+    """Whether the cost is a function that needs one parameter more than the move's arguments."""
+    from inspect import signature
+
+    def takes(number: int) -> bool:
+        try:
+            signature(cost).bind(*range(number))
+        except (TypeError, ValueError):
+            return False
+        return True
+
+    return callable(cost) and not takes(arguments) and takes(arguments + 1)
+
+
+def _cost_of(cost: Any, arguments: tuple[Any, ...], label: str, place: str | None) -> Any:
     try:
-        value = cost(*arguments) if callable(cost) else cost
+        return cost(*arguments) if callable(cost) else cost
     except Exception as error:
         message = f"the cost of {label} is a function of its arguments, and it raised {error!r}"
         raise ModelError(message, place) from None
+
+
+def checked_cost(value: Any, label: str, place: str | None) -> int:
     if not hasattr(value, "__index__") or not 0 <= value <= limits.MAX_COST:
         kind = "negative" if isinstance(value, int | float) and value < 0 else "not allowed"
         message = (

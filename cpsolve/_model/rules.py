@@ -1,17 +1,25 @@
 """Runs a puzzle's rules on plain values. This defines what the puzzle means."""
 
-from collections.abc import Iterable
-from operator import is_
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import partial
+from numbers import Real
+from threading import Lock
 from typing import Any
 
 from cpsolve._core.errors import ModelError, raising_place
 from cpsolve._core.rules import Refusal, Rules, State
-from cpsolve._model.puzzle import Function, Predicate, Puzzle
-from cpsolve._model.state import Refused, Row, StateView
+from cpsolve._model.puzzle import MoveRule, Predicate, Puzzle, checked_cost
+from cpsolve._model.state import Refused, StateView
+
+_numbering = Lock()
 
 
-class PuzzleRules(Rules):
+class ModelRules(Rules):
     """A snapshot of a Puzzle: later changes to the puzzle do not reach it."""
+
+    labels: list[str]
+    costs: list[int]
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.name = puzzle.name
@@ -20,10 +28,21 @@ class PuzzleRules(Rules):
         self.goals = tuple(puzzle._goals)
         self.forbidden = tuple(puzzle._forbidden)
         self.invariants = tuple(puzzle._invariants)
-        self._drawing = puzzle._drawing
-        self.labels = tuple(move.label for move in self.moves)
-        self.costs = tuple(move.cost for move in self.moves)
+        self.guesses = dict(puzzle._heuristics)  # the heuristics, as the model wrote them
+        self.heuristics = {name: partial(self._guess, rule) for name, rule in self.guesses.items()}
         self.starts = tuple(puzzle._starts)
+        self.labels = [move.label for move in self.moves]
+        self.costs = [move.cost for move in self.moves]
+        self.letters = puzzle._notation
+        self._drawing = puzzle._drawing
+        self._origins = list(range(len(self.moves)))
+        self._numbers: dict[Hashable, int] = {}  # of the moves that are numbered as they are met
+        # A puzzle can only be added to, so two of its snapshots with equal sizes are the same.
+        parts = self.moves, self.goals, self.forbidden, self.invariants, self.guesses, self.starts
+        self.definition = (self.name, self._drawing, *map(len, parts))
+        self._check_starts(puzzle)
+
+    def _check_starts(self, puzzle: Puzzle) -> None:
         if not self.starts:
             raise ModelError("the puzzle has no start; call p.start(...)", puzzle._place)
         if not self.goals:
@@ -31,19 +50,37 @@ class PuzzleRules(Rules):
         for start, place in puzzle._starts.items():
             if (name := self.forbidden_by(start)) is not None:
                 raise ModelError(f"the start {self.summary(start)} is forbidden by {name!r}", place)
-            for claim in self.invariants:
-                if not self.holds(claim, start):
-                    message = (
-                        f"the invariant {claim.name!r} is false at the start {self.summary(start)}"
-                    )
-                    raise ModelError(message, claim.place)
+            self._check_claims(start, "at the start")
+
+    def _check_claims(self, state: State, where: str = "in the reachable state") -> None:
+        for claim in self.invariants:
+            if not self.holds(claim, state):
+                message = f"the invariant {claim.name!r} is false {where} {self.summary(state)}"
+                raise ModelError(message, claim.place)
+
+    def origin(self, move: int) -> int:
+        return self._origins[move]
+
+    def _number(self, identity: Hashable, label: str, cost: int) -> int:
+        """The number of the move with this identity and cost, which may be a new one."""
+        with _numbering:
+            if (identity, cost) not in self._numbers:
+                number = self._numbers[identity, cost] = len(self.labels)
+                self._origins.append(self._numbers.setdefault((identity, None), number))
+                self.costs.append(cost)
+                self.labels.append(label)
+            return self._numbers[identity, cost]
 
     def is_goal(self, state: State) -> bool:
-        return any(
-            all(state[index] == code for index, code in goal.codes.items())
-            and (goal.predicate is None or self.holds(goal.predicate, state))
-            for goal in self.goals
-        )
+        for codes, predicate in self.goals:
+            for index, code in codes.items():
+                if state[index] != code:
+                    break
+            else:
+                if predicate is None or self.holds(predicate, state):
+                    self._check_claims(state)  # since no search expands a goal
+                    return True
+        return False
 
     def forbidden_by(self, state: State) -> str | None:
         return self._first_that_is(True, self.forbidden, state)
@@ -64,59 +101,33 @@ class PuzzleRules(Rules):
             raise failure
         return None
 
-    def apply(self, state: State, move: int) -> State | Refusal:
-        after = self.edit(state, move)
-        if self.forbidden and not isinstance(after, Refusal):
-            name = self.forbidden_by(after)
-            if name is not None:
-                return Refusal("forbid", name)
-        return after
-
-    def edit(self, state: State, move: int) -> State | Refusal:
-        """Run a move, without asking whether its result is forbidden."""
-        rule = self.moves[move]
-        old = self.layout.decode(state)
-        fields = self.layout.nest(old, Row)
-        try:
-            result = self._call(
-                rule.function, fields, rule.arguments, rule.label, rule.place, state
-            )
-        except Refused as refused:
-            return Refusal("require", str(refused.args[0]))
-        if result is not None:
-            message = (
-                f"the move {rule.label} returned a value ({result!r}); edit the state in place, "
-                "and refuse a move with require(...)"
-            )
-            raise ModelError(message, rule.place)
-        try:
-            return self.layout.encode_changes(state, old, self.layout.flatten(fields))
-        except ModelError as error:
-            raise ModelError(error.message, rule.place) from None
-        except TypeError as error:
-            message = f"after the move {rule.label} from {self.summary(state)}: {error}"
-            raise ModelError(message, rule.place) from None
-
     def holds(self, predicate: Predicate, state: State) -> bool:
-        return bool(self._ask(predicate, state))
-
-    def describe(self, state: State) -> dict[str, object]:
-        return self.layout.nest(self.layout.decode(state), list)
+        answer = self._ask(predicate, state)
+        try:
+            return bool(answer)
+        except Exception as error:
+            raise self._failure(error, repr(predicate.name), predicate.place, state) from error
 
     def draw(self, state: State) -> str | None:
         return None if self._drawing is None else str(self._ask(self._drawing, state))
 
+    def _guess(self, heuristic: Predicate, state: State) -> float:
+        value = self._ask(heuristic, state)
+        if type(value) is int:
+            return value
+        if not isinstance(value, Real) or value != value:
+            message = f"the heuristic {heuristic.name} gave {value!r}, which is not a number"
+            raise ModelError(f"{message}, in the state {self.summary(state)}", heuristic.place)
+        return int(float(value)) if float(value).is_integer() else float(value)
+
     def _ask(self, predicate: Predicate, state: State) -> Any:
-        name, function, place = predicate
-        old = self.layout.decode(state)
-        fields = self.layout.nest(old, Row)
+        name, _, place = predicate
         try:
-            result = self._call(function, fields, (), repr(name), place, state)
+            result = self._evaluate(predicate, state)
         except Refused:
             raise ModelError(f"{name!r} calls require, which is only for moves", place) from None
-        new = self.layout.flatten(fields)
-        if not all(map(is_, old, new)) and old != new:
-            raise ModelError(f"the predicate {name!r} edits the state; only a move may", place)
+        except (Exception, SystemExit) as error:
+            raise self._failure(error, repr(name), place, state) from error
         if result is None:
             message = f"the predicate {name!r} returned None in {self.summary(state)}; add a return"
             raise ModelError(message, place)
@@ -127,23 +138,151 @@ class PuzzleRules(Rules):
             raise ModelError(message, place)
         return result
 
-    def _call(
-        self,
-        function: Function,
-        fields: dict[str, Any],
-        arguments: tuple[Any, ...],
-        name: str,
-        place: str | None,
-        state: State,
-    ) -> Any:
+    @abstractmethod
+    def _evaluate(self, predicate: Predicate, state: State) -> Any:
+        """Call the predicate on the state, in the form in which the model sees states."""
+
+    def _failure(
+        self, error: BaseException, name: str, place: str | None, state: State
+    ) -> BaseException:
+        """What to raise in place of an exception that came out of the model's code."""
+        if isinstance(error, MemoryError):
+            return MemoryError()
+        if isinstance(error, ModelError):
+            return ModelError(error.message, error.place or raising_place(error) or place)
+        message = f"{name} raised {type(error).__name__}: {error}"
+        return ModelError(
+            f"{message}, in the state {self.summary(state)}", raising_place(error) or place
+        )
+
+
+class PuzzleRules(ModelRules):
+    """The rules of a puzzle with fields and moves."""
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        super().__init__(puzzle)
+        self.size = self.layout.size
+        self.has_fixed_moves = not any(rule.pricing for rule in self.moves)
+        for move, rule in enumerate(self.moves):
+            if rule.pricing is not None:
+                self._numbers[move, None] = self._numbers[move, rule.cost] = move
+        self._calls = [(move, r.function, r.arguments) for move, r in enumerate(self.moves)]
+
+    @property
+    def has_costs(self) -> bool:
+        return not self.has_fixed_moves or super().has_costs
+
+    def move_costing(self, move: int, cost: int) -> int:
+        """The number that a move whose cost depends on the state has at this cost."""
+        return self._numbers.get((move, cost)) or self._number(move, self.labels[move], cost)
+
+    def price(self, state: State, move: int) -> int:
+        """The cost of one of `moves` in a state where it is legal."""
+        rule = self.moves[move]
+        if rule.pricing is None:
+            return rule.cost
         try:
-            return function(StateView(fields), *arguments)
-        except ModelError as error:
-            raise ModelError(error.message, error.place or raising_place(error) or place) from None
+            cost = rule.pricing(StateView(self.layout.opener(state)()), *rule.arguments)
+        except Refused:
+            message = f"the cost of {rule.label} calls require, which is only for moves"
+            raise ModelError(message, rule.place) from None
         except (Exception, SystemExit) as error:
+            raise self._failure(error, f"the cost of {rule.label}", rule.place, state) from error
+        try:
+            return checked_cost(cost, rule.label, rule.place)
+        except ModelError as error:
+            message = f"in the state {self.summary(state)}, {error.message}"
+            raise ModelError(message, error.place) from None
+
+    def successors(self, state: State) -> Iterator[tuple[int, State]]:
+        """As `apply` for every move, but the state is decoded once and no refusal is worded."""
+        self._check_claims(state)
+        copy_fields, new, set_fields = self.layout.opener(state), object.__new__, _set_fields
+        for move, function, arguments in self._calls:
+            view = new(StateView)
+            set_fields(view, fields := copy_fields())
+            try:
+                returned = function(view, *arguments)
+            except Refused:
+                continue
+            except (Exception, SystemExit) as error:
+                rule = self.moves[move]
+                raise self._failure(error, rule.label, rule.place, state) from error
+            after = self._result(self.moves[move], state, fields, returned)
+            if after is None or (self.forbidden and self.forbidden_by(after) is not None):
+                continue
+            if self.has_fixed_moves or self.moves[move].pricing is None:
+                yield move, after
+            else:
+                yield self.move_costing(move, self.price(state, move)), after
+
+    def apply(self, state: State, move: int) -> State | Refusal:
+        origin = self._origins[move]
+        after = self.edit(state, origin)
+        if isinstance(after, Refusal):
+            return after
+        if self.forbidden and (name := self.forbidden_by(after)) is not None:
+            return Refusal("forbid", name)
+        if (cost := self.price(state, origin)) != self.costs[move]:
+            self.move_costing(origin, cost)
+            return Refusal("cost", f"it costs {cost} here")
+        self._check_claims(after)
+        return after
+
+    def edit(self, state: State, move: int) -> State | Refusal:
+        """Run one of `moves`, without asking whether its result is forbidden."""
+        rule, fields = self.moves[move], self.layout.opener(state)()
+        try:
+            returned = rule.function(StateView(fields), *rule.arguments)
+        except Refused as refused:
+            return Refusal("require", str(refused.args[0]))
+        except (Exception, SystemExit) as error:
+            raise self._failure(error, rule.label, rule.place, state) from error
+        after = self._result(rule, state, fields, returned)
+        return Refusal("range", self.layout.misfit(fields)) if after is None else after
+
+    def _result(
+        self, rule: MoveRule, before: State, fields: dict[str, Any], returned: object
+    ) -> State | None:
+        if returned is not None:
             message = (
-                f"{name} raised {type(error).__name__}: {error}, in the state {self.summary(state)}"
+                f"the move {rule.label} returned a value ({returned!r}); edit the state in place, "
+                "and refuse a move with require(...)"
             )
-            if state not in self.starts:
-                message += ". If that state cannot occur, rule it out with require or p.invariant"
-            raise ModelError(message, raising_place(error) or place) from error
+            raise ModelError(message, rule.place)
+        try:
+            return self.layout.encode(fields)
+        except (TypeError, RecursionError) as error:
+            message = f"after the move {rule.label} from {self.summary(before)}: {error}"
+            raise ModelError(message, rule.place) from None
+
+    def _evaluate(self, predicate: Predicate, state: State) -> Any:
+        fields = self.layout.opener(state)()
+        result = predicate.function(StateView(fields))
+        try:
+            is_edited = self.layout.encode(fields) != state
+        except TypeError:
+            is_edited = True
+        # A state that is only tried, as by an audit, may not be one that `encode` gives.
+        if is_edited and fields != self.layout.opener(state)():
+            message = f"the predicate {predicate.name!r} edits the state; only a move may"
+            raise ModelError(message, predicate.place)
+        return result
+
+    def describe(self, state: State) -> dict[str, object]:
+        return self.layout.describe(state)
+
+    def state_of(self, fields: Mapping[str, Any]) -> State:
+        try:
+            codes = self.layout.codes_of(self.layout.from_json(fields, self.starts[0]))
+        except (TypeError, KeyError, ZeroDivisionError) as error:
+            raise ValueError(str(error)) from None
+        except ModelError as error:
+            raise ValueError(error.message) from None
+        for index, name in enumerate(self.layout.names):
+            if index not in codes:
+                raise ValueError(f"it has no value for {name}")
+        return tuple(codes[index] for index in range(len(codes)))
+
+
+_set_fields: Callable[[StateView, dict[str, Any]], None] = vars(StateView)["__dict__"].__set__

@@ -1,6 +1,7 @@
 """The state as a rule sees it, and `require`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Any, NoReturn, SupportsIndex
 
 from cpsolve._core.errors import ModelError, caller_place, suggestion
@@ -22,6 +23,8 @@ class Undecided:
 
 def require(condition: object, reason: str = "") -> None:
     """Refuse the move unless the condition holds."""
+    if condition is True:  # the commonest case, on the hottest path
+        return
     if not (condition._required() if isinstance(condition, Undecided) else condition):
         raise Refused(reason)
 
@@ -42,8 +45,59 @@ class Slice(list[Any]):
         return equal if equal is NotImplemented else not equal
 
     def __getitem__(self, index: SupportsIndex | slice) -> Any:
-        item = list.__getitem__(self, index)
-        return Slice(item) if type(index) is slice else item
+        if type(index) is slice:
+            return Slice(_item_of(self, index))
+        return _item_of(self, index)
+
+
+_item_of = list.__getitem__
+
+
+class Stack(Slice):
+    """A List's value, which grows and shrinks."""
+
+    __slots__ = ()
+
+
+class Subset(set[Any]):
+    """A Set's value. It iterates in the order of the field's values, and so do its offspring."""
+
+    __slots__ = ("_ranks",)
+
+    def __init__(self, members: Iterable[Any] = (), ranks: Mapping[Any, int] | None = None) -> None:
+        set.__init__(self, members)
+        self._ranks = ranks or {}
+
+    def __iter__(self) -> Iterator[Any]:
+        ranks = self._ranks
+        return iter(sorted(set.__iter__(self), key=lambda member: ranks.get(member, len(ranks))))
+
+    def pop(self) -> Any:
+        if not self:
+            raise KeyError("pop from an empty set")
+        self.remove(first := next(iter(self)))
+        return first
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Subset, (list(self), self._ranks)
+
+    def __repr__(self) -> str:
+        return "{" + ", ".join(map(repr, self)) + "}" if self else "set()"
+
+
+def _keeping_order(operation: Callable[..., Any]) -> Callable[..., Any]:
+    def ordered(subset: Subset, *others: Any) -> Any:
+        result = operation(subset, *others)
+        return result if result is NotImplemented else Subset(result, subset._ranks)
+
+    return ordered
+
+
+for _name in (
+    *("copy", "union", "intersection", "difference", "symmetric_difference"),
+    *(f"__{side}{verb}__" for side in ("", "r") for verb in ("or", "and", "sub", "xor")),
+):
+    setattr(Subset, _name, _keeping_order(getattr(set, _name)))
 
 
 class Row(Slice):
@@ -54,7 +108,7 @@ class Row(Slice):
     def __setitem__(self, index: Any, value: Any) -> None:
         if type(index) is not slice:
             old = list.__getitem__(self, index)
-            list.__setitem__(self, index, stored(old, value) if isinstance(old, Row) else value)
+            list.__setitem__(self, index, stored(old, value) if isinstance(old, _HELD) else value)
             return
         olds = list.__getitem__(self, index)
         list.__setitem__(self, index, _stored_items(olds, value))
@@ -70,11 +124,25 @@ class Row(Slice):
     __delitem__ = __iadd__ = __imul__ = _resize
 
 
+_HELD = (Row, Stack, Subset)
+
+
 def stored(old: Any, value: Any) -> Any:
-    """What takes the place of `old` when `value` is assigned. Arrays are copied, never shared."""
-    if not isinstance(old, Row):
+    """What takes the place of `old` on assignment. Arrays, lists and sets are copied."""
+    if isinstance(old, Row):
+        return type(old)(_stored_items(list.copy(old), value))
+    if not isinstance(old, _HELD):
         return value
-    return type(old)(_stored_items(list.copy(old), value))
+    if not isinstance(value, Iterable):
+        kind = "list" if isinstance(old, Stack) else "set"
+        raise ModelError(f"this field needs a {kind}, not {value!r}", caller_place())
+    return Subset(value, old._ranks) if isinstance(old, Subset) else Stack(map(_copied, value))
+
+
+def _copied(item: Any) -> Any:
+    if isinstance(item, list):
+        return (Row if isinstance(item, Row) else Stack)(map(_copied, item))
+    return item.copy() if isinstance(item, set) else item
 
 
 def _stored_items(olds: Sequence[Any], values: Any) -> list[Any]:
@@ -85,7 +153,9 @@ def _stored_items(olds: Sequence[Any], values: Any) -> list[Any]:
         # Like an IndexError this may happen in some states only, so it is reported with its state.
         message = f"an array has a fixed length: it needs {len(olds)} values here, not {len(items)}"
         raise ValueError(message)
-    return [stored(old, item) for old, item in zip(olds, items, strict=True)]
+    if not any(map(isinstance, olds, repeat(_HELD))):
+        return items
+    return list(map(stored, olds, items))
 
 
 def _unread(values: Iterable[Any]) -> Iterator[Any]:
@@ -107,10 +177,11 @@ class StateView:
         raise unknown_field(name, vars(self))
 
     def __setattr__(self, name: str, value: Any) -> None:
-        fields = vars(self)
+        fields = self.__dict__
         if name not in fields:
             raise unknown_field(name, fields)
-        fields[name] = stored(fields[name], value)
+        old = fields[name]
+        fields[name] = stored(old, value) if isinstance(old, _HELD) else value
 
     def __delattr__(self, name: str) -> None:
         raise ModelError(f"the field {name!r} cannot be deleted", caller_place())

@@ -5,7 +5,6 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 
-from cpsolve._core import limits
 from cpsolve._core.budget import LimitReached, stop_of
 from cpsolve._core.errors import CpsolveError, ModelError
 from cpsolve._core.exploration import StateGraph
@@ -28,7 +27,7 @@ from cpsolve._engines.base import Engine, Needs
 from cpsolve._engines.portfolio.search import try_task
 from cpsolve._solve.choice import EngineChoice
 from cpsolve._solve.invariant_search import InvariantSearch
-from cpsolve._solve.problems import Model, problem_of
+from cpsolve._solve.problems import Model, can_trace, problem_of
 from cpsolve._solve.replay import Replayer, WrongPlanError
 from cpsolve._solve.result import Plan, Result, make_result
 from cpsolve._solve.variant import AS_WRITTEN, Variant
@@ -38,7 +37,6 @@ PROOF_ENGINE = "invariant"  # the name in a result that a conserved sum gave, an
 
 # Seconds for finding a reason that a person can follow, after an engine has ended without a plan.
 _FOR_QUANTITIES, _FOR_QUANTITIES_IN_DOUBT, _FOR_CLOSED_SET, _FOR_TRACING = 0.25, 0.02, 0.05, 0.5
-_LONG_TRACE = 5.0
 _FOR_LAST_RESORT = 1.0  # after it has given up
 
 
@@ -80,7 +78,6 @@ class Driver:
         self._is_engine_only = engine_only or self._kind.is_standalone
         self._explains = explains
         self._background = ExitStack()  # while open, the invariant search runs beside the engine
-        self._graph: StateGraph | None = None
         run.progress.engine = self.choice.name or "cpsat"
 
     def plans(self) -> Generator[Plan, None, None]:
@@ -110,7 +107,7 @@ class Driver:
         if self.stop == Stop(Limit.WRONG_TRACE):
             return False
         is_claimed = self._kind.is_exact and not self.question.first
-        return is_claimed or best.cost <= self.run.progress.lower_bound
+        return is_claimed or best._cost <= self.run.progress.lower_bound
 
     def _answer(self, is_count: bool) -> Generator[Plan, None, None]:
         with self._recording_limits():
@@ -153,6 +150,8 @@ class Driver:
     def _engine(self, problem: Problem) -> Engine | None:
         """The engine, or None where the absence of plans is already proven."""
         question, progress = self.question, self.run.progress
+        if question.max_cost is not None:
+            question = replace(question, max_cost=int(question.max_cost // problem.rules.cost_unit))
         if question.exactly is not None and question.horizon is not None:
             if question.exactly > question.horizon:
                 return None
@@ -170,7 +169,7 @@ class Driver:
             self._background.enter_context(self.invariants.in_background(run.budget))
             if self._kind.needs is Needs.RULES:
                 try_task(problem, run, _FOR_TRACING)
-        if self._kind.needs is Needs.TASK and not self._can_trace(problem):
+        if self._kind.needs is Needs.TASK and not can_trace(problem, self.run):
             from cpsolve._tracing.tabulation import tabulate
 
             progress.phase = Phase.TABULATING
@@ -178,21 +177,6 @@ class Driver:
             progress.notify(Notice(Remark.TABULATED, problem.task.variables[0].size))
         progress.phase = Phase.SOLVING
         return self.choice.build(problem, question, run)
-
-    def _can_trace(self, problem: Problem) -> bool:
-        """Trace until there is a Task, or until tabulating the states looks quicker."""
-        while not try_task(problem, self.run, _FOR_TRACING):
-            if problem.builder is None or problem.no_task is not None:
-                return False
-            if problem.builder.seconds_left() > _LONG_TRACE and self._has_few_states(problem):
-                return False
-        return True
-
-    def _has_few_states(self, problem: Problem) -> bool:
-        self._graph = self._graph or StateGraph(problem.rules, self.run.budget)
-        deadline = time.monotonic() + _FOR_TRACING
-        most = limits.MAX_TABULATED_STATES
-        return self._graph.explore(most, lambda: time.monotonic() > deadline).is_complete
 
     def _count(self, engine: Engine) -> bool:
         """Have the engine count, if it can do so without listing."""
@@ -223,10 +207,10 @@ class Driver:
                 if level < 0:
                     self._background.close()
                     self._audit(plan)
-                if plan.cost != level:
-                    if plan.cost < level or (level >= 0 and question.scope is not Scope.ALL):
-                        raise WrongPlanError(f"a plan of cost {plan.cost} came after {level}")
-                    level = plan.cost
+                if plan._cost != level:
+                    if plan._cost < level or (level >= 0 and question.scope is not Scope.ALL):
+                        raise WrongPlanError(f"a plan of cost {plan._cost} came after {level}")
+                    level = plan._cost
                     if rules.has_fixed_moves:  # then a reordering costs the same
                         multisets.clear()
                 if question.unordered:
@@ -234,7 +218,7 @@ class Driver:
                     if multiset in multisets:
                         continue
                     multisets.add(multiset)
-                if plan.cost < question.min_cost:
+                if plan._cost < question.min_cost:
                     continue
                 self.best = self.best or plan
                 self.found += 1

@@ -16,7 +16,7 @@ from unicodedata import normalize
 
 from cpsolve._core.errors import CpsolveError, ModelError, raising_place, suggestion
 from cpsolve._core.files import read_text
-from cpsolve._model.puzzle import Puzzle
+from cpsolve._model.puzzle import Origin, Puzzle
 
 if TYPE_CHECKING:
     from cpsolve._task.problem import Source
@@ -83,6 +83,9 @@ class Blueprint:
         if not isinstance(built, Puzzle):
             message = f"puzzle() must return a Puzzle, but it returned {built!r}; add `return p`"
             raise ModelError(message, self.place)
+        defaults = {name: parameter.default for name, parameter in self.parameters.items()}
+        name = None if self.name.lower().endswith(".py") else self.name
+        built._origin = Origin(name, self.doc, dict(parameters), {**defaults, **parameters})
         return built
 
 

@@ -1,15 +1,21 @@
 """From any kind of model to a Problem. Nothing is traced here."""
 
+from cpsolve._core import limits
 from cpsolve._core.errors import CpsolveError
+from cpsolve._core.exploration import StateGraph
 from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._core.rules import Rules
 from cpsolve._core.run import Run
+from cpsolve._engines.portfolio.search import try_task
 from cpsolve._model.puzzle import Puzzle
-from cpsolve._model.rules import PuzzleRules
+from cpsolve._model.rules import ModelRules, PuzzleRules
+from cpsolve._model.successors import SuccessorRules
 from cpsolve._task.problem import Problem, Source
 from cpsolve._task.task import Variable
 
 Model = Puzzle | Source | Problem
+
+_TURN, _LONG_TRACE = 0.5, 2.0  # seconds
 
 
 def problem_of(model: Model, run: Run) -> Problem:
@@ -19,12 +25,23 @@ def problem_of(model: Model, run: Run) -> Problem:
         return model.compile(run)
     if not isinstance(model, Puzzle):
         raise CpsolveError(f"expected a Puzzle, or what cpsolve.load returns, but got {model!r}")
-    return traceable(PuzzleRules(model))
+    rules = PuzzleRules(model) if model._successors is None else SuccessorRules(model)
+    last: Problem | None = model._problem
+    if last is None or not _is_reusable(last, rules):
+        model._problem = last = traceable(rules)
+    return last
+
+
+def _is_reusable(last: Problem, rules: ModelRules) -> bool:
+    """Whether the last question's trace still holds, so that this one need not repeat it."""
+    is_settled = last.has_task or last.no_task is not None
+    is_same = isinstance(last.rules, ModelRules) and last.rules.definition == rules.definition
+    return is_settled and is_same and last.builder is not None and last.builder.is_current()
 
 
 def traceable(rules: Rules) -> Problem:
     """The problem of a puzzle's rules, which are traced when an engine asks for a Task."""
-    if not isinstance(rules, PuzzleRules):
+    if not isinstance(rules, PuzzleRules) or not rules.layout.is_bounded:
         return Problem(rules, NoTask(Obstacle.UNBOUNDED_STATE))
     from cpsolve._solve.lazy_tracing import LazyTracer
 
@@ -34,6 +51,20 @@ def traceable(rules: Rules) -> Problem:
         for name, field in zip(layout.names, layout.scalars, strict=True)
     )
     return Problem(rules, LazyTracer(rules, variables), variables)
+
+
+def can_trace(problem: Problem, run: Run) -> bool:
+    """Trace until there is a Task, or until tabulating the states proves the quicker way."""
+    graph = StateGraph(problem.rules, run.budget)
+    while not try_task(problem, run, _TURN):
+        if problem.builder is None or problem.no_task is not None:
+            return False
+        if problem.builder.seconds_left() > _LONG_TRACE:
+            turn = run.budget.part(_TURN)
+            graph.explore(limits.MAX_TABULATED_STATES, lambda: not turn.seconds_left)  # noqa: B023
+            if graph.is_complete:
+                return False
+    return True
 
 
 def task_problem(model: Model, run: Run) -> Problem:

@@ -21,13 +21,14 @@ Status = Literal["optimal", "feasible", "unsolvable", "no-plan", "unknown"]
 class Plan:
     """A start state and a sequence of moves, replayed on the model's own rules."""
 
-    __slots__ = ("_path", "_route", "_rules", "cost")
+    __slots__ = ("_cost", "_path", "_route", "_rules", "cost")
 
     def __init__(self, rules: Rules, route: Route, path: Sequence[State], cost: int) -> None:
         self._rules = rules
         self._route = route
         self._path = path
-        self.cost = cost
+        self._cost = cost  # in whole units, as engines count
+        self.cost = cost if rules.cost_unit == 1 else rules.shown_cost(cost)
 
     @property
     def moves(self) -> list[str]:
@@ -65,8 +66,8 @@ class Result:
     status: Status
     engine: str
     length: int | None
-    cost: int | None
-    lower_bound: int | None
+    cost: int | float | None  # a float only where a task has decimal costs
+    lower_bound: int | float | None
     reason: str | None
     count: int
     complete: bool
@@ -107,7 +108,9 @@ def make_result(
 ) -> Result:
     """A result that says what was proven and no more. `stop` is None if the answer is complete."""
     status: Status
-    bound: int | None = progress.lower_bound
+    bound: int | float | None = progress.lower_bound
+    if problem is not None:
+        bound = problem.rules.shown_cost(progress.lower_bound)
     if best is not None:
         status, bound = ("optimal", best.cost) if is_optimal else ("feasible", bound)
     elif stop is not None:

@@ -97,7 +97,7 @@ _STUCK = Phrase(
 _UNREACHABLE = Phrase(
     "the goal needs {atom}, which can never hold", "目标需要 {atom}，而它永不成立"
 )
-_NEEDS = Phrase("; {atom} needs {other}", "；{atom} 需要 {other}")
+_NEEDS = Phrase("; the nearest way to {atom} needs {other}", "；达成 {atom} 最近的途径需要 {other}")
 _NEVER_ADDED = Phrase(
     "; {atom} is false at the start, and no action makes it true",
     "；{atom} 起初为假，且没有动作能使它为真",
@@ -147,6 +147,10 @@ _OBSTACLES = {
         "llvmlite is not installed; installing it would help", "未安装 llvmlite；安装后会更快"
     ),
 }
+_NO_BOUNDS = Phrase(
+    "no bounds were found for {detail}; a precondition that limits it would help",
+    "找不到 {detail} 的界限；可加上限制它的前提条件",
+)
 _A_RULE = Phrase("a rule", "某条规则")
 
 _REMARKS = {
@@ -229,7 +233,8 @@ def absence_text(question: Question, proof: Proof | None, lang: str = "en") -> s
 
 def no_task_text(no_task: NoTask, lang: str = "en") -> str:
     obstacle, rule, place, detail = no_task
-    text = _OBSTACLES[obstacle].say(lang, rule=rule or _A_RULE.say(lang), detail=detail)
+    phrase = _NO_BOUNDS if obstacle is Obstacle.UNBOUNDED_STATE and detail else _OBSTACLES[obstacle]
+    text = phrase.say(lang, rule=rule or _A_RULE.say(lang), detail=detail)
     return f"{place}: {text}" if place else text
 
 

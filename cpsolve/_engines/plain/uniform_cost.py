@@ -48,7 +48,8 @@ class UniformCostSearch:
         dearest = inf if question.max_cost is None else question.max_cost
         least_price = min(prices, default=0) if rules.has_fixed_moves else 0
         # With equal costs the cheapest path to a state is also the shortest.
-        fewest: dict[State, int] | None = {} if longest is not None and rules.has_costs else None
+        is_uniform = rules.has_fixed_moves and not rules.has_costs
+        fewest: dict[State, int] | None = None if longest is None or is_uniform else {}
         starts: list[Path] = [(start, 0, -1, None) for start in rules.starts]
         for path in starts:
             if stops_at_goals and path[0] in goals:
