@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 # A hashable code for each variable. Where there is a Task they are all integers, and Rules and
 # Task agree on this coding and on move numbers.
 State = tuple[Any, ...]
+ShownCost = Any  # an int, but for a float where a task has decimal costs
 
 
 class Refusal(NamedTuple):
@@ -51,7 +52,7 @@ class Rules(ABC):
         """Whether some move may cost other than 1."""
         return self.cost_unit != 1 or any(cost != 1 for cost in self.costs)
 
-    def shown_cost(self, cost: int) -> int | float:
+    def shown_cost(self, cost: int) -> ShownCost:
         """The cost in the task's own units."""
         exact = cost * self.cost_unit
         return int(exact) if exact == int(exact) else float(exact)

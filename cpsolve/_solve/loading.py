@@ -84,8 +84,8 @@ class Blueprint:
             message = f"puzzle() must return a Puzzle, but it returned {built!r}; add `return p`"
             raise ModelError(message, self.place)
         defaults = {name: parameter.default for name, parameter in self.parameters.items()}
-        name = None if self.name.lower().endswith(".py") else self.name
-        built._origin = Origin(name, self.doc, dict(parameters), {**defaults, **parameters})
+        listed = None if self.name.lower().endswith(".py") else self.name
+        built._origin = Origin(listed, self.doc, dict(parameters), {**defaults, **parameters})
         return built
 
 

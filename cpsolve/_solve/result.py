@@ -12,7 +12,7 @@ from cpsolve._core.outcomes import (
 )
 from cpsolve._core.progress import Progress
 from cpsolve._core.question import Question, Route
-from cpsolve._core.rules import Rules, State
+from cpsolve._core.rules import Rules, ShownCost, State
 from cpsolve._task.problem import Problem
 
 Status = Literal["optimal", "feasible", "unsolvable", "no-plan", "unknown"]
@@ -66,8 +66,8 @@ class Result:
     status: Status
     engine: str
     length: int | None
-    cost: int | float | None  # a float only where a task has decimal costs
-    lower_bound: int | float | None
+    cost: ShownCost | None
+    lower_bound: ShownCost | None
     reason: str | None
     count: int
     complete: bool
@@ -108,7 +108,7 @@ def make_result(
 ) -> Result:
     """A result that says what was proven and no more. `stop` is None if the answer is complete."""
     status: Status
-    bound: int | float | None = progress.lower_bound
+    bound: ShownCost | None = progress.lower_bound
     if problem is not None:
         bound = problem.rules.shown_cost(progress.lower_bound)
     if best is not None:

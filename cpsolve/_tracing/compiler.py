@@ -114,7 +114,7 @@ class _Compiler:
         moves = []
         total = 0
         sharers = Counter(id(rule.function) for rule in self._rules.moves)
-        for index, (label, cost, function, arguments, place) in enumerate(self._rules.moves):
+        for index, (label, cost, function, arguments, place, _) in enumerate(self._rules.moves):
             budget = max(32, _AUDIT_BUDGET // sharers[id(function)])
             while True:
                 attempt = partial(self._tracer.move, function, arguments)
