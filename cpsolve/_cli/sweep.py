@@ -19,7 +19,6 @@ from cpsolve._cli.call import Call
 from cpsolve._cli.progress import ProgressLine
 from cpsolve._core.budget import LimitReached, stop_of
 from cpsolve._core.errors import CpsolveError
-from cpsolve._engines.registry import engine_named
 from cpsolve._solve.options import check_scheduler
 from cpsolve._wording.outcomes import stop_text
 
@@ -80,6 +79,7 @@ def run(call: Call) -> int:
 def _read_sweep(call: Call) -> "Sweep":
     from cpsolve._cli.sweep_axes import boards_axis, read_axes
     from cpsolve._solve.sweeps.cases import Sweep
+    from cpsolve._solve.sweeps.running import read_options
 
     args, model, parameters = call.args, call.model_flags, dict(call.parameters)
     assert model is not None
@@ -91,9 +91,10 @@ def _read_sweep(call: Call) -> "Sweep":
         axes = {"board": boards_axis(model, Path(path)), **axes}
     if not axes:
         raise CpsolveError("say what to sweep over, as in --vary size=1..8 or --file boards.txt")
-    call.question()
-    engine_named(args.engine)
-    options = {**call.question_keywords(), "engine": args.engine, "after": args.after}
+    options = {**call.question_keywords(), "engine": args.engine}
+    question, engine = read_options(options)
+    if "engine" not in axes:
+        engine.checked(question)  # once, and not as an error in every row
     memory_limit = None if args.memory_limit is None else call.run.budget.memory_limit
     return Sweep(
         model.blueprint, parameters, options, [*axes.values()], args.time_limit, memory_limit
@@ -102,13 +103,18 @@ def _read_sweep(call: Call) -> "Sweep":
 
 def _rows(call: Call, sweep: "Sweep") -> Generator["Row", None, None]:
     from cpsolve._solve.parallel.pools import open_pool
+    from cpsolve._solve.sweeps.resuming import resume
     from cpsolve._solve.sweeps.row_files import open_row_file
     from cpsolve._solve.sweeps.running import Runner
 
     args = call.args
     check_scheduler(args.scheduler)
-    file = None if args.output is None else open_row_file(Path(args.output), sweep)
-    done = {} if file is None else file.resume()
+    file = None if args.output is None else open_row_file(Path(args.output), sweep.columns)
+    done = (
+        {}
+        if file is None
+        else resume(sweep, file, lambda text: call.out.note(f"cpsolve: warning: {text}"))
+    )
     if done:
         call.out.note(f"Resuming: {len(done):,} of {sweep.size:,} cases are in {args.output}.")
     yield from done.values()
@@ -116,7 +122,7 @@ def _rows(call: Call, sweep: "Sweep") -> Generator["Row", None, None]:
     if memory_limit is None and args.scheduler is None:
         memory_limit = call.run.budget.memory_limit // args.jobs
     with closing(open_pool(args.jobs, args.scheduler)) as pool:
-        cases = (case for case in sweep.cases() if case.name not in done)
+        cases = (case for case in sweep.cases() if case.key not in done)
         for row in Runner(sweep, pool, call.run, call.interrupts.watch).rows(cases, memory_limit):
             if file is not None:
                 file.add(row)

@@ -2,17 +2,22 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NewType
 
 from cpsolve._cli.model_flags import ModelFlags
 from cpsolve._cli.values import is_sequence, options_of, read_value, split_items, written
 from cpsolve._cli.words import plain
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import read_text
-from cpsolve._engines.registry import engine_named
+from cpsolve._solve.choice import EngineChoice
 from cpsolve._solve.sweeps.cases import RESULT_COLUMNS, Setting, check_size
 
-_QUESTION_FLAGS = {"engine": str, "horizon": int, "exactly": int, "limit": int}
+_Line = NewType("_Line", str)  # a state or some moves, which may hold commas
+_QUESTION_FLAGS = {
+    **dict.fromkeys(("horizon", "exactly", "limit", "max_cost"), int),
+    **dict.fromkeys(("engine", "heuristic"), str),
+    **dict.fromkeys(("from", "without", "after"), _Line),
+}
 _RANGE = re.compile(r"(-?\d+)\s*\.\.\.?\s*(-?\d+)(?:\s*\.\.\s*(\d+))?")
 
 
@@ -49,7 +54,8 @@ def _axis(model: ModelFlags, name: str, text: str) -> list[Setting]:
     kind = _QUESTION_FLAGS[name] if is_option else model.kinds.get(name, Any)
     column = f"vary_{name}" if name in RESULT_COLUMNS else name
     try:
-        values = [read_value(item, kind) for item in dict.fromkeys(_items(text, kind))]
+        items = dict.fromkeys(_items(text, kind))
+        values = [item if kind is _Line else read_value(item, kind) for item in items]
     except ValueError as error:
         raise CpsolveError(f"--vary {name} {error}") from None
     if not values:
@@ -57,24 +63,31 @@ def _axis(model: ModelFlags, name: str, text: str) -> list[Setting]:
     if not is_option:
         return [Setting({column: _shown(value)}, {name: value}, {}) for value in values]
     for engine in values if name == "engine" else ():
-        engine_named(engine)
-    return [Setting({column: value}, {}, {name: value}) for value in values]
+        EngineChoice.named(engine)
+    keyword = "start" if name == "from" else name
+    return [Setting({column: value}, {}, {keyword: value}) for value in values]
 
 
 def _items(text: str, kind: Any) -> list[str]:
     if text.startswith("@"):
         lines = map(str.strip, read_text(Path(text[1:]).expanduser()).splitlines())
         return [line for line in lines if line and not line.startswith("# ")]
-    is_list = any(map(is_sequence, options_of(kind)))
+    if kind is _Line:
+        return _split("[;；]", text)
+    is_list, is_text = any(map(is_sequence, options_of(kind))), str in options_of(kind)
     if re.search("[;；]", text):
-        items = [item.strip() for item in re.split("[;；]", text) if item.strip()]
+        items = _split("[;；]", text)
     elif is_list and not re.search(r"[)\]]\s*,?\s*[(\[]", plain(text)):
         return [text]
-    elif str in options_of(kind):  # spaces and dots may be part of a board
-        items = [item.strip() for item in re.split("[,，、]", text) if item.strip()]
+    elif is_text:  # spaces and dots may be part of a board
+        items = _split("[,，、]", text)
     else:
         items = split_items(re.sub(r"\s*(\.\.+)\s*", r"\1", plain(text)))
-    return items if str in options_of(kind) else [x for item in items for x in _expanded(item)]
+    return items if is_text else [value for item in items for value in _expanded(item)]
+
+
+def _split(separator: str, text: str) -> list[str]:
+    return [item.strip() for item in re.split(separator, text) if item.strip()]
 
 
 def _expanded(item: str) -> list[str]:

@@ -1,9 +1,13 @@
 import csv
 import json
+import re
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
+FAULTS = Path(__file__).parents[1] / "faults"
 MOODY = """
 import os, time
 from cpsolve import Int, Puzzle
@@ -53,7 +57,7 @@ def test_every_level_of_a_collection(cli):
     assert [(row["level"], row["length"]) for row in rows] == [(4, 1), (9, 2)]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_failed_case_is_a_row(cli):
     Path("moody.py").write_text(MOODY)
     moods = {"raises": "error", "crashes": "error", "fine": "optimal"}
@@ -108,6 +112,7 @@ def test_text_stays_text_in_a_spreadsheet(cli):
         ("--vary disks", "needs NAME=VALUE"),
         ("--vary disks=1-3", "needs a whole number"),
         ("--vary disks=1..99999999999", "past the limit"),
+        ("--vary disks=1 --engine bfs --all", "finds one plan"),
         ("--vary disks=1 --output rows.xlsx", ".csv or a .jsonl"),
     ],
 )
@@ -115,3 +120,106 @@ def test_a_wrong_sweep(cli, flags, message):
     done = cli(f"sweep hanoi {flags}")
     assert done.code == 2
     assert message in done.err
+
+
+@pytest.mark.parametrize(
+    ("flags", "answers"),
+    [
+        ("--vary max-cost=6,7", ["no-plan", 7]),
+        ("--vary 'from=[3, 1, 4];[0, 4, 4]'", [1, 0]),
+        ("--vary 'without=2->1;2->0 2->1'", [8, "unsolvable"]),
+        ("--vary engine=bfs,ucs --first", [7, 7]),
+    ],
+)
+def test_the_newer_question_flags(cli, flags, answers):
+    engine = "" if "engine" in flags else "--engine search"
+    rows = cli(f"sweep water-jug {flags} {engine} --json").json["rows"]
+    assert [row["status"] if row["cost"] is None else row["cost"] for row in rows] == answers
+
+
+FROG = (FAULTS / "models/sweep/frog.py").read_text()
+IMPORTS = {
+    "directly": "from hops import HOPS",
+    "through another": "from pond.reeds import HOPS",
+    "by importlib": "import importlib\nHOPS = importlib.import_module('ho' + 'ps').HOPS",
+    "in a function": "HOPS = [1]\ndef later():\n    import hops",
+}
+
+
+@pytest.mark.parametrize("how", IMPORTS)
+def test_rows_are_refused_once_an_imported_module_has_changed(cli, how):
+    for name in ("hops", "pond", "pond.reeds", "pond.bank"):
+        sys.modules.pop(name, None)
+    Path("frog.py").write_text(FROG.replace("from hops import HOPS", IMPORTS[how]))
+    Path("hops.py").write_text("HOPS = [1]\n")
+    Path("pond").mkdir()
+    Path("pond/reeds.py").write_text("from .bank import HOPS\n")
+    Path("pond/bank.py").write_text("from hops import HOPS\n")
+    command = "sweep frog.py --vary n=6 --engine dfs --output rows.csv"
+    assert cli(command).code == 0
+    assert cli(command).err.startswith("Resuming: 1 of 1")
+    before = Path("rows.csv").read_bytes()
+    Path("hops.py").write_text("HOPS = [1, 3]\n")
+    again = cli(command)
+    assert (again.code, Path("rows.csv").read_bytes()) == (2, before)
+    assert "a module that it imports (hops" in again.err
+
+
+def test_rows_are_refused_once_a_pddl_file_has_changed(cli):
+    for name in ("walk.pddl", "walk-p.pddl"):
+        shutil.copy(FAULTS / "pddl" / name, name)
+    command = "sweep walk.pddl walk-p.pddl --vary horizon=2 --engine dfs --output rows.csv"
+    assert cli(command).code == 0
+    shutil.copy(FAULTS / "pddl/missing-door.pddl", "walk-p.pddl")
+    assert cli(command).code == 2
+
+
+def in_german(text):
+    rows = [[re.sub(r"^(\d)\.(\d+)$", r"\1,\2", cell) for cell in row] for row in csv.reader(text)]
+    return [";".join(row).replace("true", "WAHR") + ";;" for row in rows] + [";;;;"]
+
+
+SPREADSHEETS = {
+    "Excel": lambda lines: ["\ufeff" + lines[0], *(x.replace("true", "TRUE") for x in lines[1:])],
+    "German": in_german,
+    "with a hint": lambda lines: ["sep=;", *in_german(lines)],
+    "quoted": lambda lines: ['"' + line.replace(",", '","') + '"' for line in lines],
+    "tabs": lambda lines: [line.replace(",", "\t") for line in lines],
+    "columns moved": lambda lines: [",".join(line.split(",")[::-1]) for line in lines],
+    "floats": lambda lines: [re.sub(r",(\d),true", r",\1.0,True", line) for line in lines],
+}
+HANOI = "sweep hanoi --vary disks=1..2 --engine dfs --json --output rows.csv"
+
+
+def test_a_file_resumes_after_a_spreadsheet_has_saved_it(cli):
+    rows = cli(HANOI).json["rows"]
+    written = Path("rows.csv").read_text()
+    for name, save in SPREADSHEETS.items():
+        Path("rows.csv").write_bytes("\r\n".join(save(written.splitlines())).encode())
+        again = cli(HANOI)
+        assert (again.json["rows"], Path("rows.csv").read_text()) == (rows, written), name
+
+
+def test_a_count_that_a_spreadsheet_has_rounded_is_worked_out_again(cli):
+    cli(HANOI)
+    text = Path("rows.csv").read_text().replace("3,1,true", "3,1.23457E+11,true")
+    Path("rows.csv").write_text(text.replace("true", "TRUE"))
+    again = cli(HANOI)
+    assert "Resuming: 1 of 2" in again.err
+    assert [row["count"] for row in again.json["rows"]] == [1, 1]
+
+
+def test_a_file_saved_in_a_local_encoding_gets_its_text_back(cli):
+    Path("moody.py").write_text(MOODY.replace("mood", "心情"), encoding="utf-8")
+    command = "sweep moody.py --vary 心情=好,很好 --engine dfs --output rows.csv"
+    cli(command)
+    written = Path("rows.csv").read_bytes()
+    Path("rows.csv").write_bytes(written.decode("utf-8-sig").encode("gbk"))
+    assert "Resuming: 2 of 2" in cli(command).err
+    assert Path("rows.csv").read_bytes() == written
+
+
+def test_a_file_of_a_later_version_is_refused(cli):
+    cli(HANOI)
+    Path("rows.csv").write_text(Path("rows.csv").read_text().replace(",v2.", ",v3."))
+    assert "it has version 3" in cli(HANOI).err

@@ -47,13 +47,16 @@ def unpack(packed: bytes) -> Any:
     return pickle.loads(value)
 
 
+def is_users_file(path: str) -> bool:
+    """Whether it is Python source that belongs to no installed package."""
+    return path.endswith(".py") and not path.startswith(_INSTALLED) and "-packages" not in path
+
+
 def _is_users(name: str, module: object, already: set[str]) -> bool:
     path = vars(module).get("__file__") if type(module) is ModuleType else None
     return (
         isinstance(path, str)
-        and path.endswith(".py")
-        and not path.startswith(_INSTALLED)
-        and "-packages" not in path
+        and is_users_file(path)
         and name.partition(".")[0] != "cpsolve"
         and name == getattr(module, "__name__", None)
         and name not in already

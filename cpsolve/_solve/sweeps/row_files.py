@@ -1,78 +1,70 @@
-"""The CSV or JSON Lines file of a sweep: a row is added as each case ends, and a rerun resumes."""
+"""The CSV or JSON Lines file of a sweep, to which a row is added as each case ends."""
 
 import csv
 import io
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import get_args
 
+from cpsolve._core import limits
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import read_text, write_file
 from cpsolve._solve.result import Status
-from cpsolve._solve.sweeps.cases import Row, Sweep
+from cpsolve._solve.sweeps.cases import Key, Row
 
 # What a spreadsheet would run as a formula, or turn into a number or a date.
 _NOT_TAKEN_AS_TEXT = re.compile(
     r"(?is)\s*[=+\-@'＝＋－＠].*|[\t\r].*|\d+(,\d{3})*(\.\d+)?(e[+-]?\d+)?%?|\d+([/:-]\d+){1,2}"
 )
+# A spreadsheet keeps 15 digits of a number, or fewer with an exponent; and 1.000 may be a thousand.
+_IN_DOUBT = re.compile(r"\d{16}|[eE]|\.\d{3}$")
 
 
 class RowFile(ABC):
-    def __init__(self, path: Path, sweep: Sweep) -> None:
-        self._path = path
-        self._sweep = sweep
+    def __init__(self, path: Path, columns: list[str]) -> None:
+        self.path = path
+        self.columns = columns
 
-    def resume(self) -> dict[str, Row]:
-        """The rows that need not be worked out again, by the names of their cases.
-
-        A row that will be is dropped from the file: a failure, or one cut short by other limits.
-        """
-        names = {_without_limits(case.name): case.name for case in self._sweep.cases()}
-        identity = self._sweep.identity()
-        done: dict[str, Row] = {}
-        kept = [self._header()]
-        for row in self._read():
-            if row["status"] == "error":
-                continue
-            if not row["case"].startswith(identity):
-                raise self._refusal("it holds a sweep of another model, flags or question")
-            name = names.get(_without_limits(row["case"]))
-            if name is None or row["complete"] or name == row["case"]:
-                kept.append(self._line(row))
-                done[name or ""] = row
-        done.pop("", None)  # of cases outside this run's ranges, which stay in the file
-        write_file(self._path, "".join(kept))
-        return done
-
-    def add(self, row: Row) -> None:
-        try:
-            with self._path.open("a", encoding="utf-8", newline="") as file:
-                file.write(self._line(row))
-        except OSError as error:
-            message = f"cannot write the file: {error.strerror}; a rerun resumes from its rows"
-            raise CpsolveError(message, str(self._path)) from None
-
-    def _read(self) -> list[Row]:
-        text = read_text(self._path) if self._path.is_file() else ""
+    def read(self) -> list[Row]:
+        """The rows, if the file exists. Bytes that are not UTF-8 spoil only their own cell."""
+        text = read_text(self.path, errors="replace") if self.path.is_file() else ""
         lines = [line for line in text.split("\n") if line.strip()]
         # The last line of a run that was killed may be torn. A first line is never taken for one.
         is_torn = len(lines) > 1 and not text.endswith("\n")
         for attempt in (lines, lines[:-1]) if is_torn else (lines,):
             try:
-                rows = list(self._parse(attempt))
-                if all(list(row) == self._sweep.columns and _is_sound(row) for row in rows):
-                    return rows
+                return [self._checked(row) for row in self._parse(attempt)]
             except (ValueError, TypeError, csv.Error):
                 pass
-        columns = ",".join(self._sweep.columns)
-        raise self._refusal(f"it was edited, or does not have exactly the columns {columns}")
+        if "\ufffd" in text:
+            raise self.refusal("it is not UTF-8 text, which a spreadsheet saves as CSV UTF-8")
+        raise self.refusal(
+            f"it was edited, or does not have exactly the columns {','.join(self.columns)}"
+        )
 
-    def _refusal(self, why: str) -> CpsolveError:
+    def write(self, rows: Iterable[Row]) -> None:
+        write_file(self.path, self._header() + "".join(map(self._line, rows)))
+
+    def add(self, row: Row) -> None:
+        try:
+            with self.path.open("a", encoding="utf-8", newline="") as file:
+                file.write(self._line(row))
+        except OSError as error:
+            message = f"cannot write the file: {error.strerror}; a rerun resumes from its rows"
+            raise CpsolveError(message, str(self.path)) from None
+
+    def refusal(self, why: str) -> CpsolveError:
         message = f"cannot resume from the file: {why}; name another file, or delete it"
-        return CpsolveError(message, str(self._path))
+        return CpsolveError(message, str(self.path))
+
+    def _checked(self, row: Row) -> Row:
+        if set(row) != set(self.columns) or row["status"] not in (*get_args(Status), "error"):
+            raise ValueError("not a row of this sweep")
+        Key.read(row["case"])
+        return {column: row[column] for column in self.columns}
 
     def _header(self) -> str:
         return ""
@@ -93,42 +85,40 @@ class JsonLinesFile(RowFile):
 
 
 class CsvFile(RowFile):
+    """It is read back also as spreadsheets save it, in any of their languages."""
+
     def _header(self) -> str:
-        header = _csv_line(self._sweep.columns)
         # Excel reads a file as UTF-8 only after a byte-order mark.
+        header = _csv_line(self.columns)
         return header if header.isascii() else "\ufeff" + header
 
     def _line(self, row: Row) -> str:
         return _csv_line([_cell(value) for value in row.values()])
 
     def _parse(self, lines: list[str]) -> Iterator[Row]:
-        records = (record for record in csv.reader(lines) if any(record))
-        if next(records, self._sweep.columns) != self._sweep.columns:
+        lines = lines[1:] if lines and re.fullmatch("sep=.", lines[0]) else lines
+        delimiter = max(",;\t", key="".join(lines[:1]).count)
+        csv.field_size_limit(limits.MAX_FILE_BYTES)  # a count may have any number of digits
+        records = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        header, *body = [cells for cells in map(_trimmed, records) if cells] or [self.columns]
+        if any("\ufffd" in name for name in header):
+            header = self.columns  # the rows' keys will tell whether these are the right ones
+        if sorted(header) != sorted(self.columns):
             raise ValueError("other columns")
-        for record in records:
-            yield dict(zip(self._sweep.columns, map(_value, record), strict=True))
+        for cells in body:
+            cells += [""] * (len(header) - len(cells))
+            yield _row(dict(zip(header, cells, strict=True)))
 
 
-def open_row_file(path: Path, sweep: Sweep) -> RowFile:
-    formats = {".csv": CsvFile, ".jsonl": JsonLinesFile, ".ndjson": JsonLinesFile}
-    if path.suffix.lower() not in formats:
-        raise CpsolveError("a sweep writes a .csv or a .jsonl file; name one of those", str(path))
-    return formats[path.suffix.lower()](path, sweep)  # type: ignore[abstract]
+def open_row_file(path: Path, columns: list[str]) -> RowFile:
+    if path.suffix.lower() == ".csv":
+        return CsvFile(path, columns)
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        return JsonLinesFile(path, columns)
+    raise CpsolveError("a sweep writes a .csv or a .jsonl file; name one of those", str(path))
 
 
-def _is_sound(row: Row) -> bool:
-    return (
-        row["status"] in (*get_args(Status), "error")
-        and isinstance(row["complete"], bool)
-        and re.fullmatch(r"v\d+(\.\w{12}){2}\.\w{4}", str(row["case"])) is not None
-    )
-
-
-def _without_limits(name: str) -> str:
-    return name.rpartition(".")[0]
-
-
-def _csv_line(cells: list[str]) -> str:
+def _csv_line(cells: Sequence[str]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(cells)
     return line.getvalue()
@@ -141,7 +131,32 @@ def _cell(value: object) -> str:
     return "'" + text if _NOT_TAKEN_AS_TEXT.fullmatch(text) else text
 
 
+def _trimmed(cells: list[str]) -> list[str]:
+    """Without the empty columns that a spreadsheet adds."""
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return [cell.strip() for cell in cells]
+
+
+def _row(cells: dict[str, str]) -> Row:
+    """A number that may have been rounded stays text."""
+    row = {name: _value(cell) for name, cell in cells.items()}
+    row["seconds"] = _value(cells["seconds"].replace(",", "."))
+    if cells["complete"] in ("true", "false"):
+        return row
+    # The file was saved again, with the spreadsheet's own word for true.
+    has_answer = row["status"] in ("optimal", "feasible") and not row["reason"]
+    row["complete"] = has_answer or row["status"] in ("unsolvable", "no-plan")
+    for name in ("length", "cost", "lower_bound", "count"):
+        number, cell = row[name], cells[name]
+        if _IN_DOUBT.search(cell):
+            row[name] = cell
+        elif isinstance(number, float) and number.is_integer():
+            row[name] = int(number)
+    return row
+
+
 def _value(cell: str) -> object:
-    if re.fullmatch(r"(?i)-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?|true|false", cell):
+    if re.fullmatch(r"(?i)-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?|true|false", cell, re.ASCII):
         return json.loads(cell.lower())
     return cell.removeprefix("'") if cell else None

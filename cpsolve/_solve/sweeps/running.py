@@ -1,15 +1,16 @@
 """Solves the cases of a sweep on a pool of workers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from cpsolve._core.budget import Budget, LimitReached
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.question import Scope
+from cpsolve._core.question import Question, Scope
 from cpsolve._core.run import Run
+from cpsolve._solve.choice import EngineChoice
 from cpsolve._solve.driver import Driver
 from cpsolve._solve.options import make_question
-from cpsolve._solve.parallel.jobs import Job, Kind, Pool, Send
+from cpsolve._solve.parallel.jobs import Job, Kind, Message, Pool, Send
 from cpsolve._solve.parallel.shipping import pack, unpack
 from cpsolve._solve.problems import problem_of
 from cpsolve._solve.sweeps.cases import Case, Row, Sweep
@@ -53,6 +54,7 @@ class Runner:
         if self._packed_task is not None:
             return self._packed_task
         building = Run(Budget(self._sweep.time_limit, self._sweep.memory_limit))
+        building.progress.on_notice = self._run.progress.notify
         self._watch(building)
         try:
             model = self._sweep.blueprint.build(case.parameters)
@@ -64,17 +66,31 @@ class Runner:
 
     def _finished(self) -> Iterator[Row]:
         self._run.budget.check()
-        message = self._pool.receive()
-        if message is not None and message.kind in (Kind.RETURNED, Kind.RAISED):
-            case, started = self._running.pop(message.job)
-            if message.kind is Kind.RETURNED:
-                yield self._row(case, message.value)
-            else:
-                yield self._row(case, _failure(message.value, self._run.budget.elapsed - started))
+        match self._pool.receive():
+            case Message(job, Kind.RETURNED, outcome):
+                yield self._row(self._running.pop(job)[0], outcome)
+            case Message(job, Kind.RAISED, error):
+                case, started = self._running.pop(job)
+                yield self._row(case, _failure(error, self._run.budget.elapsed - started))
+            case Message(_, Kind.SENT, notice):
+                progress = self._run.progress
+                if all(notice.remark is not earlier.remark for earlier in progress.notices):
+                    progress.notify(notice)
 
     def _row(self, case: Case, outcome: Row) -> Row:
-        cells = {**case.cells, **outcome, "case": case.name}
+        cells = {**case.cells, **outcome, "case": str(case.key)}
         return {column: cells.get(column) for column in self._sweep.columns}
+
+
+def read_options(options: Mapping[str, Any]) -> tuple[Question, EngineChoice]:
+    """The question and the engine of a case."""
+    rest = {name: value for name, value in options.items() if name not in Variant._fields}
+    engine = EngineChoice.named(rest.pop("engine"), rest.pop("heuristic", None))
+    return make_question(**rest), engine
+
+
+def _variant(options: Mapping[str, Any]) -> Variant:
+    return Variant(*map(options.get, Variant._fields))
 
 
 def _failure(error: BaseException, seconds: float) -> Row:
@@ -85,11 +101,8 @@ def _failure(error: BaseException, seconds: float) -> Row:
 
 def _solve(run: Run, send: Send, packed: bytes, options: dict[str, Any]) -> Row:
     """Runs on a worker. A row has no room for plans, so a listing is counted."""
-    keywords = dict(options)
-    engine, after = keywords.pop("engine"), keywords.pop("after")
-    driver = Driver(
-        unpack(packed), make_question(**keywords), engine, run, Variant(after=after), explains=True
-    )
+    run.progress.on_notice = send
+    driver = Driver(unpack(packed), *read_options(options), run, _variant(options), explains=True)
     if driver.question.scope is Scope.ONE:
         result = driver.result(list(driver.plans()))
     else:

@@ -1,0 +1,54 @@
+"""Files that earlier releases wrote still verify and resume, unless they were wrong."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+FAULTS = HERE.parent / "faults"
+
+
+def commands(flag):
+    """Each stored file, with the arguments that wrote it."""
+    for listing in sorted(HERE.glob("*/commands.txt")):
+        for line in listing.read_text(encoding="utf-8").splitlines():
+            words = shlex.split(line, comments=True)
+            if flag in words:
+                *arguments, _, name = words
+                paths = [listing.parent / word if word[:3] == "../" else word for word in arguments]
+                yield pytest.param(paths, listing.parent / name, id=f"{listing.parent.name}/{name}")
+
+
+@pytest.mark.parametrize(("arguments", "stored"), list(commands("--certificate")))
+def test_a_stored_certificate_verifies_unless_it_is_false(cli, arguments, stored):
+    outcome = cli("verify", *arguments, "--certificate", stored)
+    assert outcome.code == (3 if stored.name.startswith("false-") else 0), outcome
+
+
+@pytest.mark.parametrize(("arguments", "stored"), list(commands("--output")))
+def test_a_stored_sweep_resumes_whole(cli, arguments, stored):
+    copy = Path(shutil.copy(stored, "."))
+    outcome = cli("", *arguments, "--output", copy, "--json")
+    cases = len(outcome.json["rows"])
+    assert f"Resuming: {cases} of {cases} cases" in outcome.err
+    assert copy.read_text(encoding="utf-8") == stored.read_text(encoding="utf-8")
+    is_blind = stored == HERE / "359a341/sweeps/frog.csv"
+    assert ("cannot tell whether hops.py changed" in outcome.err) == is_blind
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "lengths"),
+    [
+        ("red-car.csv", "rush-hour --vary board=....AA/...B../XX.B../...B../....../......", [2]),
+        ("skipped-level.csv", f"sokoban --file '{FAULTS}/boards/mixed.sok' --vary level=2", [2]),
+        ("misnumbered.csv", f"sokoban --file '{FAULTS}/boards/mixed.sok'", [1, 2, 3]),
+    ],
+)
+def test_rows_that_a_release_got_wrong_are_solved_again(cli, name, arguments, lengths):
+    copy = Path(shutil.copy(HERE / "359a341/wrong-sweeps" / name, "."))
+    outcome = cli(f"sweep {arguments} --json --output {name}")
+    assert "rows to be solved again: 1" in outcome.err
+    assert [row["length"] for row in outcome.json["rows"]] == lengths
+    assert len(copy.read_text().splitlines()) == 1 + len(lengths)
