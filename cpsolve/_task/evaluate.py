@@ -1,7 +1,7 @@
 """The value of an expression in a state."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from cpsolve._task.expr import Expr, Op, postorder
@@ -100,3 +100,34 @@ def as_function(exprs: Sequence[Expr]) -> Callable[[Values], tuple[int, ...]]:
     exec("\n".join(lines), tables)  # the source holds only our own names and integers
     function: Callable[[Values], tuple[int, ...]] = tables["function"]
     return function
+
+
+@lru_cache(maxsize=2**14)
+def evaluator(expr: Expr) -> Callable[[Values], int]:
+    """One expression as a function. A shallow one becomes closures, which are quick to make."""
+    op, args, data = expr.op, expr.args, expr.data
+    if op is Op.CONST:
+        return lambda state: expr.low
+    if op is Op.VAR:
+        return lambda state: state[data]
+    if op is Op.IN:
+        index = args[0].data
+        return lambda state: state[index] in data
+    if not _is_shallow(expr, 3):
+        function = as_function([expr])
+        return lambda state: function(state)[0]
+    parts = [evaluator(arg) for arg in args]
+    first = parts[0]
+    if op is Op.EQ or op is Op.NOT:
+        return lambda state: not first(state)
+    if op is Op.SUM and len(parts) == 2:
+        (a, b), offset, second = *data, parts[1]
+        return lambda state: a * first(state) + b * second(state) + offset
+    operation = _OPERATIONS[op]
+    return lambda state: operation(expr, *[part(state) for part in parts])
+
+
+def _is_shallow(expr: Expr, depth: int) -> bool:
+    if expr.op in (Op.CONST, Op.VAR, Op.IN):
+        return True
+    return depth > 0 and all(_is_shallow(arg, depth - 1) for arg in expr.args)

@@ -1,0 +1,250 @@
+"""Finds witnesses: admitted states that meet a guard, or that fail just one of its conditions.
+
+This is modified condition/decision coverage, aimed at a Task. A backtracking search repairs a
+known state one variable at a time, guided by branch distance: how far a comparison is from
+holding. Where that search can neither find a witness nor rule one out, CP-SAT is asked.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from random import Random
+
+from cpsolve._core.budget import Budget, LimitReached
+from cpsolve._core.rules import State
+from cpsolve._sat.witness import find_state
+from cpsolve._task import build
+from cpsolve._task.evaluate import Values, evaluator
+from cpsolve._task.expr import Expr, Op
+from cpsolve._task.task import Task
+
+_MAX_EVALUATIONS = 20_000  # in one search; about a tenth of the time that importing CP-SAT takes
+_MAX_REPAIRS = 300  # on top of one another
+_SOLVER_SECONDS = 2  # a guard can hide a hard problem, such as factoring
+_LEAST_WITNESSES = 4  # of a move, so that a lone case meets varied values of what it does not test
+_SCRAMBLED = 6
+
+
+def witness_states(task: Task, budget: Budget) -> Iterator[State]:
+    """The witnesses of every move, of the goal and of what is forbidden, each once."""
+    finder = WitnessFinder(task)
+    guards = [guard for move in range(len(task.moves)) for guard in guards_of_move(task, move)]
+    for condition in (task.goal, *(rule.condition for rule in task.forbidden)):
+        guards += guards_of_condition(condition)
+    seen: set[State] = set()
+    for guard in guards:
+        for state in finder.witnesses(guard, budget):
+            if state not in seen:
+                seen.add(state)
+                yield state
+
+
+def guards_of_move(task: Task, move: int) -> list[Sequence[Expr]]:
+    guards: list[Sequence[Expr]] = [case.guard for case in task.moves[move].cases] or [()]
+    return guards * max(1, _LEAST_WITNESSES // len(guards))
+
+
+def guards_of_condition(condition: Expr) -> list[Sequence[Expr]]:
+    """One for each way that the condition can hold, and one for its failing."""
+    ways = condition.args if condition.op is Op.OR else (condition,)
+    return [*map(build.conjuncts, ways), (build.negate(condition),)]
+
+
+class _InconclusiveError(Exception):
+    pass
+
+
+class WitnessFinder:
+    """Its states are admitted, except that with `is_legal` false they may be forbidden."""
+
+    def __init__(self, task: Task, is_legal: bool = True) -> None:
+        self.task = task if is_legal else replace(task, forbidden=())
+        self.random = Random(0)
+        self.cells = {index: cells for cells in task.permutations for index in cells}
+        self.rules = _by_variable(build.conjuncts(self.task.admitted()))
+        self.distance = cache(_distance)
+        self._bases = list(task.starts[:_SCRAMBLED])
+        self._bases += filter(None, (self._scrambled() for _ in range(_SCRAMBLED)))
+
+    def witnesses(self, guard: Sequence[Expr], budget: Budget) -> Iterator[State]:
+        """A state that meets the guard, and for each of its conditions one that fails it alone."""
+        budget.check()
+        search = _Search(self, guard)
+        met = self._found(search, self.random.choice(self._bases), guard, None, budget)
+        if met is not None:
+            yield met
+        for part in guard:
+            budget.check()
+            base, suspects = (self._bases[0], guard) if met is None else (met, (part,))
+            if (missed := self._found(search, base, suspects, part, budget)) is not None:
+                yield missed
+
+    def find(self, condition: Expr, budget: Budget) -> State | None:
+        """A state in which the condition holds. None is a proof that there is none."""
+        parts = build.conjuncts(condition)
+        try:
+            return _Search(self, parts).repaired(self._bases[0], parts)
+        except _InconclusiveError:
+            return find_state(self.task, condition, budget)
+
+    def _found(
+        self,
+        search: "_Search",
+        base: State,
+        suspects: Sequence[Expr],
+        failed: Expr | None,
+        budget: Budget,
+    ) -> State | None:
+        try:
+            return search.repaired(base, suspects, failed)
+        except _InconclusiveError:
+            wanted = build.all_of(build.negate(c) if c is failed else c for c in search.conditions)
+        try:
+            return find_state(self.task, wanted, budget.part(_SOLVER_SECONDS))
+        except LimitReached:
+            budget.check()
+            return None
+
+    def _scrambled(self) -> State | None:
+        search = _Search(self, ())
+        search.state = list(self.task.starts[0])
+        for index, variable in enumerate(self.task.variables):
+            search.assign(index, self.random.randint(variable.low, variable.high))
+        try:
+            return search.repaired(tuple(search.state), build.conjuncts(self.task.admitted()))
+        except _InconclusiveError:
+            return None
+
+
+class _Search:
+    """Takes a broken condition, and tries every value of one of its variables that is not fixed."""
+
+    def __init__(self, finder: WitnessFinder, conditions: Sequence[Expr]) -> None:
+        self.conditions = conditions
+        self.state: list[int] = []
+        self._finder = finder
+        self._fixed: set[int] = set()
+        self._readers = _by_variable(conditions)
+
+    def repaired(
+        self, base: State, suspects: Sequence[Expr], failed: Expr | None = None
+    ) -> State | None:
+        """`base` keeps all the conditions but the suspects. `failed` is to be false instead."""
+        self.state = list(base)
+        self._failed = failed
+        self._fixed.clear()
+        self._evaluations = 0
+        self._is_exhaustive = True
+        waiting = list(suspects)
+        for part in suspects:
+            if part.op is Op.IN and len(values := self._wanted(part).data) == 1:
+                index = part.args[0].data
+                if self.state[index] not in values:
+                    if (touched := self.assign(index, min(values))) is None:
+                        return None
+                    waiting += touched
+                self._fixed.add(index)
+        if self._repair(waiting, 0):
+            return tuple(self.state)
+        if not self._is_exhaustive:
+            raise _InconclusiveError
+        return None
+
+    def assign(self, index: int, value: int) -> list[Expr] | None:
+        """The conditions that this may break. None if it would change a fixed variable."""
+        state, changed = self.state, [index]
+        if index in self._finder.cells:
+            changed += [cell for cell in self._finder.cells[index] if state[cell] == value]
+        if not self._fixed.isdisjoint(changed):
+            return None
+        state[changed[-1]] = state[index]
+        state[index] = value
+        touched: list[Expr] = []
+        for variable in changed:
+            touched += self._readers.get(variable, ())
+            touched += self._finder.rules.get(variable, ())
+        return touched
+
+    def _wanted(self, condition: Expr) -> Expr:
+        return build.negate(condition) if condition is self._failed else condition
+
+    def _repair(self, suspects: list[Expr], depth: int) -> bool:
+        state, distance = self.state, self._finder.distance
+        broken = [c for c in dict.fromkeys(suspects) if distance(self._wanted(c))(state)]
+        if not broken:
+            return True
+        self._evaluations += len(suspects)
+        if self._evaluations > _MAX_EVALUATIONS or depth > _MAX_REPAIRS:
+            raise _InconclusiveError
+        worst = min(broken, key=lambda c: len(c.variables - self._fixed))
+        index, values = self._branching(self._wanted(worst))
+        for value in values:
+            before = state[:]
+            if (touched := self.assign(index, value)) is not None:
+                self._fixed.add(index)
+                if self._repair(broken + touched, depth + 1):
+                    return True
+                self._fixed.remove(index)
+                state[:] = before
+        return False
+
+    def _branching(self, condition: Expr) -> tuple[int, list[int]]:
+        """A variable that brings the condition nearer if any does, and its values, best first."""
+        state, distance = self.state, self._finder.distance(condition)
+        free = sorted(condition.variables - self._fixed)
+        gap = distance(state)
+        best: tuple[int, list[int]] = 0, []
+        for index in free:
+            old, scored = state[index], []
+            for state[index] in self._candidates(index, old, gap):
+                scored.append((distance(state), state[index]))
+            state[index] = old
+            self._evaluations += len(scored)
+            scored.sort(key=lambda pair: pair[0])
+            values = [value for left, value in scored if len(free) > 1 or not left]
+            if not scored or scored[0][0] < gap:
+                return index, values
+            best = best if best[1] else (index, values)
+        return best
+
+    def _candidates(self, index: int, old: int, gap: int) -> Sequence[int]:
+        _, low, high, _ = self._finder.task.variables[index]
+        for condition in self._readers.get(index, ()):
+            if condition.op is Op.IN:
+                values = list(self._wanted(condition).data)
+                break
+        else:
+            if high - low >= build.SMALL:
+                self._is_exhaustive = False
+                near = (old, old - gap, old + gap, old - 1, old + 1, low, high)
+                return list(dict.fromkeys(min(max(value, low), high) for value in near))
+            values = list(range(low, high + 1))
+        first = int(self._finder.random.random() * len(values))  # ties fall differently each time
+        return values[first:] + values[:first]
+
+
+def _by_variable(conditions: Iterable[Expr]) -> dict[int, list[Expr]]:
+    readers = defaultdict(list)
+    for condition in conditions:
+        for index in condition.variables:
+            readers[index].append(condition)
+    return readers
+
+
+def _distance(condition: Expr, depth: int = 3) -> Callable[[Values], int]:
+    """A function that is 0 where the condition holds, and otherwise grows with the work left."""
+    op, args = condition.op, condition.args
+    if op is Op.IN:
+        index, values = args[0].data, condition.data
+        return lambda state: state[index] not in values
+    if op in (Op.LE, Op.EQ):
+        gap = evaluator(args[0])
+        return (lambda s: abs(gap(s))) if op is Op.EQ else (lambda s: max(gap(s), 0))
+    if op is Op.NOT and args[0].op in (Op.AND, Op.OR):
+        op, args = Op.OR if args[0].op is Op.AND else Op.AND, tuple(map(build.negate, args[0].args))
+    if op in (Op.AND, Op.OR) and depth:
+        parts, join = [_distance(arg, depth - 1) for arg in args], sum if op is Op.AND else min
+        return lambda state: join([part(state) for part in parts])  # type: ignore[operator, no-any-return]
+    value = evaluator(condition)
+    return lambda state: 1 - value(state)
