@@ -6,20 +6,7 @@ STEPS = {"l": (0, -1), "u": (-1, 0), "r": (0, 1), "d": (1, 0)}
 EXAMPLE = "######/#  . #/# $$ #/#@ #.#/######"
 
 
-def puzzle(
-    file: Path | None = None,
-    level: int | None = None,
-    board: str | None = None,
-    pushes: bool = False,
-):
-    """Push every box onto a target, in the fewest steps.
-
-    --file is a collection in the XSB format, and --level picks from it; or --board
-    gives one level, with / between its rows. --pushes makes walking cost nothing.
-    Floor cells count from 0 in reading order: player is one, and box has a flag for each.
-    The moves l, u, r and d walk left, up, right and down. L, U, R and D push.
-    """
-    room = boards.sokoban(EXAMPLE if board is None and file is None else board, file, level)
+def sokoban(room, walking_cost):
     number = {cell: i for i, cell in enumerate(room.floor)}
     # ahead[direction][i] is the floor cell next to cell i, where there is no wall.
     ahead = {
@@ -39,7 +26,7 @@ def puzzle(
         require(cell in ahead[direction], "a wall is in the way")
         return ahead[direction][cell]
 
-    @p.move(STEPS, label="{direction}", cost=0 if pushes else 1)
+    @p.move(STEPS, label="{direction}", cost=walking_cost)
     def walk(s, direction):
         s.player = step(s.player, direction)
         require(not s.box[s.player], "a box is in the way; a push is written in capitals")
@@ -61,3 +48,21 @@ def puzzle(
         return "\n".join("".join(row) for row in rows)
 
     return p
+
+
+def puzzle(
+    file: Path | None = None,
+    level: int | None = None,
+    board: str | None = None,
+    pushes: bool = False,
+):
+    """Push every box onto a target, in the fewest steps.
+
+    --file is a collection (.xsb, .sok or .slc), and --level picks from it; or --board
+    gives one level, with / between its rows. --pushes makes walking cost nothing.
+    Floor cells count from 0 in reading order: player is one, and box has a flag for each.
+    The moves l, u, r and d walk left, up, right and down. L, U, R and D push.
+    """
+    if board is None and file is None:
+        board = EXAMPLE
+    return sokoban(boards.sokoban(board, file, level), walking_cost=0 if pushes else 1)

@@ -1,6 +1,9 @@
 """Small PDDL tasks, one for each feature. Their answers can be worked out on paper."""
 
+from pathlib import Path
 from typing import NamedTuple
+
+FAULTS = Path(__file__).parents[1] / "faults"
 
 
 class Pddl(NamedTuple):

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import cpsolve
 from cpsolve import CpsolveError, ModelError, boards
 from cpsolve._formats.boards.collection import read_boards
+from tests.formats.samples import FAULTS
 
 
 def refused(message):
@@ -134,14 +136,19 @@ def test_capital_o_and_x_can_be_cars():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (JAM[:-1], "has 35 cells, but needs 36"),
+        (JAM[:-1], "has 35 cells, but needs a square"),
         ("/".join(JAM_ROWS[:5]), "has 5 rows, but needs 6"),
         ("/".join(JAM_ROWS).replace("EEE", "EE"), "row 4: it has 5 cells, but needs 6"),
         (JAM.replace("x", "?"), "row 2: '?' is not"),
         (JAM.replace("x", "Z"), "row 2: car Z has only one cell"),
         (JAM.replace("G", "B"), "row 6: car B is bent or in pieces"),
-        (JAM.replace("A", "R"), "no red car"),
-        (JAM.replace("A", "R").replace("F", "A"), "row 5: the red car A must lie along a row"),
+        (JAM.replace("A", "Q"), "no red car"),
+        ("AA..../....../XX.RR./....../....../......", "X and R lie along the exit row"),
+        ("AA..../XX..../....../....../....../......", "no car A or X lies along the exit row"),
+        ("aa..../....../xx..../....../....../......", "x may be walls or red"),
+        ("ooo.../....../aa..../....../....../......", "o may be a car or empty"),
+        ("AA" + "." * 398, "has 20 rows, but needs 3 to 16"),
+        (JAM.replace("A", "Q").replace("F", "A"), "row 5: the red car A must lie along a row"),
         (JAM.replace("BB", "xx").replace("oxD", "ooD").upper(), "X may be a car or walls"),
         (JAM.replace("F", "N").replace("G", "O").lower(), "o may be a car or empty"),
         (f"{JAM}\n{JAM}", "holds 2 boards"),
@@ -150,6 +157,32 @@ def test_capital_o_and_x_can_be_cars():
 def test_bad_rush_hour(text, message):
     with refused(message):
         boards.rush_hour(text)
+
+
+@pytest.mark.parametrize(
+    ("board", "red", "moves"),
+    [
+        ("....AA/...B../XX.B../...B../....../......", None, ["B+2", "X+4"]),
+        ("AACC../....../XX..../....../....../......", None, ["X+4"]),
+        ("AARR../....../rr..../....../....../......", None, ["r+4"]),
+        ("AAXX../....../rr..../....../....../......", None, ["R+4"]),
+        ("XX..../....../AA..../....../....../......", None, ["A+4"]),
+        ("bb..../....../xx..../....../....../......", None, ["X+4"]),
+        ("aa..../....../xx..../....../....../......", "x", ["X+4"]),
+        (".AA.../....../XX..../....../....../......", "a", ["A+3"]),
+        ("." * 21 + "XX..B......B.." + "." * 11 + "AA.", None, ["B+1", "X+5"]),
+        ("..B./AAB./..../....", None, ["B+2", "A+2"]),
+    ],
+)
+def test_the_red_car_is_found_on_a_board_of_any_size(board, red, moves):
+    puzzle = cpsolve.load("rush-hour", board=board, red=red)
+    plans = cpsolve.solve(puzzle, engine="dfs", all_optimal=True).plans
+    assert moves in [plan.moves for plan in plans]
+
+
+def test_a_red_car_that_is_not_there():
+    with refused("--red Z is not on the board, whose cars are: A B C D E F G"):
+        boards.rush_hour(JAM, "Z")
 
 
 FIRST = "#####\n#@$.#\n#####"
@@ -171,6 +204,26 @@ SECOND = "  ####\n###  #\n#.$ @#\n######"
         (f"{FIRST}\n\n{SECOND}".replace(" ", "_"), 2),
         (f"{FIRST}\n\n{SECOND}\n".replace("\n", "\n\n"), 2),
         (f"{FIRST}\n\n{SECOND}".replace("@#", "@# ; the player starts here"), 2),
+        (f"{FIRST}\n\n2-4#|3#2-#|#.$-@#|6#\n\n{FIRST}", 2),
+        ("5#|#@$.#|5#\n2-4#|3#2-#|#.$-@#|6#\n", 2),
+        ("5#|#@$.#|5#\n\n2-4#|3#2-#|\n#.$-@#|2(3#)\n", 2),
+        ("5#\n#@$.#\n5#\n\n2-4#\n3#2-#\n#.$-@#\n6#\n", 2),
+        ("Level 4: 5#|#@$.#|5#\nLevel 9: 2-4#|3#2-#|#.$-@#|6#\n", 9),
+        (f"{FIRST}\n\n{SECOND}".replace("@", "p").replace("$", "b"), 2),
+        (f"##########\n# My set #\n##########\n\n{FIRST}\n\n{SECOND}", 2),
+        (f"{FIRST}\n\n#####\nx#@$.#\n#####\n\n{SECOND}", 3),
+        (f"{FIRST}\n\nXXXXX\nX@$.X\nXXXXX\n\n{SECOND}", 3),
+        (f"{FIRST}\n\n5#|#@$?#|5#\n\n{SECOND}", 3),
+        (f"{FIRST}\n\n#$.#\n\n{SECOND}", 3),
+        (
+            '<?xml version="1.0" encoding="ISO-8859-1"?><SokobanLevels xmlns="x">'
+            + "".join(
+                f'<Level Id="{name}"><L>' + level.replace("\n", "</L><L>") + "</L></Level>"
+                for name, level in (("Café", FIRST), ("7", SECOND))
+            )
+            + "</SokobanLevels>",
+            2,
+        ),
     ],
 )
 def test_sokoban_collections(tmp_path, text, level):
@@ -181,6 +234,16 @@ def test_sokoban_collections(tmp_path, text, level):
     assert (room.player, room.boxes, room.targets) == ((2, 4), {(2, 2)}, {(2, 1)})
     assert boards.sokoban(file=path).rows == FIRST.splitlines()
     assert boards.sokoban(read_boards(path)[level]) == room
+
+
+@pytest.mark.parametrize(
+    ("name", "level", "cost"),
+    [("mixed.sok", 2, 2), ("mixed.sok", 3, 3)]
+    + [(name, 1, 3) for name in ("lane.slc", "latin1.xsb", "letters.sok", "rle.sok")],
+)
+def test_sokoban_files_in_other_forms(name, level, cost):
+    puzzle = cpsolve.load("sokoban", file=FAULTS / "boards" / name, level=level)
+    assert cpsolve.solve(puzzle, engine="dfs").cost == cost
 
 
 def test_a_box_walled_in_on_its_target_is_decoration():
@@ -197,6 +260,8 @@ def test_a_box_walled_in_on_its_target_is_decoration():
         ("######/#@$$.#/######", "boxes: 2, targets: 1"),
         ("#####/#@$./#####", "row 2: the walls are open at column 4"),
         ("######/#@$#.#/######", "row 2: the target in column 5 is walled off"),
+        ("999(999(999#))", "past 200,000 characters"),
+        ("<SokobanLevels><Level>", "not well-formed XML"),
         ("hello", "holds no Sokoban level"),
     ],
 )
@@ -233,6 +298,14 @@ def test_files_of_boards(tmp_path, text, read):
     assert read(found[1]) == read(found[2])
 
 
+@pytest.mark.parametrize(
+    ("damaged", "whole"), [(JAM[:20], JAM), ("1 2 3 4 5 6 7 8 8", "1 2 3 4 5 6 7 8 0")]
+)
+def test_a_damaged_first_board_keeps_its_number(tmp_path, damaged, whole):
+    (tmp_path / "boards.txt").write_text(f"My boards\n{damaged}\n{whole}\n")
+    assert read_boards(tmp_path / "boards.txt") == {1: damaged, 2: whole}
+
+
 def test_real_collections(shared):
     levels = read_boards(shared / "boards" / "microban.xsb")
     assert list(levels) == [*range(1, 21), 44, 154, 155]
@@ -244,7 +317,7 @@ def test_real_collections(shared):
 @given(st.sampled_from([JAM, SECOND, "1 2 3/4 5 0"]), st.data())
 def test_a_damaged_board_is_read_or_refused(text, data):
     place = data.draw(st.integers(0, len(text)))
-    noise = data.draw(st.text("#@$.*+ \n/;,0129²AaOoXx_", max_size=4))
+    noise = data.draw(st.text("#@$.*+ \n/;,0129²|()pAaOoXx_", max_size=4))
     damaged = text[:place] + noise + text[place + data.draw(st.integers(0, 8)) :]
     for read in (boards.rush_hour, boards.sokoban, boards.tiles):
         with suppress(ModelError):

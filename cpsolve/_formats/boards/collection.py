@@ -4,14 +4,12 @@ import os
 import re
 from itertools import groupby
 from math import isqrt
-from unicodedata import normalize
 
 from cpsolve._core.errors import ModelError
-from cpsolve._core.files import read_text
-from cpsolve._formats.boards.text import is_comment, words
+from cpsolve._formats.boards.sokoban_files import sokoban_levels
+from cpsolve._formats.boards.text import file_text, is_comment, words
 
-_NUMBERED_TITLE = r"(?i)\W*(?:title\W*)?(?:level|no|maze|第)?\W*(\d{1,9})(?:$|[\s.:)关'\"])"
-_ONE_LINE_BOARD = r"[^/]/[^/]|[^\s\d,;]{30}"
+_ONE_LINE_BOARD = r"[^/]/[^/]|[^\s\d,;]{30}|(?<![\w.])(?=\w*[o.]{3})[A-Za-z.]{25}"
 
 
 def read_boards(path: str | os.PathLike[str]) -> dict[int, str]:
@@ -19,44 +17,19 @@ def read_boards(path: str | os.PathLike[str]) -> dict[int, str]:
 
     The file is a Sokoban collection, or has a board on each line or between blank lines.
     """
-    lines = normalize("NFKC", read_text(path)).splitlines()
-    is_sokoban = any(is_sokoban_row(line) and "###" in line for line in lines)
-    boards = sokoban_levels(lines) if is_sokoban else dict(enumerate(_other_boards(lines), 1))
+    text = file_text(path)
+    boards = sokoban_levels(text, str(path))
+    if not any(map(_is_sokoban, boards.values())):
+        boards = dict(enumerate(_other_boards(text.splitlines()), 1))
     if not boards:
         raise ModelError("there is no board in the file", str(path))
     return boards
 
 
-def sokoban_levels(lines: list[str]) -> dict[int, str]:
-    """Levels keep the numbers in their titles, if all have one. Otherwise they count from 1."""
-    levels: list[str] = []
-    gaps: list[list[int]] = [[]]  # the title numbers before each level, and after the last
-    for is_level, group in groupby(_without_double_spacing(lines), key=is_sokoban_row):
-        block = list(group)
-        if is_level and (len(block) > 1 or "@" in block[0]):  # a lone row of # is a ruled line
-            levels.append("\n".join(block))
-            gaps.append([])
-        else:
-            titles = (re.match(_NUMBERED_TITLE, line) for line in block)
-            gaps[-1] += [int(title[1]) for title in titles if title]
-    for numbers in ([gap[-1] for gap in gaps[:-1] if gap], [gap[0] for gap in gaps[1:] if gap]):
-        if len(set(numbers)) == len(levels):
-            return dict(zip(numbers, levels, strict=True))
-    return dict(enumerate(levels, 1))
-
-
-def is_sokoban_row(line: str) -> bool:
-    """A row with a stray symbol in it is still a row, so that the error can name it."""
-    if not re.match(r"[\s_.$*@+-]*#", line):
-        return False
-    symbols = line.partition(";")[0].rstrip()
-    return symbols.endswith("#") or not re.search(r"[^\W_]{2}|^#\s*\d", symbols)
-
-
-def _without_double_spacing(lines: list[str]) -> list[str]:
-    """Some editors and web pages put a blank line after every line."""
-    is_double = not any(line.strip() for line in lines[1::2])
-    return lines[::2] if is_double else lines
+def _is_sokoban(level: str) -> bool:
+    """Other boards have walls too, but no player or box."""
+    is_in_letters = "p" in level.lower() and not level.strip("#.-_ pPbB\n")
+    return "###" in level and (is_in_letters or bool(re.search(r"[@+$]", level)))
 
 
 def _other_boards(lines: list[str]) -> list[str]:
@@ -65,10 +38,13 @@ def _other_boards(lines: list[str]) -> list[str]:
         if is_board:
             block = list(group)
             whole = [_is_whole_board(line, len(block)) for line in block]
-            # Lines above the first board are a title, or the names of columns.
-            boards += block[whole.index(True) :] if any(whole) else ["\n".join(block)]
+            if any(whole):  # lines above the first board may be a title, or the names of columns
+                first = whole.index(True)
+                boards += [line for line in block[:first] if not _is_heading(line)] + block[first:]
+            else:
+                boards.append("\n".join(block))
     if any(re.search(_ONE_LINE_BOARD, board) for board in boards):
-        return [board for board in boards if not _is_heading(board)]
+        return [board for board in boards if not (_is_heading(board) and len(words(board)) > 1)]
     return boards
 
 
@@ -81,5 +57,6 @@ def _is_whole_board(line: str, lines_in_block: int) -> bool:
 
 
 def _is_heading(text: str) -> bool:
-    """Prose, where a board was expected."""
-    return "\n" not in text and not re.search(_ONE_LINE_BOARD, text) and len(words(text)) > 1
+    """Whether it is prose. A damaged board is not, and so keeps its place among the others."""
+    is_board = re.search(rf"{_ONE_LINE_BOARD}|\n|[A-Za-z.]{{16}}", text)
+    return not is_board and (len(words(text)) == 1 or bool(re.search(r"[^\W\d_]{2}|\ufffd", text)))

@@ -1,6 +1,7 @@
-"""Rush Hour boards: 36 characters, a 6×6 grid, or a line of Michael Fogleman's database."""
+"""Rush Hour boards: a square of characters, on one line or in rows, or a line of a database."""
 
 from collections import defaultdict
+from math import isqrt
 from typing import NamedTuple
 
 from cpsolve._core.errors import ModelError
@@ -8,17 +9,20 @@ from cpsolve._formats.boards.grids import symbol_rows
 from cpsolve._formats.boards.text import (
     Cell,
     check_widths,
-    in_rows,
     is_comment,
     plain,
     row_error,
+    squared,
     words,
 )
 
-SIDE = 6
+_SIDES = range(3, 17)
 _FLAG = "--board"
 _EMPTY = "o._-"
 _WALLS = "x#"
+_RED_ON_CARDS = ("X", "R", "r")
+
+_Cells = dict[str, list[Cell]]  # by symbol
 
 
 class Car(NamedTuple):
@@ -28,55 +32,97 @@ class Car(NamedTuple):
     position: int  # of its first cell in the lane
 
 
-def rush_hour(board: str) -> tuple[list[Car], set[Cell]]:
-    """The cars in alphabetical order, so that the red car A is first, and the walls."""
+def rush_hour(board: str, red: str | None = None) -> tuple[list[Car], set[Cell]]:
+    """The cars and the walls. The red car is first, and the others are in alphabetical order."""
     rows = _rows(plain(board, _FLAG))
-    cells: dict[str, list[Cell]] = defaultdict(list)
+    red = None if red is None else plain(red, "--red").strip()
+    cells: _Cells = defaultdict(list)
     for r, row in enumerate(rows):
         for c, symbol in enumerate(row):
             if not (symbol.isascii() and symbol.isalpha()) and symbol not in _EMPTY + _WALLS:
                 cause = f"{symbol!r} is not a car's letter, o or . for empty, or x for a wall"
                 raise row_error(_FLAG, r, cause)
             cells[symbol].append((r, c))
+    exit_row = (len(rows) - 1) // 2
+    _settle_x(cells, red, exit_row)
     _settle_letter_case(cells)
     walls = {cell for symbol in _WALLS for cell in cells.get(symbol, ())}
-    cars = [_car(name, cells[name]) for name in sorted(cells) if name not in _EMPTY + _WALLS]
-    if not cars or cars[0].name != "A":
-        raise ModelError(f"{_FLAG} has no red car; mark it with the letter A")
-    if cars[0].lane[0][0] != cars[0].lane[1][0]:
-        raise row_error(_FLAG, cells["A"][0][0], "the red car A must lie along a row")
-    return cars, walls
+    names = sorted(name for name in cells if name not in _EMPTY + _WALLS)
+    cars = {name: _car(name, cells[name], len(rows)) for name in names}
+    first = cars.pop(_usual_red(cars, exit_row) if red is None else _named_red(cars, red))
+    if first.lane[0][0] != first.lane[1][0]:
+        cause = f"the red car {first.name} must lie along a row"
+        raise row_error(_FLAG, cells[first.name][0][0], cause)
+    return [first, *cars.values()], walls
 
 
 def _rows(text: str) -> list[str]:
     rows = symbol_rows("\n".join(map(_without_figures, text.splitlines())), _FLAG)
-    if len(rows) > 1 and all(len(row) == SIDE * SIDE for row in rows):
-        raise ModelError(f"{_FLAG} holds {len(rows)} boards; give one, or use `cpsolve sweep`")
     if len(rows) == 1:
-        if len(rows[0]) != SIDE * SIDE:
-            raise ModelError(f"{_FLAG} has {len(rows[0])} cells, but needs 36: six rows of six")
-        return ["".join(row) for row in in_rows(rows[0], SIDE)]
-    check_widths(rows, _FLAG, SIDE)
-    if len(rows) != SIDE:
-        raise ModelError(f"{_FLAG} has {len(rows)} rows, but needs {SIDE}")
+        rows = ["".join(row) for row in squared(rows[0])]
+        if len(rows) == 1:
+            raise ModelError(f"{_FLAG} has {len(rows[0])} cells, but needs a square, such as 36")
+    check_widths(rows, _FLAG)
+    width = len(rows[0])
+    if width > _SIDES[-1] and isqrt(width) in _SIDES and isqrt(width) ** 2 == width:
+        raise ModelError(f"{_FLAG} holds {len(rows)} boards; give one, or use `cpsolve sweep`")
+    if len(rows) != width:
+        raise ModelError(f"{_FLAG} has {len(rows)} rows, but needs {width} to be square")
+    if width not in _SIDES:
+        raise ModelError(f"{_FLAG} has {width} rows, but needs {_SIDES[0]} to {_SIDES[-1]}")
     return rows
 
 
 def _without_figures(line: str) -> str:
-    """The database puts the fewest moves before a board, and its number of states after."""
+    """Michael Fogleman's database puts the fewest moves before a board, and its states after."""
     rest = [word for word in words(line.replace(";", " ")) if not word.isdecimal()]
-    is_entry = len(rest) == 1 and len(rest[0]) > SIDE and not is_comment(line)
+    is_entry = len(rest) == 1 and len(rest[0]) >= 16 and not is_comment(line)
     return rest[0] if is_entry else line
 
 
-def _settle_letter_case(cells: dict[str, list[Cell]]) -> None:
-    """Put cars in capitals. O and X may be cars too, so their case matters."""
-    if "n" in cells and "o" in cells:
+def _usual_red(cars: dict[str, Car], exit_row: int) -> str:
+    """The database calls the red car A. Printed cards call it X or R, and A is another car."""
+    if not any(name in cars for name in _RED_ON_CARDS):
+        if "A" not in cars:
+            raise ModelError(f"{_FLAG} has no red car; mark it A, or name it with --red LETTER")
+        return "A"
+    named = [name for name in ("A", *_RED_ON_CARDS) if name in cars]
+    in_row = [name for name in named if all(r == exit_row for r, _ in cars[name].lane)]
+    if len(in_row) == 1:
+        return in_row[0]
+    fault = f"{' and '.join(in_row)} lie" if in_row else f"no car {' or '.join(named)} lies"
+    raise row_error(_FLAG, exit_row, f"{fault} along the exit row; name the red car with --red")
+
+
+def _named_red(cars: dict[str, Car], red: str) -> str:
+    for name in (red, red.upper()):
+        if name in cars:
+            return name
+    raise ModelError(f"--red {red} is not on the board, whose cars are: {' '.join(cars) or 'none'}")
+
+
+def _settle_x(cells: _Cells, red: str | None, exit_row: int) -> None:
+    """A small x is a wall, unless it can only be the red car of a card typed in lower case."""
+    if "X" in cells or not _is_straight(cells.get("x", [])):
+        return
+    rivals = [name for name in "AaRr" if name in cells]
+    leaving = [name for name in ("x", *rivals) if all(r == exit_row for r, _ in cells[name])]
+    may_be_red = red is None and leaving == ["x"]
+    if red in ("x", "X") or (may_be_red and not rivals):
+        cells["X"] = cells.pop("x")
+    elif may_be_red and not any(map(str.isupper, cells)):
+        raise ModelError(f"{_FLAG} is in lower case, so x may be walls or red; give --red")
+
+
+def _settle_letter_case(cells: _Cells) -> None:
+    """Put cars in capitals, unless a letter is two cars. The case of O and X matters too."""
+    is_o_a_car = "." in cells and _is_straight(cells.get("o", [])) and "a" in cells
+    if is_o_a_car or ("n" in cells and "o" in cells):
         raise ModelError(
             f"{_FLAG} is in lower case, so o may be a car or empty; write the cars in capitals"
         )
     if "O" in cells and not any(symbol in cells for symbol in _EMPTY):
-        if len(cells.get("X", ())) > 1 and _is_straight(cells["X"]):
+        if _is_straight(cells.get("X", [])):
             raise ModelError(
                 f"{_FLAG} is in capitals, so X may be a car or walls; write o for empty cells "
                 "and x for walls"
@@ -85,16 +131,19 @@ def _settle_letter_case(cells: dict[str, list[Cell]]) -> None:
     if "X" in cells and "x" not in cells and not _is_straight(cells["X"]):
         cells["x"] = cells.pop("X")
     for name in [name for name in cells if name.islower() and name not in _EMPTY + _WALLS]:
-        cells[name.upper()] = sorted(cells.get(name.upper(), []) + cells.pop(name))
+        capital = cells.get(name.upper(), [])
+        if not (_is_straight(capital) and _is_straight(cells[name])):
+            cells[name.upper()] = sorted(capital + cells.pop(name))
 
 
 def _is_straight(cells: list[Cell]) -> bool:
+    if len(cells) < 2:
+        return False
     (top, left), steps = cells[0], range(len(cells))
-    lines = [(top, left + i) for i in steps], [(top + i, left) for i in steps]
-    return len(cells) > 1 and cells in lines
+    return cells in ([(top, left + i) for i in steps], [(top + i, left) for i in steps])
 
 
-def _car(name: str, cells: list[Cell]) -> Car:
+def _car(name: str, cells: list[Cell], side: int) -> Car:
     top, left = cells[0]
     if len(cells) == 1:
         raise row_error(_FLAG, top, f"car {name} has only one cell; a wall is written x")
@@ -103,5 +152,5 @@ def _car(name: str, cells: list[Cell]) -> Car:
         cause = f"car {name} is bent or in pieces; give each car its own letter"
         raise row_error(_FLAG, stray[0], cause)
     if cells[1][0] == top:
-        return Car(name, len(cells), tuple((top, c) for c in range(SIDE)), left)
-    return Car(name, len(cells), tuple((r, left) for r in range(SIDE)), top)
+        return Car(name, len(cells), tuple((top, c) for c in range(side)), left)
+    return Car(name, len(cells), tuple((r, left) for r in range(side)), top)

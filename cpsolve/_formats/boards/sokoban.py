@@ -1,4 +1,4 @@
-"""Sokoban levels in the XSB format."""
+"""Reads one Sokoban level, and checks that it is enclosed and has a box for each target."""
 
 import os
 import re
@@ -6,11 +6,11 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from cpsolve._core.errors import ModelError
-from cpsolve._core.files import read_text
-from cpsolve._formats.boards.collection import is_sokoban_row, sokoban_levels
-from cpsolve._formats.boards.text import Cell, plain, row_error
+from cpsolve._formats.boards.sokoban_files import sokoban_levels
+from cpsolve._formats.boards.text import Cell, file_text, plain, row_error
 
 _SYMBOLS = "# .$*@+"
+_SYNONYMS = str.maketrans("-_pPbB", "  @+$*")
 
 
 class Level(NamedTuple):
@@ -28,21 +28,18 @@ def sokoban(
     if board is not None and file is not None:
         raise ModelError("--board and --file both give a level; choose one")
     if file is not None:
-        source, lines = str(file), [plain(line, "a line") for line in read_text(file).splitlines()]
+        source, text = str(file), file_text(file)
     else:
-        source, lines = "--board", _typed_lines(plain(board or "", "--board"))
-    levels = sokoban_levels(lines)
+        source, text = "--board", plain(board or "", "--board")
+        if len(text.splitlines()) == 1 and "<" not in text:
+            text = re.sub(r"[/|]|\\n", "\n", text)
+    levels = sokoban_levels(text, source)
     if not levels:
         raise ModelError(f"{source} holds no Sokoban level; rows look like #@$.#, with # for walls")
     number = next(iter(levels)) if level is None else level
     if number not in levels:
         raise ModelError(f"--level {level} is not in {source}, which has {_spans(sorted(levels))}")
     return _level(levels[number], source if file is None else f"{source}, level {number}")
-
-
-def _typed_lines(text: str) -> list[str]:
-    lines = text.splitlines()
-    return re.split(r"[/|]|\\n", text) if len(lines) == 1 and is_sokoban_row(text) else lines
 
 
 def _spans(numbers: list[int]) -> str:
@@ -55,8 +52,8 @@ def _spans(numbers: list[int]) -> str:
 
 
 def _level(text: str, name: str) -> Level:
-    lines = [re.sub("[-_]", " ", line.partition(";")[0]).rstrip() for line in text.splitlines()]
-    rows = dedent("\n".join(lines)).splitlines()
+    lines = [line.partition(";")[0].translate(_SYNONYMS).rstrip() for line in text.splitlines()]
+    rows = dedent(plain("\n".join(lines), name)).splitlines()
     cells = {(r, c): symbol for r, row in enumerate(rows) for c, symbol in enumerate(row)}
     for (r, _), symbol in cells.items():
         if symbol not in _SYMBOLS:

@@ -1,5 +1,6 @@
 """What all boards share: rows of text, and errors that name the row."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence, Sized
@@ -9,11 +10,12 @@ from unicodedata import normalize
 
 from cpsolve._core import limits
 from cpsolve._core.errors import ModelError
+from cpsolve._core.files import read_text
 
 T = TypeVar("T")
 Cell = tuple[int, int]  # row and column, from 0
 
-_MAX_CHARACTERS = 20 * limits.MAX_VARIABLES
+MAX_CHARACTERS = 20 * limits.MAX_VARIABLES
 _ROW_BREAK = r"[\r\n/;]|\\n|[\])]\s*,?\s*[\[(]"
 _PUNCTUATION = r"[\s,、|\[\]()'\"]+"
 
@@ -21,8 +23,20 @@ _PUNCTUATION = r"[\s,、|\[\]()'\"]+"
 def plain(board: object, flag: str) -> str:
     """The board as text, with full-width characters made ordinary. A list becomes its repr."""
     text = str(board)
-    if len(text) > _MAX_CHARACTERS:
-        raise ModelError(f"{flag} is past the limit of {_MAX_CHARACTERS:,} characters")
+    if len(text) > MAX_CHARACTERS:
+        raise ModelError(f"{flag} is past the limit of {MAX_CHARACTERS:,} characters")
+    return _ordinary(text)
+
+
+def file_text(path: str | os.PathLike[str]) -> str:
+    """Titles and comments are often in another encoding, and need not be understood."""
+    text = read_text(path, errors="replace")
+    if "\0" in text:
+        raise ModelError("the file is not UTF-8 text; save it as UTF-8", str(path))
+    return _ordinary(text)
+
+
+def _ordinary(text: str) -> str:
     return normalize("NFKC", text).replace("。", ".").lstrip("\ufeff")
 
 
@@ -57,9 +71,9 @@ def in_rows(cells: Sequence[T], width: int) -> list[Sequence[T]]:
     return [cells[first : first + width] for first in range(0, len(cells), width)]
 
 
-def check_widths(rows: Sequence[Sized], flag: str, width: int | None = None) -> None:
-    """Refuse a row that differs from the width given, or else from most rows."""
-    width = width or Counter(map(len, rows)).most_common(1)[0][0]
+def check_widths(rows: Sequence[Sized], flag: str) -> None:
+    """Refuse a row whose width differs from that of most rows."""
+    width = Counter(map(len, rows)).most_common(1)[0][0]
     for index, row in enumerate(rows):
         if len(row) != width:
             raise row_error(flag, index, f"it has {len(row)} cells, but needs {width}")
