@@ -1,6 +1,8 @@
 import pytest
 
-from cpsolve._formats.plan_files import read_plan_file
+from cpsolve import CpsolveError
+from cpsolve._core.rules import Letters
+from cpsolve._formats.plan_files import plan_lines, read_plan_file, spelled_moves
 
 
 def test_a_lone_plan_is_written_with_its_cost(cli, tmp_path):
@@ -40,3 +42,50 @@ def test_lines_as_planners_and_people_write_them(line, move, tmp_path):
     (tmp_path / "plan").write_bytes(f"\ufeff; a plan\r\n\r\n{line}\r\n; cost = 1\r\n".encode())
     labels = ["walk a b", "wait", "pour(0,1)", "(1,2)", "a;b"]
     assert read_plan_file(tmp_path / "plan", labels) == [(3, move)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "go a b (1)\nwait  (1)\n",
+        "Translator variables: 1\n[t=0.1s, 9 KB] Solution found!\ngo a c (1)\n"
+        "[t=0.1s, 9 KB] Plan length: 1 step(s).\n[t=0.2s, 9 KB] Solution found!\n"
+        "go a b (1)\nwait  (0)\n[t=0.2s, 9 KB] Plan length: 2 step(s).\nSolution found.\n",
+        "step    0: GO A B\n        1: WAIT\n",
+        "ff: parsing domain file\nff: found legal plan as follows\n\nstep    0: GO A B\n"
+        "        1: WAIT\n        2: REACH-GOAL\n\ntime spent:    0.00 seconds\n",
+        "Problem Solved\n\nFound Plan:\n0.0: (go a b)\n1.0: (wait)\n\nPlan-Length:2\n",
+        "status: SOLVED_OPTIMALLY\nplan: SequentialPlan:\n    go(a, b)\n    wait\n",
+        "[go(a, b), wait()]",
+        "1. go a b\n2) wait",
+    ],
+    ids=lambda text: text[:12],
+)
+def test_plans_as_planners_print_them(text):
+    moves = [line.move.lower() for line in plan_lines(text, ["go a b", "go a c", "wait"])]
+    assert ", ".join(moves) == "go a b, wait"
+
+
+def test_labels_that_look_like_calls_or_numbers_are_left_alone():
+    assert plan_lines("pour(0, 1)\n1: 2", ["pour(0,1)", "1:2"]) == [(1, "pour(0, 1)"), (2, "1: 2")]
+
+
+@pytest.mark.parametrize(
+    "text", ["rRR", "r2R\r\n", "; level 1\nSolution:\nr\nRR", "r(2(R))", "ｒ R,R"]
+)
+def test_strings_of_letters(text):
+    assert spelled_moves(text, Letters({"r": "walk", "R": "push"})) == ["walk", "push", "push"]
+
+
+def test_text_that_is_no_string_of_letters():
+    letters = Letters({"U": "up", "R": "right"})
+    assert spelled_moves("urr", letters) == ["up", "right", "right"]
+    assert spelled_moves("up right", letters) is None
+    with pytest.raises(CpsolveError, match="repeats pass"):
+        spelled_moves("999(999(999U))", letters)
+
+
+def test_a_lurd_file_is_written(cli, tmp_path):
+    cli("sokoban --engine dfs --output plan.lurd --board", "#######/#@ $ .#/#######")
+    assert (tmp_path / "plan.lurd").read_text() == "rRR\n"
+    assert cli("hanoi --engine dfs --output plan.lurd").code == 2

@@ -8,9 +8,9 @@ from itertools import groupby
 
 from cpsolve._core.errors import ModelError
 from cpsolve._formats.boards.text import MAX_CHARACTERS
+from cpsolve._formats.run_lengths import without_run_lengths
 
 _NUMBERED_TITLE = r"(?i)\W*(?:title\W*)?(?:level|no|maze|第)?\W*(\d{1,9})(?:$|[\s.:)关'\"\ufffd])"
-_SYMBOL = r"[-#@+$*._ pPbB]"
 _ENCODED_ROWS = r"[-#@+$*._ pPbB\d()|/]+"
 _PROSE = r"(?![pPbB]{3}|[xXwW]{3})[^\W\d_]{3}|[\u4e00-\u9fff\ufffd]"
 
@@ -72,7 +72,7 @@ def _is_level(rows: list[str]) -> bool:
 
 
 def _decoded(line: str, source: str) -> list[str]:
-    """The lines that one stands for: `3#` is `###`, `2(#-)` is `#-#-`, and `|` ends a row."""
+    """The lines that one stands for. In run-length form `|` ends a row."""
     symbols = line.partition(";")[0].rstrip()
     title = ""
     if titled := re.fullmatch(r"(.{1,80}?[:,\t]|\w.{0,80}? )\s*(\S*#[|/]\S*#[|/]\S*)", symbols):
@@ -81,18 +81,10 @@ def _decoded(line: str, source: str) -> list[str]:
         return [line]
     if not re.search(r"[\d|/]", symbols) or re.fullmatch(r"#+ +\d+ +#+", symbols):
         return [line]
-    size = len(symbols)
-
-    def repeated(run: re.Match[str]) -> str:
-        nonlocal size
-        size += int(run[1][:9] or 1) * len(run[2])
-        if size > MAX_CHARACTERS:
-            raise ModelError(f"{source} has a level past {MAX_CHARACTERS:,} characters")
-        return run[2] * int(run[1] or 1)
-
-    symbols, runs = re.sub(rf"(\d+)({_SYMBOL}|\|)", repeated, symbols), 1
-    while runs:
-        symbols, runs = re.subn(r"(\d*)\(([^()]*)\)", repeated, symbols)
+    try:
+        symbols = without_run_lengths(symbols, MAX_CHARACTERS)
+    except OverflowError:
+        raise ModelError(f"{source} has a level past {MAX_CHARACTERS:,} characters") from None
     rows = [row for row in re.split(r"[|/]", symbols) if row]
     is_whole = len(rows) > 2 and symbols[-1] != "|" and not (rows[0] + rows[-1]).strip("#-_ ")
     # A whole level on one line needs no blank line to part it from the next.
