@@ -103,7 +103,7 @@ class TextAnswer(Answer):
 
     def finish(self, result: Result, rules: Rules | None) -> None:
         question, out = self._question, self._out
-        has_costs = rules is not None and any(cost != 1 for cost in rules.costs)
+        has_costs = rules is not None and rules.has_costs
         if result.status != "optimal" or question.scope is Scope.ONE:
             out.say(wording.headline(result, question, has_costs))
             if self._lone_plan:

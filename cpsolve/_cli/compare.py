@@ -13,6 +13,7 @@ from cpsolve._cli.call import Call
 from cpsolve._cli.progress import ProgressLine, describe_run
 from cpsolve._cli.values import split_items
 from cpsolve._core.errors import CpsolveError
+from cpsolve._core.outcomes import Limit
 from cpsolve._engines.registry import engine_named
 from cpsolve._solve.options import make_run
 from cpsolve._solve.variant import Variant
@@ -24,6 +25,7 @@ UNANSWERED: dict[str, object] = {"agree": None, "engines": []}
 
 _ENGINES = "cpsat,search,dfs,constraint"
 _DEFAULT_SECONDS = 10
+_SHORT_STOPS = {Limit.TIME: "out of time", Limit.MEMORY: "out of memory"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -99,10 +101,8 @@ def _engines(call: Call) -> list[str]:
 def _row(attempt: "Attempt") -> list[object]:
     result = attempt.result
     status: str = result.status
-    if not result.complete:
-        reason = result.reason or ""
-        status = "out of time" if "time" in reason else "out of memory" * ("memory" in reason)
-        status = status or reason
+    if result._stop is not None:
+        status = _SHORT_STOPS.get(result._stop.limit) or result.reason or ""
     name = attempt.engine + f" ({result.engine})" * (result.engine != attempt.engine)
     figures = ["-" if figure is None else f"{figure:,}" for figure in (result.length, result.cost)]
     count = f"{result.count:,}" + "+" * (not result.complete)

@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
+from functools import partial
 
 from cpsolve._cli.values import read_value
 from cpsolve._core.errors import CpsolveError
@@ -53,7 +54,7 @@ def check_writable(path: str) -> None:
 
 
 def add_question(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("the question (by default, one optimal plan)").add_argument
+    add = partial(parser.add_argument, section="the question (by default, one optimal plan)")
     add("--all-optimal", action="store_true", help="every optimal plan")
     add("--all", action="store_true", help="every loop-free plan, cheapest first")
     add("--exactly", type=integer, metavar="N", help="exactly N moves; states may repeat")
@@ -67,7 +68,7 @@ def add_question(parser: ArgumentParser) -> None:
 
 
 def add_variant(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("changes to the puzzle").add_argument
+    add = partial(parser.add_argument, section="changes to the puzzle")
     add("--from", dest="start", metavar="STATE", help="start here: a state as it is shown, or JSON")
     add("--without", metavar="MOVES", help="make these moves illegal")
     add("--after", metavar="MOVES", help="start from where these moves lead")
@@ -90,7 +91,7 @@ def add_workers(parser: ArgumentParser) -> None:
 
 
 def add_common(parser: ArgumentParser, takes_model: bool) -> None:
-    add = parser.add_argument_group("general").add_argument
+    add = partial(parser.add_argument, section="general")
     if takes_model:
         add("--time-limit", type=seconds, metavar="SECONDS", help="stop, keeping what was found")
         add("--memory-limit", metavar="SIZE", help="megabytes, or a size such as 2G")

@@ -15,10 +15,7 @@ from typing import Any
 
 from cpsolve._cli.terminal import OutputError, Terminal
 from cpsolve._core.budget import LimitReached
-from cpsolve._core.outcomes import (
-    INTERRUPTED,
-    Stop,
-)
+from cpsolve._core.outcomes import INTERRUPTED, Stop
 from cpsolve._core.run import Run
 from cpsolve._core.watchdog import Watchdog, is_model_frame
 

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from argparse import ArgumentParser
+from collections.abc import Iterator
 from inspect import Parameter
 from typing import Any
 
@@ -24,19 +24,19 @@ class ModelFlags:
             if is_switch(self.kinds[name])
         }
 
-    def take(self, flag: Flag) -> dict[str, Any] | None:
-        """The parameter that the flag sets, or None if the flag is not the model's."""
+    def take(self, flag: Flag) -> tuple[str, Any] | None:
+        """The parameter that the flag sets and its value, or None if it is not the model's."""
         name = self.names.get(flag.name)
         if name is None and flag.name.casefold() not in RESERVED:
             folded = {known.casefold(): name for known, name in self.names.items()}
             name = folded.get(flag.name.casefold())
         if name is None:
             is_negation = flag.name in self._negations and not flag.values
-            return {self._negations[flag.name]: False} if is_negation else None
+            return (self._negations[flag.name], False) if is_negation else None
         if flag.values:
-            return {name: self.read(name, " ".join(flag.values))}
+            return name, self.read(name, " ".join(flag.values))
         if is_switch(self.kinds[name]):
-            return {name: True}
+            return name, True
         raise CpsolveError(f"{flag.name} needs a value, as in {self.example(name)}")
 
     def assignment(self, flag: str, text: str) -> tuple[str, str]:
@@ -68,23 +68,25 @@ class ModelFlags:
             return f"--no-{_flag(name)[2:]}" if default is True else _flag(name)
         return f"{_flag(name)} {self._shown(name)}"
 
-    def add_help(self, parser: ArgumentParser) -> None:
-        group = parser.add_argument_group(f"parameters of {self.blueprint.name}")
+    def help_heading(self) -> tuple[str, str | None]:
+        reserved = ", ".join(self.example(n) for n in self.kinds if _flag(n) not in self.names)
+        text = f"A parameter with a reserved name is set like this: {reserved}"
+        return f"parameters of {self.blueprint.name}", text if reserved else None
+
+    def help_entries(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each flag, with its settings for argparse."""
         for flag, name in self.names.items():
             kind, default = self.kinds[name], self.blueprint.parameters[name].default
             if is_switch(kind):
                 text = "on by default" if default is True else "off by default"
-                group.add_argument(self.example(name), action="store_true", help=text)
+                yield self.example(name), {"action": "store_true", "help": text}
                 continue
             if default is None or default is Parameter.empty:
                 text = "optional" if default is None else "required"
             else:
                 text = f"default: {self._shown(name)}".replace("%", "%%")
             choices = [choice for option in options_of(kind) for choice in choices_of(option)]
-            group.add_argument(flag, metavar="|".join(choices) or name.upper(), help=text)
-        if reserved := [name for name in self.kinds if _flag(name) not in self.names]:
-            examples = ", ".join(map(self.example, reserved))
-            group.description = f"A parameter with a reserved name is set like this: {examples}"
+            yield flag, {"metavar": "|".join(choices) or name.upper(), "help": text}
 
     def _shown(self, name: str) -> str:
         default = self.blueprint.parameters[name].default

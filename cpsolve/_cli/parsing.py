@@ -1,11 +1,18 @@
-"""From the words after the verb to a Call.
+"""Parses the words after the verb into a Call.
 
-The model has to be found and opened first, since its parameters are flags too.
+The model has to be found and opened first, since its parameters are flags too. So argparse only
+declares the flags and writes the help, and each flag's action is called from here.
 """
 
-from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from argparse import (
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any
 
 from cpsolve._cli.call import Call
 from cpsolve._cli.flags import add_common
@@ -18,52 +25,74 @@ from cpsolve._solve.loading import open_model
 from cpsolve._solve.options import make_run
 from cpsolve._wording.outcomes import notice_text
 
+_LIMITS = ("time_limit", "memory_limit", "jobs")
+
 
 class _Parser(ArgumentParser):
-    def __init__(self, verb: str, module: ModuleType) -> None:
+    """`add_argument` also takes the title of a `section` of the help."""
+
+    def __init__(self, verb: str, module: ModuleType, model: ModelFlags | None = None) -> None:
         self.takes_model = getattr(module, "TAKES_MODEL", True)
+        name = "MODEL " * self.takes_model if model is None else f"{model.blueprint.name} "
         super().__init__(
             prog=f"cpsolve {verb}",
-            usage=f"%(prog)s {'MODEL ' * self.takes_model}[FLAGS]",
-            description=module.__doc__,
+            usage=f"%(prog)s {name.replace('%', '%%')}[FLAGS]",
+            description=(model and model.blueprint.doc) or module.__doc__,
             formatter_class=RawDescriptionHelpFormatter,
             conflict_handler="resolve",
             add_help=False,
-            allow_abbrev=False,
         )
-        self._optionals.title = f"flags of {verb}"
+        self.known: dict[str, Action] = {}
+        self.repeatable: set[str] = set()
+        own = None if model is None else self.add_argument_group(*model.help_heading())
+        self.sections = {"": self.add_argument_group(f"flags of {verb}")}
         module.add_arguments(self)
         add_common(self, self.takes_model)
-        self.known = self._option_string_actions
+        if model is not None and own is not None:  # last, so that they replace built-in flags
+            for flag, settings in model.help_entries():
+                own.add_argument(flag, **settings)
 
-    def error(self, message: str) -> NoReturn:
-        if message.startswith("argument --"):
-            flag, _, problem = message.removeprefix("argument ").partition(": ")
-            message = f"{flag}{' ' if problem.startswith('needs') else ': '}{problem}"
-        raise CpsolveError(message)
+    def add_argument(self, *names: str, section: str = "", **settings: Any) -> Action:
+        if section not in self.sections:
+            self.sections[section] = self.add_argument_group(section)
+        action = self.known[names[0]] = self.sections[section].add_argument(*names, **settings)
+        if settings.get("action") == "append":
+            self.repeatable.add(names[0])
+        return action
 
     def own_values(self, flag: Flag) -> int:
         """How many of the words after the flag cannot be the model's name."""
         action = self.known.get(flag.name.casefold())
         return int(flag.is_attached or (action is not None and action.nargs != 0))
 
-    def word_for(self, flag: Flag, others: list[str]) -> str:
-        """The flag and its value as one word, so that a value may start with a hyphen."""
-        name = flag.name.casefold()
-        if name not in self.known:
-            advice = suggestion(name[2:], [known[2:] for known in [*self.known, *others]])
-            advice = advice.replace("'", "'--", 1) or f" `{self.prog} --help` lists the flags."
-            raise CpsolveError(f"there is no flag {flag.name}.{advice}")
+    def read(self, flags: list[Flag], model_flags: list[str]) -> Namespace:
+        args = Namespace(**{action.dest: action.default for action in self.known.values()})
+        for flag in flags:
+            name = flag.name.casefold()
+            if name not in self.known:
+                advice = suggestion(name[2:], [known[2:] for known in [*self.known, *model_flags]])
+                advice = advice.replace("'", "'--", 1) or f" `{self.prog} --help` lists the flags."
+                raise CpsolveError(f"there is no flag {flag.name}.{advice}")
+            action = self.known[name]
+            for text in self._texts(name, flag.values):
+                try:
+                    action(self, args, action.type(text) if callable(action.type) else text)
+                except ArgumentTypeError as error:
+                    raise CpsolveError(f"{name} {error}") from None
+        return args
+
+    def _texts(self, name: str, words: list[str]) -> list[str]:
+        """The words after a flag are one value, but a shell may have spread out a list of files."""
         action = self.known[name]
-        if action.nargs == 0:
-            if flag.values:
-                raise CpsolveError(f"{name} takes no value, but {flag.values[0]!r} follows it")
-            return name
-        if not flag.values:
+        if action.nargs == 0 and words:
+            raise CpsolveError(f"{name} takes no value, but {words[0]!r} follows it")
+        if action.nargs != 0 and not words:
             raise CpsolveError(f"{name} needs a value, as in {name} {action.metavar or 'VALUE'}")
-        if len(flag.values) > 1 and action.metavar == "FILE":
+        if action.metavar != "FILE":
+            return [" ".join(words)]
+        if len(words) > 1 and name not in self.repeatable:
             raise CpsolveError(f"{name} takes one file; put a name with spaces in quotes")
-        return f"{name}={' '.join(flag.values)}"
+        return words
 
 
 def parse(
@@ -76,30 +105,34 @@ def parse(
     if leading.values:
         raise CpsolveError(f"{leading.values[0]!r} is neither a flag nor the value of one")
 
-    run = make_run(**_limits(flags, parser))
+    early = {name for name, action in parser.known.items() if action.dest in _LIMITS}
+    limits = vars(parser.read([flag for flag in flags if flag.name.casefold() in early], []))
+    run = make_run(**{name: limits[name] for name in _LIMITS if name in limits})
     run.progress.on_notice = lambda notice: terminal.note(f"cpsolve: {notice_text(notice)}")
     interrupts.watch(run)  # before the model's file runs, since that may never end
     model = ModelFlags(open_model(*files)) if files else None
     if any(flag.name.casefold() == "--help" for flag in flags):
-        _show_help(parser, model, terminal)
+        terminal.say(_Parser(verb, module, model).format_help().rstrip())
         return None
     if parser.takes_model and model is None:
         raise CpsolveError(f"name a model, as in `cpsolve {verb} water-jug`; see `cpsolve list`")
 
-    parameters: dict[str, Any] = {}
+    assignments: list[tuple[str, Any]] = []
     own = []
     for flag in flags:
-        taken = model.take(flag) if model else None
-        if taken is None:
-            own.append(parser.word_for(flag, list(model.names) if model else []))
+        if model is not None and (assignment := model.take(flag)) is not None:
+            assignments.append(assignment)
         else:
-            parameters |= taken
-    args = parser.parse_args(own)
+            own.append(flag)
+    args = parser.read(own, list(model.names) if model else [])
+    for name, action in parser.known.items():
+        if action.required and getattr(args, action.dest) is None:
+            raise CpsolveError(f"{verb} needs {name} {action.metavar}")
     if model is not None:
         for text in args.param:
             name, value = model.assignment("--param", text)
-            parameters[name] = model.read(name, value)
-    return Call(args, run, terminal, interrupts, model, parameters)
+            assignments.append((name, model.read(name, value)))
+    return Call(args, run, terminal, interrupts, model, dict(assignments))
 
 
 def _take_model(leading: Flag, flags: list[Flag], parser: _Parser) -> list[str]:
@@ -118,26 +151,3 @@ def _take_model(leading: Flag, flags: list[Flag], parser: _Parser) -> list[str]:
         if len(files) == 1 and len(flag.values) > parser.own_values(flag):
             files.append(flag.values.pop())
     return files
-
-
-def _limits(flags: list[Flag], parser: _Parser) -> dict[str, Any]:
-    found = {}
-    for flag in flags:
-        action = parser.known.get(flag.name.casefold())
-        if action is not None and action.dest in ("time_limit", "memory_limit", "jobs"):
-            text = parser.word_for(flag, []).partition("=")[2]
-            try:
-                found[action.dest] = action.type(text) if callable(action.type) else text
-            except ArgumentTypeError as error:
-                raise CpsolveError(f"{flag.name} {error}") from None
-    return found
-
-
-def _show_help(parser: _Parser, model: ModelFlags | None, terminal: Terminal) -> None:
-    if model is not None:
-        name = model.blueprint.name
-        parser.usage = f"%(prog)s {name.replace('%', '%%')} [FLAGS]"
-        parser.description = model.blueprint.doc or parser.description
-        model.add_help(parser)
-        parser._action_groups.insert(0, parser._action_groups.pop())
-    terminal.say(parser.format_help().rstrip())

@@ -5,9 +5,11 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
+
+from cpsolve._cli.table import Row, Table, width
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -46,9 +48,8 @@ class Terminal:
         """Print lines of a result."""
         self.write("".join(self.printable(line) + "\n" for line in lines))
 
-    def table(self, rows: Iterable[Sequence[object]], right: Container[int] = ()) -> None:
-        """Print aligned columns. Those numbered in `right` are aligned to the right."""
-        self.say(*aligned([[self.printable(str(cell)) for cell in row] for row in rows], right))
+    def table(self, rows: Iterable[Row], right: Container[int] = ()) -> None:
+        Table(self, right=right).add(*rows)
 
     def json(self, value: Mapping[str, object]) -> None:
         """Print the command's one JSON object."""
@@ -111,23 +112,6 @@ class Terminal:
             self.is_writing = False
 
 
-def width(text: str) -> int:
-    """The number of columns that the text takes. A Chinese character takes two."""
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
 def padded(text: str, columns: int, is_right: bool = False) -> str:
     gap = " " * (columns - width(text))
     return gap + text if is_right else text + gap
-
-
-def aligned(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[str]:
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(padded(cell, widths[i], i in right) for i, cell in enumerate(row)).rstrip()
-        for row in rows
-    ]

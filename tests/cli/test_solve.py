@@ -1,11 +1,11 @@
 """What solve, list and compare print, and how they exit."""
 
-from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
 
+from cpsolve import __version__
 from cpsolve._engines.dfs import DepthFirstEngine
 
 CHINESE = """
@@ -147,5 +147,5 @@ def test_compare_notices_a_wrong_engine(cli, monkeypatch, question, kept):
 
 
 def test_the_version(cli):
-    assert cli("--version").out == f"cpsolve {version('cpsolve')}\n"
-    assert cli("--version --json").json == {"version": version("cpsolve")}
+    assert cli("--version").out == f"cpsolve {__version__}\n"
+    assert cli("--version --json").json == {"version": __version__}
