@@ -14,8 +14,7 @@ def puzzle(times: tuple[int, ...] = (1, 2, 5, 10)):
     The fields person and torch are 1 on the near side and 0 on the far side.
     The move A+B-> takes two people over, and A<- brings one back.
     """
-    if not 1 <= len(times) <= len(NAMES) or min(times) < 0:
-        raise ModelError(f"--times needs 1 to {len(NAMES)} numbers, none of them negative")
+    check(times)
     people = range(len(times))
 
     p = Puzzle("bridge", person=Array(Int(FAR, NEAR) for _ in people), torch=Int(FAR, NEAR))
@@ -43,3 +42,8 @@ def puzzle(times: tuple[int, ...] = (1, 2, 5, 10)):
         return f"{near} *==== {far}" if s.torch == NEAR else f"{near} ====* {far}"
 
     return p
+
+
+def check(times):
+    if not 1 <= len(times) <= len(NAMES) or min(times) < 0:
+        raise ModelError(f"--times needs 1 to {len(NAMES)} numbers, none of them negative")

@@ -13,10 +13,7 @@ def puzzle(start: str = "101", goal: tuple[str, ...] | None = None):
 
     p = Puzzle("coins", coin=Array(Int(HEADS, TAILS) for _ in coins))
     p.start(coin=coins)
-    for text in goal or ("H" * len(coins), "T" * len(coins)):
-        wanted = faces(text, "--goal")
-        if len(wanted) != len(coins):
-            raise ModelError(f"--goal {text} needs {len(coins)} coins, as many as --start has")
+    for wanted in goals(goal, len(coins)):
         p.goal(coin=wanted)
 
     @p.move(range(1, len(coins) + 1))
@@ -32,3 +29,11 @@ def puzzle(start: str = "101", goal: tuple[str, ...] | None = None):
 
 def faces(text, flag):
     return [HEADS if face in "0H" else TAILS for face in "".join(boards.grid(text, "01HT", flag))]
+
+
+def goals(texts, size):
+    for text in texts or ("H" * size, "T" * size):
+        wanted = faces(text, "--goal")
+        if len(wanted) != size:
+            raise ModelError(f"--goal {text} needs {size} coins, as many as --start has")
+        yield wanted

@@ -10,10 +10,7 @@ def puzzle(disks: int = 2, pegs: int = 3):
     The field peg says where each disk is, from the smallest, A, to the largest.
     The move A:1->3 takes disk A from peg 1 to peg 3.
     """
-    if not 1 <= disks <= 100:
-        raise ModelError(f"--disks must be from 1 to 100, not {disks}")
-    if not 2 <= pegs <= 20:
-        raise ModelError(f"--pegs must be from 2 to 20, not {pegs}")
+    check(disks, pegs)
     all_pegs = range(1, pegs + 1)
 
     p = Puzzle("hanoi", peg=Array([Int(1, pegs)] * disks))
@@ -41,3 +38,10 @@ def puzzle(disks: int = 2, pegs: int = 3):
 def name(disk):
     """A to Z, then AA to ZZ, and so on."""
     return ascii_uppercase[disk % 26] * (disk // 26 + 1)
+
+
+def check(disks, pegs):
+    if not 1 <= disks <= 100:
+        raise ModelError(f"--disks must be from 1 to 100, not {disks}")
+    if not 2 <= pegs <= 20:
+        raise ModelError(f"--pegs must be from 2 to 20, not {pegs}")

@@ -14,13 +14,7 @@ def puzzle(couples: int = 3, boat: int = 2):
     The fields husband, wife and boat are 1 on the left bank and 0 on the right.
     The move H1+W1-> takes the first couple to the right, and W1<- brings her back.
     """
-    if not 1 <= couples <= 100:
-        raise ModelError(f"--couples must be from 1 to 100, not {couples}")
-    if boat < 1:
-        raise ModelError(f"--boat must hold at least 1 person, not {boat}")
-    if comb(2 * couples, min(boat, couples)) > 200_000:
-        raise ModelError("--couples and --boat give too many ways to fill the boat; lower one")
-
+    check(couples, boat)
     bank = Int(RIGHT, LEFT)
     banks = Array([bank] * couples)
     p = Puzzle("jealous-husbands", husband=banks, wife=banks, boat=bank)
@@ -65,3 +59,12 @@ def is_proper(crew):
 
 def names(people, between="+"):
     return between.join(f"{role}{i + 1}" for role, i in people)
+
+
+def check(couples, boat):
+    if not 1 <= couples <= 100:
+        raise ModelError(f"--couples must be from 1 to 100, not {couples}")
+    if boat < 1:
+        raise ModelError(f"--boat must hold at least 1 person, not {boat}")
+    if comb(2 * couples, min(boat, couples)) > 200_000:
+        raise ModelError("--couples and --boat give too many ways to fill the boat; lower one")

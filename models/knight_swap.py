@@ -14,19 +14,8 @@ def puzzle(start: str | None = None, goal: str | None = None):
     Give one of --start and --goal, and the other is the same with the colours swapped.
     Squares are named as in chess, with a1 at the bottom left, so a move reads a1->b3.
     """
-    if start is None and goal is not None:
-        last = boards.grid(goal, "WB.", "--goal")
-        first = swapped(last)
-    else:
-        first = boards.grid("W.W/.../B.B" if start is None else start, "WB.", "--start")
-        last = swapped(first) if goal is None else boards.grid(goal, "WB.", "--goal")
+    first, last = read_boards(start, goal)
     height, width = len(first), len(first[0])
-    if max(height, width) > 26:
-        raise ModelError("--start and --goal may have at most 26 rows and 26 columns")
-    if (len(last), len(last[0])) != (height, width):
-        raise ModelError(f"--goal needs {height} rows of {width}, as --start has")
-    if sorted("".join(first)) != sorted("".join(last)):
-        raise ModelError("--start and --goal need the same number of knights of each colour")
 
     p = Puzzle("knight-swap", board=Array([Array([OneOf("W", "B", EMPTY)] * width)] * height))
     p.start(board=first)
@@ -54,3 +43,20 @@ def puzzle(start: str | None = None, goal: str | None = None):
 
 def swapped(rows):
     return [row.translate(SWAP_COLOURS) for row in rows]
+
+
+def read_boards(start, goal):
+    if start is None and goal is not None:
+        last = boards.grid(goal, "WB.", "--goal")
+        first = swapped(last)
+    else:
+        first = boards.grid("W.W/.../B.B" if start is None else start, "WB.", "--start")
+        last = swapped(first) if goal is None else boards.grid(goal, "WB.", "--goal")
+    height, width = len(first), len(first[0])
+    if max(height, width) > 26:
+        raise ModelError("--start and --goal may have at most 26 rows and 26 columns")
+    if (len(last), len(last[0])) != (height, width):
+        raise ModelError(f"--goal needs {height} rows of {width}, as --start has")
+    if sorted("".join(first)) != sorted("".join(last)):
+        raise ModelError("--start and --goal need the same number of knights of each colour")
+    return first, last

@@ -10,12 +10,8 @@ def puzzle(size: int | None = None, board: str | None = None):
     --board 110/011/101 gives the rows instead, with 1 for on.
     The move press(1,2) presses the light in row 1, column 2.
     """
-    if size is not None and not 1 <= size <= 100:
-        raise ModelError(f"--size must be from 1 to 100, not {size}")
-    rows = ["1" * (size or 5)] * (size or 5) if board is None else boards.grid(board, "01")
+    rows = read_board(size, board)
     height, width = len(rows), len(rows[0])
-    if size is not None and (height, width) != (size, size):
-        raise ModelError(f"--board is {height} by {width}, but --size is {size}; leave --size out")
 
     p = Puzzle("lights-out", light=Array([Array([Bool()] * width)] * height))
     p.start(light=[[cell == "1" for cell in row] for row in rows])
@@ -33,3 +29,13 @@ def puzzle(size: int | None = None, board: str | None = None):
         return "\n".join(" ".join("#" if on else "." for on in row) for row in s.light)
 
     return p
+
+
+def read_board(size, board):
+    if size is not None and not 1 <= size <= 100:
+        raise ModelError(f"--size must be from 1 to 100, not {size}")
+    rows = ["1" * (size or 5)] * (size or 5) if board is None else boards.grid(board, "01")
+    height, width = len(rows), len(rows[0])
+    if size is not None and (height, width) != (size, size):
+        raise ModelError(f"--board is {height} by {width}, but --size is {size}; leave --size out")
+    return rows

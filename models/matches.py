@@ -11,9 +11,7 @@ def puzzle(size: int = 3):
     Each match is 0 when it points up and 1 when it points down.
     The move turn(1,2) turns the first two.
     """
-    if not 1 <= size <= 10_000:
-        raise ModelError(f"--size must be from 1 to 10,000, not {size}")
-
+    check(size)
     p = Puzzle("matches", match=Array([Int(UP, DOWN)] * size))
     p.start(match=[UP] * size)
     p.goal(match=[DOWN] * size)
@@ -28,3 +26,8 @@ def puzzle(size: int = 3):
         return " ".join("^v"[match] for match in s.match)
 
     return p
+
+
+def check(size):
+    if not 1 <= size <= 10_000:
+        raise ModelError(f"--size must be from 1 to 10,000, not {size}")

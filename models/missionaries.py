@@ -17,17 +17,7 @@ def puzzle(
     The fields count who is on the left bank, and boat is 1 when it is there.
     The move 1M1C-> takes one of each to the right, and 1C<- brings a cannibal back.
     """
-    if missionaries is None:
-        missionaries = 3 if cannibals is None else cannibals
-    if cannibals is None:
-        cannibals = missionaries
-    if min(missionaries, cannibals) < 0 or not 1 <= missionaries + cannibals <= 1_000_000:
-        raise ModelError("--missionaries and --cannibals must make 1 to 1,000,000 people in all")
-    if outnumbered(missionaries, cannibals):
-        raise ModelError("--cannibals outnumber --missionaries before anyone has crossed")
-    if not 1 <= boat <= 200:
-        raise ModelError(f"--boat must hold from 1 to 200 people, not {boat}")
-
+    missionaries, cannibals = headcount(missionaries, cannibals, boat)
     p = Puzzle(
         "missionaries",
         missionaries=Int(0, missionaries),
@@ -80,3 +70,17 @@ def outnumbered(missionaries, cannibals):
 
 def party(missionaries, cannibals):
     return (f"{missionaries}M" if missionaries else "") + (f"{cannibals}C" if cannibals else "")
+
+
+def headcount(missionaries, cannibals, boat):
+    if missionaries is None:
+        missionaries = 3 if cannibals is None else cannibals
+    if cannibals is None:
+        cannibals = missionaries
+    if min(missionaries, cannibals) < 0 or not 1 <= missionaries + cannibals <= 1_000_000:
+        raise ModelError("--missionaries and --cannibals must make 1 to 1,000,000 people in all")
+    if outnumbered(missionaries, cannibals):
+        raise ModelError("--cannibals outnumber --missionaries before anyone has crossed")
+    if not 1 <= boat <= 200:
+        raise ModelError(f"--boat must hold from 1 to 200 people, not {boat}")
+    return missionaries, cannibals

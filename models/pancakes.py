@@ -6,12 +6,7 @@ def puzzle(stack: tuple[int, ...] = (4, 6, 2, 5, 1, 3)):
 
     --stack lists their sizes from the top down. The move flip(3) reverses the top three.
     """
-    if not 1 <= len(stack) <= 200:
-        raise ModelError(f"--stack needs 1 to 200 pancakes, not {len(stack)}")
-    for size in stack:
-        if stack.count(size) > 1:
-            raise ModelError(f"--stack has {size} twice, but the sizes must differ")
-
+    check(stack)
     p = Puzzle("pancakes", stack=Permutation(sorted(stack)))
     p.start(stack=stack)
     p.goal(stack=sorted(stack))
@@ -25,3 +20,11 @@ def puzzle(stack: tuple[int, ...] = (4, 6, 2, 5, 1, 3)):
         return " ".join(map(str, s.stack))
 
     return p
+
+
+def check(stack):
+    if not 1 <= len(stack) <= 200:
+        raise ModelError(f"--stack needs 1 to 200 pancakes, not {len(stack)}")
+    for size in stack:
+        if stack.count(size) > 1:
+            raise ModelError(f"--stack has {size} twice, but the sizes must differ")

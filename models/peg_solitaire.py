@@ -10,13 +10,9 @@ def puzzle(side: int = 5, empty: int = 1, last: int | None = None):
     empty, and --last is where the last peg must be: by default, anywhere.
     The move 4->1 jumps from hole 4 to hole 1, and removes the peg between them.
     """
-    if not 1 <= side <= 50:
-        raise ModelError(f"--side must be from 1 to 50, not {side}")
+    check(side, empty, last)
     places = [(row, column) for row in range(side) for column in range(row + 1)]
     hole = {place: index for index, place in enumerate(places)}
-    for flag, number in (("--empty", empty), ("--last", last)):
-        if number is not None and not 1 <= number <= len(places):
-            raise ModelError(f"{flag} must be a hole from 1 to {len(places)}, not {number}")
     numbers = range(1, len(places) + 1)
 
     p = Puzzle("peg-solitaire", peg=Array(Bool() for _ in places))
@@ -46,3 +42,12 @@ def puzzle(side: int = 5, empty: int = 1, last: int | None = None):
         return "\n".join(" " * (side - len(row)) + " ".join(row) for row in rows)
 
     return p
+
+
+def check(side, empty, last):
+    if not 1 <= side <= 50:
+        raise ModelError(f"--side must be from 1 to 50, not {side}")
+    holes = side * (side + 1) // 2
+    for flag, number in (("--empty", empty), ("--last", last)):
+        if number is not None and not 1 <= number <= holes:
+            raise ModelError(f"{flag} must be a hole from 1 to {holes}, not {number}")

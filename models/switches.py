@@ -12,10 +12,7 @@ def puzzle(start: str = "010", goal: tuple[str, ...] | None = None):
 
     p = Puzzle("switches", switch=Array([Int(0, 1)] * size))
     p.start(switch=switches)
-    for text in goal or ("0" * size, "1" * size):
-        wanted = pattern(text, "--goal")
-        if len(wanted) != size:
-            raise ModelError(f"--goal {text} needs {size} digits, as many as --start has")
+    for wanted in goals(goal, size):
         p.goal(switch=wanted)
 
     @p.move(range(1, size + 1))
@@ -31,3 +28,11 @@ def puzzle(start: str = "010", goal: tuple[str, ...] | None = None):
 
 def pattern(text, flag):
     return [int(digit) for row in boards.grid(text, "01", flag) for digit in row]
+
+
+def goals(texts, size):
+    for text in texts or ("0" * size, "1" * size):
+        wanted = pattern(text, "--goal")
+        if len(wanted) != size:
+            raise ModelError(f"--goal {text} needs {size} digits, as many as --start has")
+        yield wanted

@@ -9,8 +9,7 @@ def puzzle(size: int = 3):
     Toads go right and frogs go left, by a step into the gap or a jump over one of the
     other kind. --size is the number of each. The move 3->4 goes from cell 3 to cell 4.
     """
-    if not 1 <= size <= 1000:
-        raise ModelError(f"--size must be from 1 to 1,000, not {size}")
+    check(size)
     cells = range(2 * size + 1)
 
     p = Puzzle("toads-and-frogs", cell=Array(OneOf(TOAD, FROG, GAP) for _ in cells))
@@ -35,3 +34,8 @@ def puzzle(size: int = 3):
         return "".join(s.cell)
 
     return p
+
+
+def check(size):
+    if not 1 <= size <= 1000:
+        raise ModelError(f"--size must be from 1 to 1,000, not {size}")

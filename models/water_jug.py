@@ -3,6 +3,37 @@ from itertools import permutations
 from cpsolve import Array, Int, ModelError, Puzzle, require
 
 
+def water_jug(capacities, start):
+    """The puzzle itself: the jugs, and pouring one into another."""
+    p = Puzzle("water-jug", jug=Array(Int(0, c) for c in capacities))
+    p.start(jug=start)
+
+    @p.move(permutations(range(len(capacities)), 2), label="{source}->{receiver}")
+    def pour(s, source, receiver):
+        amount = min(s.jug[source], capacities[receiver] - s.jug[receiver])
+        require(amount > 0, "nothing to pour")
+        s.jug[source] -= amount
+        s.jug[receiver] += amount
+
+    @p.draw
+    def draw(s):
+        return "  ".join(f"{s.jug[jug]}/{size}" for jug, size in enumerate(capacities))
+
+    return p
+
+
+def add_tap(p, capacities):
+    @p.move(range(len(capacities)))
+    def fill(s, jug):
+        require(s.jug[jug] < capacities[jug], "the jug is already full")
+        s.jug[jug] = capacities[jug]
+
+    @p.move(range(len(capacities)))
+    def drain(s, jug):
+        require(s.jug[jug] > 0, "the jug is already empty")
+        s.jug[jug] = 0
+
+
 def puzzle(
     capacities: tuple[int, ...] = (3, 5, 8),
     start: tuple[int, ...] | None = None,
@@ -17,54 +48,34 @@ def puzzle(
     With --tap the jugs start empty, and may be filled and drained.
     Jugs count from 0: the move 2->1 pours the third into the second.
     """
-    jugs = range(len(capacities))
-    if not 1 <= len(jugs) <= 100 or min(capacities) < 1:
-        raise ModelError("--capacities needs 1 to 100 numbers, each 1 or more")
-    largest = max(jugs, key=lambda jug: capacities[jug])
-    if start is None:
-        start = [capacities[jug] if jug == largest and not tap else 0 for jug in jugs]
-    check("--start", start, capacities)
+    start = first_amounts(capacities, start, tap)
+    p = water_jug(capacities, start)
+    if tap:
+        add_tap(p, capacities)
+    else:
+        p.invariant("no water is lost", lambda s: sum(s.jug) == sum(start))
 
-    p = Puzzle("water-jug", jug=Array(Int(0, c) for c in capacities))
-    p.start(jug=start)
     if target is None:
-        goal = goal or halves(sum(start) or capacities[largest], capacities)
+        goal = goal or halves(sum(start) or max(capacities), capacities)
         check("--goal", goal, capacities)
         p.goal(jug=goal)
     elif goal is not None:
         raise ModelError("--goal and --target both say where to end; choose one")
-    elif not 0 <= target <= capacities[largest]:
-        raise ModelError(f"--target is {target}, but the jugs hold 0 to {capacities[largest]}")
+    elif not 0 <= target <= max(capacities):
+        raise ModelError(f"--target is {target}, but the jugs hold 0 to {max(capacities)}")
     else:
         p.goal(lambda s: target in s.jug)
-
-    @p.move(permutations(jugs, 2), label="{source}->{receiver}")
-    def pour(s, source, receiver):
-        amount = min(s.jug[source], capacities[receiver] - s.jug[receiver])
-        require(amount > 0, "nothing to pour")
-        s.jug[source] -= amount
-        s.jug[receiver] += amount
-
-    if tap:
-
-        @p.move(jugs)
-        def fill(s, jug):
-            require(s.jug[jug] < capacities[jug], "the jug is already full")
-            s.jug[jug] = capacities[jug]
-
-        @p.move(jugs)
-        def drain(s, jug):
-            require(s.jug[jug] > 0, "the jug is already empty")
-            s.jug[jug] = 0
-
-    else:
-        p.invariant("no water is lost", lambda s: sum(s.jug) == sum(start))
-
-    @p.draw
-    def draw(s):
-        return "  ".join(f"{s.jug[jug]}/{capacities[jug]}" for jug in jugs)
-
     return p
+
+
+def first_amounts(capacities, start, tap):
+    if not 1 <= len(capacities) <= 100 or min(capacities) < 1:
+        raise ModelError("--capacities needs 1 to 100 numbers, each 1 or more")
+    if start is None:
+        start = [0] * len(capacities)
+        start[list(capacities).index(max(capacities))] = 0 if tap else max(capacities)
+    check("--start", start, capacities)
+    return start
 
 
 def halves(water, capacities):

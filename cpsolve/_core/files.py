@@ -4,10 +4,13 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from cpsolve._core import limits
 from cpsolve._core.errors import CpsolveError
+
+_PIECE = 2**20  # characters
 
 
 def read_text(path: str | os.PathLike[str], errors: str = "strict") -> str:
@@ -16,7 +19,9 @@ def read_text(path: str | os.PathLike[str], errors: str = "strict") -> str:
         with open(path, encoding="utf-8-sig", errors=errors) as file:
             # The size of a pipe or a device is known only by reading it.
             is_huge = os.fstat(file.fileno()).st_size > limits.MAX_FILE_BYTES
-            text = "" if is_huge else file.read(limits.MAX_FILE_BYTES + 1)
+            # In pieces, because one large read would first allocate room for the whole limit.
+            pieces = iter(lambda: file.read(_PIECE), "")
+            text = "" if is_huge else "".join(islice(pieces, limits.MAX_FILE_BYTES // _PIECE + 1))
     except OSError as error:
         raise CpsolveError(f"cannot read the file: {error.strerror}", str(path)) from None
     except UnicodeDecodeError:

@@ -1,0 +1,118 @@
+from itertools import product
+from string import ascii_lowercase, ascii_uppercase
+
+from cpsolve import Array, ModelError, OneOf, Puzzle, boards, require
+
+EMPTY = "."
+STEPS = ((-1, 0), (1, 0), (0, -1), (0, 1))
+
+
+def puzzle(board: str = "BAAC/BAAC/DEEF/DGHF/I..J", slides: bool = False):
+    """Slide the piece A to the middle of the bottom edge (Klotski, or Huarong Dao).
+
+    --board has a letter for each piece and . for an empty cell. Pieces of one shape are alike,
+    so they all take the first one's letter: a capital in a piece's first cell, small in the rest.
+    A move takes a piece one cell, or with --slides as far as it can go, round corners too.
+    It names the piece's first cell as in chess, with a1 at the bottom left: b2->b1.
+    """
+    rows, shapes = read_board(board)
+    height, width = len(rows), len(rows[0])
+    cells = set(product(range(height), range(width)))
+    # A piece that slides k cells passes over k empty ones.
+    reach = sum(row.count(EMPTY) for row in rows) if slides else 1
+
+    symbol = OneOf(EMPTY, *shapes, *map(str.lower, shapes))
+    p = Puzzle("klotski", board=Array([Array([symbol] * width)] * height))
+    p.start(board=rows)
+    exit_row, exit_column = way_out(shapes["A"], height, width)
+    p.goal(lambda s: s.board[exit_row][exit_column] == "A")
+
+    def name(cell):
+        return f"{ascii_lowercase[cell[1]]}{height - cell[0]}"
+
+    def has_room(s, letter, source, place):
+        """Whether the piece that is at `source` could stand at `place`."""
+        new = covered(shapes[letter], place) - covered(shapes[letter], source)
+        return new <= cells and all(s.board[r][c] == EMPTY for r, c in sorted(new))
+
+    def has_way(s, letter, source, target):
+        places = [cell for cell in sorted(cells) if distance(source, cell) <= reach]
+        room = {place: has_room(s, letter, source, place) for place in places}
+        reached = {place: place == source for place in places}
+        for _ in range(reach):
+            reached = {
+                (r, c): room[r, c]
+                and any(reached.get((r + dr, c + dc), False) for dr, dc in ((0, 0), *STEPS))
+                for r, c in places
+            }
+        return reached[target]
+
+    ways = [(a, b) for a, b in product(sorted(cells), repeat=2) if 0 < distance(a, b) <= reach]
+
+    @p.move(ways, label=lambda source, target: f"{name(source)}->{name(target)}")
+    def slide(s, source, target):
+        first = s.board[source[0]][source[1]]
+        require(first in shapes, "no piece begins in that cell")
+        for letter, shape in shapes.items():
+            if first == letter:
+                require(has_room(s, letter, source, target), "there is no room for it there")
+                if distance(source, target) > 1:
+                    require(has_way(s, letter, source, target), "its way is blocked")
+                for r, c in sorted(covered(shape, source)):
+                    s.board[r][c] = EMPTY
+                for r, c in sorted(covered(shape, target)):
+                    s.board[r][c] = letter if (r, c) == target else letter.lower()
+                return
+
+    @p.draw
+    def draw(s):
+        return "\n".join(" ".join(row) for row in s.board)
+
+    return p
+
+
+def covered(shape, first):
+    return {(first[0] + r, first[1] + c) for r, c in shape}
+
+
+def distance(a, b):
+    return abs(a[0] - b[0]) + abs(a[1] - b[1])
+
+
+def way_out(shape, height, width):
+    """Where the first cell of A is when it stands in the middle of the bottom edge."""
+    left, right = min(c for _, c in shape), max(c for _, c in shape)
+    if (width - 1 - left - right) % 2:
+        raise ModelError(
+            f"--board is {width} wide and A is {right - left + 1}, so A cannot stand in the middle"
+        )
+    return height - 1 - max(r for r, _ in shape), (width - 1 - left - right) // 2
+
+
+def read_board(board):
+    """The rows as a state has them, and each shape's cells counted from its first."""
+    typed = boards.grid(board, ascii_uppercase + EMPTY)
+    if len(typed) * len(typed[0]) > 100 or len(typed[0]) > 26:
+        raise ModelError("--board may have at most 100 cells and 26 columns")
+    pieces = {}
+    for r, row in enumerate(typed):
+        for c, letter in enumerate(row):
+            pieces.setdefault(letter, []).append((r, c))
+    pieces.pop(EMPTY, None)
+    if "A" not in pieces:
+        raise ModelError("--board needs a piece A, which is the one that must get out")
+    rows, shapes = [[EMPTY] * len(typed[0]) for _ in typed], {}
+    for letter, cells in sorted(pieces.items()):
+        joined = cells[:1]
+        for cell in joined:
+            joined += [
+                other for other in cells if distance(cell, other) == 1 and other not in joined
+            ]
+        if len(joined) < len(cells):
+            raise ModelError(f"--board has {letter} in two places; give each piece its own letter")
+        shape = [(r - cells[0][0], c - cells[0][1]) for r, c in cells]
+        kind = next((k for k in shapes if k != "A" and shapes[k] == shape), letter)
+        shapes[kind] = shape
+        for r, c in cells:
+            rows[r][c] = kind if (r, c) == cells[0] else kind.lower()
+    return rows, shapes
