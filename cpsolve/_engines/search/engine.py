@@ -2,11 +2,10 @@
 
 from collections.abc import Generator, Iterator
 from functools import cached_property
+from importlib.util import find_spec
 from itertools import accumulate
 
-from cpsolve._core.outcomes import (
-    NoTask,
-)
+from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
 from cpsolve._engines.base import Engine
@@ -16,6 +15,7 @@ from cpsolve._engines.search.kernels.progress import ALL_EDGES, PARENTS, TIGHT_E
 from cpsolve._engines.search.kernels.queue import NEVER
 from cpsolve._engines.search.plan_graph import PlanGraph
 from cpsolve._engines.search.portfolio import Portfolio
+from cpsolve._engines.search.ranges import overflow_in
 from cpsolve._engines.search.settings import Settings
 from cpsolve._engines.search.space import Space
 from cpsolve._engines.search.unordered import unordered_plans
@@ -27,7 +27,9 @@ _KEEPS = {Scope.ONE: PARENTS, Scope.OPTIMAL: TIGHT_EDGES, Scope.ALL: ALL_EDGES}
 
 def obstacle_to(task: Task) -> NoTask | None:
     """Why compiled search cannot take the task, if it cannot."""
-    return None
+    if find_spec("llvmlite") is None:
+        return NoTask(Obstacle.NO_COMPILER)
+    return overflow_in(task)
 
 
 class CompiledSearch(Engine):

@@ -6,12 +6,12 @@ from itertools import product
 from math import inf, prod
 from time import thread_time
 
-from cpsolve._core import limits
 from cpsolve._core.rules import State
 from cpsolve._core.run import Run
+from cpsolve._engines.search.ranges import cases_fit
 from cpsolve._task import build
 from cpsolve._task.evaluate import as_function, tabulate
-from cpsolve._task.expr import Expr, Op, postorder
+from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Case, Task
 
 _MAX_GOAL_STATES = 2000
@@ -87,11 +87,9 @@ def _undoings(task: Task, case: Case) -> list[Case] | None:
     for values in product(*forgotten.values()):
         effects = old | dict(zip(forgotten, map(build.const, values), strict=True))
         guard = build.all_of(_led_here(task, case, effects))
-        if any(max(-x.low, x.high) > limits.MAX_MAGNITUDE for x in postorder([guard])):
-            return None
         if guard is not build.FALSE:
             undoings.append(Case(build.conjuncts(guard), effects))
-    return undoings
+    return undoings if cases_fit(undoings) else None
 
 
 def _solutions(task: Task, case: Case, old: dict[int, Expr]) -> Iterator[tuple[int, Expr]]:

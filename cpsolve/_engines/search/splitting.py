@@ -9,6 +9,7 @@ from functools import lru_cache
 from time import thread_time
 
 from cpsolve._core.run import Run
+from cpsolve._engines.search.ranges import cases_fit
 from cpsolve._engines.search.tables import Branches
 from cpsolve._task import build
 from cpsolve._task.expr import Expr, Op
@@ -59,7 +60,7 @@ class Splitter:
             ):
                 return [case]
             waiting += self._split_on(piece, pivot)
-        return done
+        return done if cases_fit(done) else [case]
 
     def _split_on(self, case: Case, pivot: int) -> Iterator[Case]:
         values: dict[tuple[Expr, ...], list[int]] = {}

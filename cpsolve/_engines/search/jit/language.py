@@ -1,21 +1,25 @@
 """The subset of Python in which kernels are written.
 
 A kernel is an annotated function that means the same interpreted and compiled. Its values are
-64-bit integers, buffers and records. It may use assignment, `if`, `while`, `for` over a `range`,
-integer operators, `min`, `max`, `abs`, `buffer[i]`, `buffer[i:]`, integer constants of its module,
-other such functions, and the intrinsics below. `and` and `or` take truth values only.
+64-bit integers, buffers, records and callbacks. It may use assignment, `if`, `while`, `for` over a
+`range` with a constant step, integer operators, `and`, `or`, `not`, `min`, `max`, `abs`,
+`buffer[i]`, `buffer[i:]`, integer constants of its module, other such functions, and the
+intrinsics below. The compiler refuses anything else.
 
-Compiled code checks nothing: indices must be in range and not negative, and sums must not overflow.
+Compiled code checks no values: indices must be in range and not negative, divisors not 0, shifts
+from 0 to 63, and results must fit where they are stored.
 """
 
 from collections.abc import Callable
 from functools import cache
+from inspect import get_annotations
 from typing import Annotated, Any, TypeVar, get_args
 
 Words = Annotated[memoryview, "q"]  # 64 bits, signed
 Ints = Annotated[memoryview, "i"]  # 32 bits, signed
 Shorts = Annotated[memoryview, "H"]  # 16 bits, unsigned
 Bytes = Annotated[memoryview, "B"]  # 8 bits, unsigned
+Callback = Callable[..., None]  # a kernel that another calls without knowing which it is
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -35,8 +39,9 @@ class Record:
         vars(self).update(values)
 
 
+@cache
 def fields_of(record: type[Record]) -> dict[str, Any]:
-    return record.__annotations__
+    return get_annotations(record)
 
 
 def is_record(kind: Any) -> bool:
@@ -46,7 +51,7 @@ def is_record(kind: Any) -> bool:
 @cache
 def code_of(kind: Any) -> Any:
     """The `array` type code of a kind of buffer, and None for any other kind."""
-    return get_args(kind)[1] if get_args(kind) else None
+    return get_args(kind)[1] if kind in (Words, Ints, Shorts, Bytes) else None
 
 
 def inline(function: _Function) -> _Function:

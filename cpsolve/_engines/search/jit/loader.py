@@ -26,17 +26,19 @@ def call_compiled(function: Any, arguments: tuple[Any, ...]) -> int:
     result: int = function(*[_as_word(argument, images) for argument in arguments])
     for record, image in images.items():
         for (name, kind), word in zip(fields_of(type(record)).items(), image[:], strict=True):
-            if kind is int:
+            if kind in (int, bool):
                 setattr(record, name, word)
     return result
 
 
 def _as_word(value: Any, images: dict[Record, Any]) -> int:
-    """An integer itself, or the address of a buffer, or that of a record's image in C."""
+    """An integer itself, or the address of a buffer, a kernel, or a record's image in C."""
     if isinstance(value, int):
         return value
     if isinstance(value, memoryview):
         return ctypes.addressof(ctypes.c_char.from_buffer(value)) if value.nbytes else 0
+    if callable(value):
+        return ctypes.cast(load(value), ctypes.c_void_p).value or 0
     if value not in images:
         words = [_as_word(getattr(value, name), images) for name in fields_of(type(value))]
         images[value] = (ctypes.c_int64 * len(words))(*words)
@@ -133,8 +135,10 @@ def _cache_folder(kernel: Kernel) -> Path:
 
 @cache
 def _sources_digest(folder: Path) -> str:
-    """A kernel may use only what its own folder defines, so this changes when its code does."""
-    files = [*sorted(folder.glob("*.py")), *sorted(Path(__file__).parent.glob("*.py"))]
+    """A kernel may use only its own folder and kernels/, so this changes when its code does."""
+    here = Path(__file__).parent
+    folders = dict.fromkeys([folder, here.with_name("kernels"), here])
+    files = [file for each in folders for file in sorted(each.glob("*.py"))]
     return _digest(b"".join(file.read_bytes() for file in files)).hex()
 
 

@@ -1,4 +1,8 @@
-"""Translates a kernel, and the functions that it calls, to LLVM's text form."""
+"""Translates a kernel, and the functions that it calls, to LLVM's text form.
+
+Each construct is matched in full, and anything else raises SyntaxError, so that a kernel means in
+machine code what it means in Python.
+"""
 
 import ast
 import builtins
@@ -6,64 +10,14 @@ import inspect
 from itertools import count
 from typing import Any, NamedTuple
 
-from cpsolve._engines.search.jit.language import code_of, fields_of, is_record
-
-_ARITHMETIC = {
-    ast.Add: "add",
-    ast.Sub: "sub",
-    ast.Mult: "mul",
-    ast.BitAnd: "and",
-    ast.BitOr: "or",
-    ast.BitXor: "xor",
-    ast.LShift: "shl",
-    ast.RShift: "ashr",
-}
-_COMPARISONS = {
-    ast.Eq: "eq",
-    ast.NotEq: "ne",
-    ast.Lt: "slt",
-    ast.LtE: "sle",
-    ast.Gt: "sgt",
-    ast.GtE: "sge",
-}
-_ITEMS = {"q": ("i64", ""), "i": ("i32", "sext"), "H": ("i16", "zext"), "B": ("i8", "zext")}
-_INTRINSICS = {
-    "min": "call i64 @llvm.smin.i64(i64 {0}, i64 {1})",
-    "max": "call i64 @llvm.smax.i64(i64 {0}, i64 {1})",
-    "abs": "call i64 @llvm.abs.i64(i64 {0}, i1 false)",
-    "lowest_bit": "call i64 @llvm.cttz.i64(i64 {0}, i1 true)",
-    "wrapping_product": "call i64 @wrapping_product(i64 {0}, i64 {1})",
-}
-_PRELUDE = """
-declare i64 @llvm.smin.i64(i64, i64)
-declare i64 @llvm.smax.i64(i64, i64)
-declare i64 @llvm.abs.i64(i64, i1)
-declare i64 @llvm.cttz.i64(i64, i1)
-declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
-define internal i64 @wrapping_product(i64 %a, i64 %b) alwaysinline {
-  %product = mul i64 %a, %b
-  %low = and i64 %product, 9223372036854775807
-  ret i64 %low
-}
-define internal i64 @FloorDiv(i64 %a, i64 %b) alwaysinline {
-  %quotient = sdiv i64 %a, %b
-  %rest = srem i64 %a, %b
-  %signs = xor i64 %a, %b
-  %is_negative = icmp slt i64 %signs, 0
-  %is_inexact = icmp ne i64 %rest, 0
-  %was_raised = and i1 %is_negative, %is_inexact
-  %correction = sext i1 %was_raised to i64
-  %floor = add i64 %quotient, %correction
-  ret i64 %floor
-}
-define internal i64 @Mod(i64 %a, i64 %b) alwaysinline {
-  %floor = call i64 @FloorDiv(i64 %a, i64 %b)
-  %whole = mul i64 %floor, %b
-  %rest = sub i64 %a, %whole
-  ret i64 %rest
-}
-!0 = !{!"memory"}
-"""
+from cpsolve._engines.search.jit.instructions import BINARY, COMPARISONS, INTRINSICS, ITEMS, PRELUDE
+from cpsolve._engines.search.jit.language import (
+    Callback,
+    code_of,
+    fields_of,
+    is_record,
+    prefetch,
+)
 
 
 class _Value(NamedTuple):
@@ -82,7 +36,19 @@ class _Place(NamedTuple):
 
 
 def _llvm_type(kind: Any) -> str:
-    return "ptr" if is_record(kind) or code_of(kind) else "i64"
+    return "i64" if kind in (int, bool) else "ptr"
+
+
+def _is_kind(kind: Any) -> bool:
+    return kind in (int, bool, Callback) or is_record(kind) or code_of(kind) in ITEMS
+
+
+def _is_same(kind: Any, other: Any) -> bool:
+    return bool(kind == other or {kind, other} == {int, bool})
+
+
+def _parameters(function: Any) -> dict[str, Any]:
+    return {name: kind for name, kind in function.__annotations__.items() if name != "return"}
 
 
 def translate(kernel: Any, symbol: str) -> str:
@@ -94,7 +60,7 @@ def translate(kernel: Any, symbol: str) -> str:
 
 class _Module:
     def __init__(self) -> None:
-        self.lines = [_PRELUDE]
+        self.lines = [PRELUDE]
         self.symbols: dict[Any, str] = {}
         self._tags: dict[str, int] = {}
 
@@ -123,10 +89,18 @@ class _Function:
         self._loops: list[tuple[str, str]] = []  # where `continue` and `break` go
 
     def translate(self, linkage: str) -> list[str]:
-        kinds = {k: v for k, v in self._function.__annotations__.items() if k != "return"}
+        kinds, code = _parameters(self._function), self._function.__code__
+        if code.co_freevars or code.co_flags & inspect.CO_NESTED:
+            raise self._refuse(ast.Name("a nested function"))
+        definition: Any = ast.parse(inspect.getsource(self._function)).body[0]
+        signature = definition.args
+        is_plain = ast.dump(signature) == ast.dump(
+            ast.arguments([], signature.args, None, [], [], None, [])
+        )
+        if not is_plain or len(kinds) != code.co_argcount or not all(map(_is_kind, kinds.values())):
+            raise self._refuse(signature)
         for name, kind in kinds.items():
             self._assign(ast.Name(name), _Value(f"%{name}.given", kind))
-        definition: Any = ast.parse(inspect.getsource(self._function)).body[0]
         self._block(definition.body)
         parameters = ", ".join(f"{_llvm_type(kind)} %{name}.given" for name, kind in kinds.items())
         hint = "alwaysinline" if hasattr(self._function, "is_inline") else ""
@@ -165,13 +139,15 @@ class _Function:
                 pass
             case ast.Expr(value):
                 self._value(value)
-            case ast.Assign([ast.Tuple(targets)], ast.Tuple(items)):
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(items)) if len(targets) == len(items):
                 for target, item in zip(targets, list(map(self._value, items)), strict=True):
                     self._assign(target, item)
             case ast.Assign([target], value):
                 self._assign(target, self._value(value))
             case ast.AugAssign(target, op, value):
-                self._assign(target, self._value(ast.BinOp(target, op, value)))
+                place = self._place(target)  # once, since its index may call a function
+                old = self._load(place)
+                self._store(target, place, _Value(self._binary(node, op, old, self._value(value))))
             case ast.Return(result):
                 self._body.append(f"ret i64 {self._integer(result) if result else 0}")
                 self._body.append(f"{self._labels(1)[0]}:")
@@ -184,7 +160,9 @@ class _Function:
                 self._jump(end, then=end)
             case ast.While(test, body, []):
                 self._loop(test, body)
-            case ast.For(target, ast.Call(ast.Name("range"), [_, *_] as bounds), body, []):
+            case ast.For(target, ast.Call(ast.Name() as callee, bounds, []), body, []) if (
+                self._global(callee) is range and 1 <= len(bounds) <= 3
+            ):
                 self._count(target, bounds, body)
             case ast.Continue() | ast.Break():
                 self._jump(self._loops[-1][isinstance(node, ast.Break)], self._labels(1)[0])
@@ -201,42 +179,78 @@ class _Function:
         self._jump(head, then=end)
 
     def _count(self, target: ast.expr, bounds: list[ast.expr], body: list[ast.stmt]) -> None:
-        """A `for` over a range, whose step must be positive."""
-        bounds = [ast.Constant(0), *bounds] if len(bounds) == 1 else bounds
-        at, stop, step = map(ast.Name, self._labels(3))
-        for name, bound in zip((at, stop, step), [*bounds, ast.Constant(1)], strict=False):
-            self._assign(name, self._value(bound))
-        advance = [ast.Assign([target], at), ast.AugAssign(at, ast.Add(), step)]
-        self._loop(ast.Compare(at, [ast.Lt()], [stop]), [*advance, *body])
+        """A `for` over a range. Its step must be a constant, which decides the loop's test."""
+        stride = self._constant(bounds[2]) if len(bounds) == 3 else 1
+        if not stride:
+            raise self._refuse(bounds[2])
+        at, stop = map(ast.Name, self._labels(2))
+        limits = [ast.Constant(0), *bounds] if len(bounds) == 1 else bounds[:2]
+        for name, limit in zip((at, stop), limits, strict=True):
+            self._assign(name, _Value(self._integer(limit)))
+        advance = [ast.Assign([target], at), ast.AugAssign(at, ast.Add(), ast.Constant(stride))]
+        test = ast.Compare(at, [ast.Lt() if stride > 0 else ast.Gt()], [stop])
+        self._loop(test, [*advance, *body])
 
     def _assign(self, target: ast.expr, value: _Value) -> None:
         if isinstance(target, ast.Name) and target.id not in self._locals:
             self._locals[target.id] = _Place(f"%{target.id}.at", value.kind, _llvm_type(value.kind))
-        place, text = self._place(target), value.text
+        self._store(target, self._place(target), value)
+
+    def _store(self, target: ast.expr, place: _Place, value: _Value) -> None:
+        """A variable keeps its kind. Of a record, only integers are copied back to Python."""
+        is_variable = isinstance(target, ast.Name)
+        if not _is_same(place.kind, value.kind) or not (is_variable or place.item != "ptr"):
+            raise self._refuse(target)
+        text = self._emit(f"trunc i64 {value.text} to {place.item}") if place.widening else ""
+        self._body.append(
+            f"store {place.item} {text or value.text}, ptr {place.address}{place.tag}"
+        )
+
+    def _load(self, place: _Place) -> _Value:
+        text = self._emit(f"load {place.item}, ptr {place.address}{place.tag}")
         if place.widening:
-            text = self._emit(f"trunc i64 {text} to {place.item}")
-        self._body.append(f"store {place.item} {text}, ptr {place.address}{place.tag}")
+            text = self._emit(f"{place.widening} {place.item} {text} to i64")
+        return _Value(text, place.kind)
 
     def _place(self, node: ast.expr) -> _Place:
         match node:
-            case ast.Name(name):
+            case ast.Name(name) if name in self._locals:
                 return self._locals[name]
             case ast.Attribute(owner, name):
                 record = self._value(owner)
-                fields = fields_of(record.kind)
-                at = self._emit(
-                    f"getelementptr i64, ptr {record.text}, i64 {list(fields).index(name)}"
-                )
-                tag = self._module.tag(f"{record.kind.__name__}.{name}")
-                return _Place(at, fields[name], _llvm_type(fields[name]), tag=tag)
+                fields = fields_of(record.kind) if is_record(record.kind) else {}
+                if _is_kind(fields.get(name)):
+                    position = list(fields).index(name)
+                    at = self._emit(f"getelementptr i64, ptr {record.text}, i64 {position}")
+                    tag = self._module.tag(f"{record.kind.__name__}.{name}")
+                    return _Place(at, fields[name], _llvm_type(fields[name]), tag=tag)
             case ast.Subscript(owner, index):
-                buffer = self._value(owner)
-                item, widening = _ITEMS[code_of(buffer.kind)]
-                at = self._emit(
-                    f"getelementptr {item}, ptr {buffer.text}, i64 {self._integer(index)}"
-                )
-                return _Place(at, buffer.kind, item, widening, self._module.tag(item))
+                return self._item(self._value(owner), index)
         raise self._refuse(node)
+
+    def _item(self, buffer: _Value, index: ast.expr) -> _Place:
+        if not code_of(buffer.kind) or (self._constant(index) or 0) < 0:
+            raise self._refuse(index)
+        item, widening = ITEMS[code_of(buffer.kind)]
+        at = self._emit(f"getelementptr {item}, ptr {buffer.text}, i64 {self._integer(index)}")
+        return _Place(at, int, item, widening, self._module.tag(item))
+
+    def _global(self, name: ast.Name) -> Any:
+        """What the name means outside the function, or None if it is a variable."""
+        if name.id in self._locals or name.id in self._function.__code__.co_varnames:
+            return None
+        return self._function.__globals__.get(name.id, vars(builtins).get(name.id))
+
+    def _constant(self, node: ast.expr) -> int | None:
+        value = None
+        match node:
+            case ast.Constant():
+                value = node.value
+            case ast.Name():
+                value = self._global(node)
+            case ast.UnaryOp(ast.USub(), operand) if (size := self._constant(operand)) is not None:
+                value = -size
+        return int(value) if isinstance(value, int) and abs(value) < 2**63 else None
 
     def _integer(self, node: ast.expr) -> str:
         value = self._value(node)
@@ -245,22 +259,16 @@ class _Function:
         return value.text
 
     def _value(self, node: ast.expr) -> _Value:
+        if (constant := self._constant(node)) is not None:
+            return _Value(str(constant))
         match node:
-            case ast.Constant(int(number)):
-                return _Value(str(int(number)))
-            case ast.Name(name) if name not in self._locals:
-                return _Value(str(int(self._function.__globals__[name])))
             case ast.Subscript(owner, ast.Slice(ast.expr() as lower, None, None)):
-                place = self._place(ast.Subscript(owner, lower))
-                return _Value(place.address, place.kind)
+                buffer = self._value(owner)
+                return _Value(self._item(buffer, lower).address, buffer.kind)
             case ast.Name() | ast.Attribute() | ast.Subscript():
-                place = self._place(node)
-                text = self._emit(f"load {place.item}, ptr {place.address}{place.tag}")
-                if place.widening:
-                    text = self._emit(f"{place.widening} {place.item} {text} to i64")
-                return _Value(text, int if isinstance(node, ast.Subscript) else place.kind)
-            case ast.Call(ast.Name(name), arguments, []):
-                return _Value(self._call(name, arguments))
+                return self._load(self._place(node))
+            case ast.Call(keywords=[]):
+                return self._call(node)
             case ast.IfExp(test, yes, no):
                 result = ast.Name(self._labels(1)[0])
                 self._statement(
@@ -269,9 +277,10 @@ class _Function:
                 return self._value(result)
             case ast.BoolOp(op, [first, *others]):
                 rest = others[0] if len(others) == 1 else ast.BoolOp(op, others)
-                if isinstance(op, ast.And):
-                    return self._value(ast.IfExp(first, rest, ast.Constant(0)))
-                return self._value(ast.IfExp(first, ast.Constant(1), rest))
+                kept = ast.Name(self._labels(1)[0])
+                self._assign(kept, self._value(first))
+                yes, no = (rest, kept) if isinstance(op, ast.And) else (kept, rest)
+                return self._value(ast.IfExp(kept, yes, no))
         return _Value(self._operation(node))
 
     def _operation(self, node: ast.expr) -> str:
@@ -282,28 +291,44 @@ class _Function:
                 return self._emit(f"sub i64 0, {self._integer(operand)}")
             case ast.UnaryOp(ast.Invert(), operand):
                 return self._emit(f"xor i64 -1, {self._integer(operand)}")
-            case ast.BinOp(left, ast.FloorDiv() | ast.Mod() as op, right):
+            case ast.BinOp(left, op, right):
+                return self._binary(node, op, self._value(left), self._value(right))
+            case ast.Compare(left, [relation], [right]) if type(relation) in COMPARISONS:
                 a, b = self._integer(left), self._integer(right)
-                return self._emit(f"call i64 @{type(op).__name__}(i64 {a}, i64 {b})")
-            case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
-                a, b = self._integer(left), self._integer(right)
-                return self._emit(f"{_ARITHMETIC[type(op)]} i64 {a}, {b}")
-            case ast.Compare(left, [relation], [right]) if type(relation) in _COMPARISONS:
-                a, b = self._integer(left), self._integer(right)
-                flag = self._emit(f"icmp {_COMPARISONS[type(relation)]} i64 {a}, {b}")
+                flag = self._emit(f"icmp {COMPARISONS[type(relation)]} i64 {a}, {b}")
                 return self._emit(f"zext i1 {flag} to i64")
         raise self._refuse(node)
 
-    def _call(self, name: str, arguments: list[ast.expr]) -> str:
-        if name == "prefetch":
-            address = self._place(ast.Subscript(arguments[0], arguments[1])).address
+    def _binary(self, node: ast.AST, op: ast.operator, left: _Value, right: _Value) -> str:
+        is_shift = isinstance(op, ast.LShift | ast.RShift) and not right.text.startswith("%")
+        if (
+            type(op) not in BINARY
+            or not {left.kind, right.kind} <= {int, bool}
+            or (is_shift and not 0 <= int(right.text) < 64)
+        ):
+            raise self._refuse(node)
+        return self._emit(BINARY[type(op)].format(left.text, right.text))
+
+    def _call(self, node: ast.Call) -> _Value:
+        callee = self._global(node.func) if isinstance(node.func, ast.Name) else None
+        if callee is prefetch and len(node.args) == 2:
+            address = self._item(self._value(node.args[0]), node.args[1]).address
             self._body.append(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
-            return "0"
-        if name in _INTRINSICS and len(arguments) == _INTRINSICS[name].count("{"):
-            return self._emit(_INTRINSICS[name].format(*map(self._integer, arguments)))
-        if hasattr(builtins, name):
-            raise self._refuse(ast.Call(ast.Name(name), arguments, []))
-        symbol = self._module.symbol(self._function.__globals__[name])
-        values = [self._value(argument) for argument in arguments]
+            return _Value("null", None)
+        if callable(callee) and callee in INTRINSICS:
+            if len(node.args) != INTRINSICS[callee].count("{"):
+                raise self._refuse(node)
+            return _Value(self._emit(INTRINSICS[callee].format(*map(self._integer, node.args))))
+        address = None if inspect.isfunction(callee) else self._value(node.func)
+        values = [self._value(argument) for argument in node.args]
+        if address is None:
+            kinds = _parameters(callee).values()
+            is_fit = len(kinds) == len(values) and all(
+                map(_is_same, kinds, (v.kind for v in values))
+            )
+            address = _Value(f"@{self._module.symbol(callee)}", Callback if is_fit else None)
+        if address.kind is not Callback:
+            raise self._refuse(node)
         listed = ", ".join(f"{_llvm_type(value.kind)} {value.text}" for value in values)
-        return self._emit(f"call i64 @{symbol}({listed})")
+        has_result = callee is not None and callee.__annotations__.get("return") in (int, bool)
+        return _Value(self._emit(f"call i64 {address.text}({listed})"), int if has_result else None)
