@@ -102,7 +102,7 @@ def _read_sweep(call: Call) -> "Sweep":
 
 
 def _rows(call: Call, sweep: "Sweep") -> Generator["Row", None, None]:
-    from cpsolve._solve.parallel.pools import open_pool
+    from cpsolve._solve.parallel.local import open_pool
     from cpsolve._solve.sweeps.resuming import resume
     from cpsolve._solve.sweeps.row_files import open_row_file
     from cpsolve._solve.sweeps.running import Runner

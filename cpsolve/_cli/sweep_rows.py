@@ -4,7 +4,6 @@ from collections import Counter
 
 from cpsolve._cli.terminal import Terminal, padded, width
 from cpsolve._solve.sweeps.cases import Row, Sweep
-from cpsolve._wording.terminal import counted
 
 _RESULT_WIDTHS = {"status": 10, "length": 6, "cost": 6, "count": 9, "seconds": 7}
 
@@ -44,7 +43,7 @@ class TextRows:
         self._out.flush()
 
     def finish(self, statuses: Counter[str], reason: str | None) -> None:
-        done = counted(self._size, "case")
+        done = f"{self._size:,} case{'s' * (self._size != 1)}"
         if reason is not None:
             done = f"Stopped ({reason}) after {statuses.total():,} of {done}"
         tally = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())

@@ -10,10 +10,7 @@ from cpsolve._core import limits
 from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import read_text, replacing
-from cpsolve._core.outcomes import (
-    Limit,
-    Stop,
-)
+from cpsolve._core.outcomes import Limit, Stop
 from cpsolve._core.rules import State
 from cpsolve._task.task import Task, Variable
 

@@ -13,9 +13,7 @@ import distributed
 
 from cpsolve._core.budget import Budget, LimitReached
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.outcomes import (
-    CANCELLED,
-)
+from cpsolve._core.outcomes import CANCELLED
 from cpsolve._core.run import Run
 from cpsolve._solve.parallel.jobs import WORKER_DIED, Job, Kind, Message, Pool, perform
 

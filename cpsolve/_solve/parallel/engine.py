@@ -6,18 +6,15 @@ from dataclasses import replace
 from sqlite3 import OperationalError
 
 from cpsolve._core.budget import LimitReached
-from cpsolve._core.outcomes import (
-    Limit,
-    Stop,
-)
+from cpsolve._core.outcomes import Limit, Stop
 from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
 from cpsolve._engines.base import Engine
 from cpsolve._engines.registry import engine_named
+from cpsolve._solve.parallel.local import open_pool
 from cpsolve._solve.parallel.merging import Merger
 from cpsolve._solve.parallel.part_jobs import Part
-from cpsolve._solve.parallel.pools import open_pool
 from cpsolve._solve.parallel.prefixes import split
 from cpsolve._solve.parallel.shipping import pack
 from cpsolve._solve.parallel.spool import Spool
@@ -51,17 +48,17 @@ class ParallelEngine(Engine):
             if first is None:
                 return
             yield first
-            question = self._question_from(sum(rules.costs[move] for move in first.moves))
+            question = self._question_from(rules.cost_of(first.moves))
             packed = pack(self.problem)
             parts = [
                 Part(packed, self._name, question, prefix)
-                for prefix in split(rules, question, _PARTS_PER_WORKER * pool.size, run)
+                for prefix in split(rules, question, _PARTS_PER_WORKER * pool.size, run.budget)
             ]
             memory_limit = None if self._scheduler else run.budget.memory_limit // run.budget.jobs
             run.progress.phase, run.progress.horizon = Phase.LISTING_IN_PARTS, None
             try:
                 with closing(Spool()) as spool:
-                    merger = Merger(parts, list(rules.costs), pool, run, memory_limit)
+                    merger = Merger(parts, rules, pool, run, memory_limit)
                     yield from filter(first.__ne__, merger.plans(spool))
             except OperationalError as error:
                 raise LimitReached(Stop(Limit.TEMPORARY_FILE, str(error))) from None

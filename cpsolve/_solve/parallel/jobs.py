@@ -9,10 +9,7 @@ from typing import Any, NamedTuple
 
 from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.outcomes import (
-    Limit,
-    Stop,
-)
+from cpsolve._core.outcomes import Limit, Stop
 from cpsolve._core.run import Run
 from cpsolve._core.watchdog import Watchdog
 

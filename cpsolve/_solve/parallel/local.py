@@ -16,10 +16,7 @@ from queue import Empty, Full, Queue
 
 from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.outcomes import (
-    Limit,
-    Stop,
-)
+from cpsolve._core.outcomes import Limit, Stop
 from cpsolve._solve.parallel.jobs import MAX_ATTEMPTS, WORKER_DIED, Job, Kind, Message, Pool
 
 _POLL_SECONDS = 0.03
@@ -88,14 +85,12 @@ def _import_path() -> list[str]:
 
 
 class LocalPool(Pool):
+    size = 1
+
     def __init__(self, size: int) -> None:
-        self._size = size
+        self.size = size
         self._workers: list[_Worker] = []  # started as jobs need them
         self._inbox: Queue[tuple[_Worker, Message | None]] = Queue(maxsize=2 * size)
-
-    @property
-    def size(self) -> int:
-        return self._size
 
     def submit(self, number: int, job: Job) -> None:
         self._assign(_Assignment(number, job))
@@ -155,3 +150,15 @@ class LocalPool(Pool):
                 stop = Stop(Limit.TIME, late.job.time_limit)
                 return Message(late.number, Kind.RAISED, LimitReached(stop))
         return None
+
+
+def open_pool(jobs: int, scheduler: str | None) -> Pool:
+    """Local workers, unless the address of a scheduler is given."""
+    if scheduler is None:
+        return LocalPool(jobs)
+    try:
+        from cpsolve._solve.parallel.cluster import ClusterPool
+    except ImportError:
+        message = '--scheduler needs Dask; in a clone of cpsolve, run: pip install ".[cluster]"'
+        raise CpsolveError(message) from None
+    return ClusterPool(scheduler)

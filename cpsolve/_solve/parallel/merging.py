@@ -1,8 +1,9 @@
 """Hands the parts of a listing to workers, and merges their plans, cheapest first.
 
-Each part has a floor: every cheaper plan of it has arrived. Plans are passed on once no floor is
-below them. A part with no more plans may take for ever to prove so, and must not hold the others
-up. So a job that falls silent is stopped, and the part's next job covers only a band of costs.
+This is a k-way merge. Each part has a lower bound on the cost of its plans that have not arrived,
+and a plan is passed on once no bound is below its cost, which keeps the order. A part with no more
+plans may take for ever to prove so, and must not hold the others up. So a job that stalls is
+stopped, and the part's next job covers only a band of costs, twice as wide each time.
 """
 
 from collections.abc import Iterator
@@ -11,20 +12,21 @@ from itertools import count
 from math import gcd, inf
 
 from cpsolve._core.question import Route
+from cpsolve._core.rules import Rules
 from cpsolve._core.run import Run
 from cpsolve._solve.parallel.jobs import Job, Kind, Message, Pool
-from cpsolve._solve.parallel.part_jobs import Part, Stop, Why, list_plans
+from cpsolve._solve.parallel.part_jobs import Ending, Part, list_plans
 from cpsolve._solve.parallel.spool import Spool
 
-_LEAST_TURN_SECONDS = 0.2
-_LEAST_SILENCE_SECONDS = 2.0
+_LEAST_SLICE_SECONDS = 0.2
+_LEAST_PATIENCE_SECONDS = 2.0
 
 
 @dataclass
-class _Progress:
+class _Stream:
     number: int
     part: Part
-    floor: int
+    bound: int
     width: int  # of its next band
     needs_band: bool = False
     ceiling: float = inf  # of the job under way
@@ -33,20 +35,20 @@ class _Progress:
 
 class Merger:
     def __init__(
-        self, parts: list[Part], costs: list[int], pool: Pool, run: Run, memory_limit: int | None
+        self, parts: list[Part], rules: Rules, pool: Pool, run: Run, memory_limit: int | None
     ) -> None:
-        question = parts[0].question
+        question, costs = parts[0].question, rules.costs
         self._pool, self._run, self._memory_limit = pool, run, memory_limit
-        self._parts = parts
+        self._parts, self._starts = parts, rules.starts
         self._step = gcd(*costs) or 1  # every plan's cost is a multiple of this
         self._top: float = inf if question.max_cost is None else question.max_cost
         if question.max_length is not None or not any(costs):
             self._top = min(self._top, (question.max_length or 0) * max(costs, default=0))
         self._waiting = [
-            _Progress(number, part, question.min_cost, self._step)
+            _Stream(number, part, question.min_cost, self._step)
             for number, part in enumerate(parts)
         ]
-        self._running: dict[int, _Progress] = {}
+        self._running: dict[int, _Stream] = {}
         self._job_numbers = count()
 
     def plans(self, spool: Spool) -> Iterator[Route]:
@@ -58,55 +60,55 @@ class Merger:
                 continue
             self._hear(message, spool)
             self._start_jobs()
-            floors = [part.floor for part in (*self._waiting, *self._running.values())]
-            for number, endings in spool.take(min(floors, default=inf)):
-                yield from map(self._parts[number].prefix.route, endings)
+            bounds = [part.bound for part in (*self._waiting, *self._running.values())]
+            for number, suffixes in spool.take(min(bounds, default=inf)):
+                prefix = self._parts[number].prefix
+                yield from (Route(self._starts[prefix.start], prefix.moves + s) for s in suffixes)
 
     def _start_jobs(self) -> None:
         while self._waiting and len(self._running) < self._pool.size:
-            progress = min(self._waiting, key=lambda part: (part.floor, -part.plans))
-            self._waiting.remove(progress)
+            stream = min(self._waiting, key=lambda part: (part.bound, -part.plans))
+            self._waiting.remove(stream)
             number = next(self._job_numbers)
-            self._running[number] = progress
-            self._pool.submit(number, self._next_job(progress))
+            self._running[number] = stream
+            self._pool.submit(number, self._next_job(stream))
 
-    def _next_job(self, progress: _Progress) -> Job:
-        # Turns lengthen with the run, so that starting an engine again stays a small share of it.
+    def _next_job(self, stream: _Stream) -> Job:
+        # Slices lengthen with the run, so that starting an engine again stays a small share of it.
         elapsed = self._run.budget.elapsed
-        turn = max(_LEAST_TURN_SECONDS, elapsed * self._pool.size / len(self._parts))
-        question = replace(progress.part.question, min_cost=progress.floor)
-        band_top = progress.floor + progress.width - self._step
-        if progress.needs_band or band_top >= self._top:
-            progress.ceiling, silence = min(self._top, band_top), inf
-            question = replace(question, max_cost=int(progress.ceiling))
+        time_slice = max(_LEAST_SLICE_SECONDS, elapsed * self._pool.size / len(self._parts))
+        question = replace(stream.part.question, min_cost=stream.bound)
+        band_top = stream.bound + stream.width - self._step
+        if stream.needs_band or band_top >= self._top:
+            stream.ceiling, patience = min(self._top, band_top), inf
+            question = replace(question, max_cost=int(stream.ceiling))
         else:
-            progress.ceiling, silence = inf, max(_LEAST_SILENCE_SECONDS, elapsed)
-        part = progress.part._replace(question=question)
-        return Job(list_plans, (part, turn, silence), memory_limit=self._memory_limit)
+            stream.ceiling, patience = inf, max(_LEAST_PATIENCE_SECONDS, elapsed)
+        part = stream.part._replace(question=question)
+        return Job(list_plans, (part, time_slice, patience), memory_limit=self._memory_limit)
 
     def _hear(self, message: Message, spool: Spool) -> None:
         job, kind, value = message
-        progress = self._running[job]
+        stream = self._running[job]
         if kind is Kind.STARTED:
-            spool.start(progress.number, progress.floor)
+            spool.start(stream.number, stream.bound)
         elif kind is Kind.SENT:
-            if value.cost >= progress.floor:  # a job that is run again starts from its beginning
-                spool.add(progress.number, value)
-                progress.floor = value.cost
-                progress.plans += len(value.endings)
+            if value.cost >= stream.bound:  # a job that is run again starts from its beginning
+                spool.add(stream.number, value)
+                stream.bound = value.cost
+                stream.plans += len(value.suffixes)
         elif kind is Kind.RAISED:
             raise value
         else:
             del self._running[job]
-            self._advance(progress, value)
+            self._advance(stream, *value)
 
-    def _advance(self, progress: _Progress, stop: Stop) -> None:
-        progress.needs_band = stop.why is Why.SILENCE
-        if stop.why is Why.TURN:
-            progress.floor = max(progress.floor, stop.next_cost)
-        elif stop.why is Why.DONE:
-            if progress.ceiling >= self._top:
+    def _advance(self, stream: _Stream, ending: Ending, bound: int) -> None:
+        stream.needs_band = ending is Ending.STALLED
+        stream.bound = max(stream.bound, bound)
+        if ending is Ending.DONE:
+            if stream.ceiling >= self._top:
                 return
-            progress.floor = int(progress.ceiling) + self._step
-            progress.width *= 2
-        self._waiting.append(progress)
+            stream.bound = int(stream.ceiling) + self._step
+            stream.width *= 2
+        self._waiting.append(stream)

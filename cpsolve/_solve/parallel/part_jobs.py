@@ -1,8 +1,8 @@
-"""What a worker does with one part of a listing."""
+"""What a worker does with one part of a listing: it lists the plans that begin with a prefix."""
 
 from collections.abc import Generator
 from contextlib import closing
-from enum import Enum
+from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,58 +31,51 @@ class Part(NamedTuple):
 
 class Batch(NamedTuple):
     cost: int
-    endings: list[tuple[int, ...]]  # the moves that follow the prefix
+    suffixes: list[tuple[int, ...]]  # the moves that follow the prefix
 
 
-class Why(Enum):
-    DONE = "every plan was sent"
-    TURN = "its turn ended, between two costs"
-    SILENCE = "no plan came for too long, and the last cost may have more"
+class Ending(Enum):
+    """Why a job returned."""
+
+    DONE = auto()  # every plan was sent
+    TIME_SLICE = auto()  # it was used up, and every plan below some cost was sent
+    STALLED = auto()  # no plan came for too long, and the last cost may have more
 
 
-class Stop(NamedTuple):
-    why: Why
-    next_cost: int = 0
-
-
-def list_plans(run: Run, send: Send, part: Part, turn: float, silence: float) -> Stop:
-    """Send the plans in batches, cheapest first. The last two arguments are seconds."""
-    batch, size, due = Batch(-1, []), 0, 0.0
-    run.budget.time_limit = silence
-    why = Why.DONE
+def list_plans(
+    run: Run, send: Send, part: Part, time_slice: float, patience: float
+) -> tuple[Ending, int]:
+    """Send the plans in batches, cheapest first. Return why it ended, and a bound on the rest."""
+    batch, size, due, ending = Batch(0, []), 0, 0.0, Ending.DONE
+    waiting = run.budget.part(patience)  # for the next plan
     try:
-        with closing(_plans(part, run)) as plans:
-            for cost, ending in plans:
-                run.budget.time_limit = None  # sending may have to wait for the reader
-                if cost != batch.cost or size > _BATCH_MOVES or run.budget.elapsed > due:
-                    if batch.endings:
+        with closing(_plans(part, run.within(waiting))) as plans:
+            for cost, suffix in plans:
+                waiting.time_limit = None  # sending may have to wait for the reader
+                if cost != batch.cost or size > _BATCH_MOVES or waiting.elapsed > due:
+                    if batch.suffixes:
                         send(batch)
-                        if cost != batch.cost and run.budget.elapsed > turn:
-                            return Stop(Why.TURN, cost)
-                    batch, size, due = Batch(cost, []), 0, run.budget.elapsed + _BATCH_SECONDS
-                batch.endings.append(ending)
-                size += len(ending) + 1
-                run.budget.time_limit = 2 * run.budget.elapsed + silence
+                        if cost != batch.cost and waiting.elapsed > time_slice:
+                            return Ending.TIME_SLICE, cost
+                    batch, size, due = Batch(cost, []), 0, waiting.elapsed + _BATCH_SECONDS
+                batch.suffixes.append(suffix)
+                size += len(suffix) + 1
+                waiting.time_limit = 2 * waiting.elapsed + patience
     except LimitReached:
-        if (
-            run.budget.time_limit is None or run.budget.elapsed < run.budget.time_limit
-        ):  # some other limit
+        if waiting.seconds_left:  # some other limit
             raise
-        why = Why.SILENCE
-    run.budget.time_limit = None
-    if batch.endings:
+        ending = Ending.STALLED
+    if batch.suffixes:
         send(batch)
-    return Stop(why)
+    return ending, batch.cost
 
 
 def _plans(part: Part, run: Run) -> Generator[tuple[int, tuple[int, ...]], None, None]:
     problem, question = remainder(_unpack_problem(part.problem), part.question, part.prefix)
     if question.max_cost is not None and question.max_cost < 0:
         return
-    cost_of = problem.rules.costs.__getitem__
     with closing(engine_named(part.engine)(problem, question, run).plans()) as routes:
         for route in routes:
-            cost = sum(map(cost_of, route.moves))
-            if cost >= question.min_cost:
+            if (cost := problem.rules.cost_of(route.moves)) >= question.min_cost:
                 yield part.prefix.cost + cost, route.moves
             run.budget.check()

@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
-from cpsolve._core.question import Question, Route
+from cpsolve._core.budget import Budget
+from cpsolve._core.question import Question
 from cpsolve._core.rules import Refusal, RestrictedRules, Rules, State
-from cpsolve._core.run import Run
 from cpsolve._task import build
 from cpsolve._task.problem import Problem
 from cpsolve._task.task import Rule
@@ -16,40 +17,36 @@ _ALREADY_VISITED = "already visited"
 
 
 class Prefix(NamedTuple):
-    """Stands for the plans that begin with these moves."""
+    """Stands for the plans that begin with these moves. It holds no state, only numbers."""
 
-    path: tuple[State, ...]
+    start: int
     moves: tuple[int, ...] = ()
     cost: int = 0
 
-    def route(self, rest: tuple[int, ...]) -> Route:
-        return Route(self.path[0], self.moves + rest)
+    def path(self, rules: Rules) -> list[State]:
+        return list(accumulate(self.moves, rules.apply, initial=rules.starts[self.start]))
 
 
-def split(rules: Rules, question: Question, wanted: int, run: Run) -> list[Prefix]:
+def split(rules: Rules, question: Question, wanted: int, budget: Budget) -> list[Prefix]:
     """About this many prefixes, such that each plan begins with exactly one of them."""
     whole: list[Prefix] = []  # these can go no further, so they give a worker nothing to do
-    growing = deque(Prefix((start,)) for start in rules.starts)
+    growing = deque(map(Prefix, range(len(rules.starts))))
     for _ in range(50 * wanted):  # a corridor need not be followed to its end
         if not 0 < len(growing) < wanted:
             break
-        run.budget.check()
+        budget.check()
         prefix = growing.popleft()
-        is_goal = rules.is_goal(prefix.path[-1])
+        path = prefix.path(rules)
         is_longest = len(prefix.moves) == question.max_length
-        if is_goal and (is_longest or question.exactly is None):
+        if rules.is_goal(path[-1]) and (is_longest or question.exactly is None):
             whole.append(prefix)
         elif not is_longest:
-            growing += _extensions(prefix, rules, question)
+            for move, state in rules.successors(path[-1]):
+                cost = prefix.cost + rules.costs[move]
+                is_loop = question.exactly is None and state in path
+                if not is_loop and (question.max_cost is None or cost <= question.max_cost):
+                    growing.append(Prefix(prefix.start, (*prefix.moves, move), cost))
     return [*whole, *growing]
-
-
-def _extensions(prefix: Prefix, rules: Rules, question: Question) -> Iterator[Prefix]:
-    for move, state in rules.successors(prefix.path[-1]):
-        cost = prefix.cost + rules.costs[move]
-        is_loop = question.exactly is None and state in prefix.path
-        if not is_loop and (question.max_cost is None or cost <= question.max_cost):
-            yield Prefix((*prefix.path, state), (*prefix.moves, move), cost)
 
 
 def remainder(problem: Problem, question: Question, prefix: Prefix) -> tuple[Problem, Question]:
@@ -58,9 +55,10 @@ def remainder(problem: Problem, question: Question, prefix: Prefix) -> tuple[Pro
     def less(bound: int | None, used: int) -> int | None:
         return None if bound is None else bound - used
 
-    rest = problem.starting_from(prefix.path[-1:])
-    if question.exactly is None and prefix.moves:
-        rest = _avoiding(rest, prefix.path[:-1])
+    *visited, last = prefix.path(problem.rules)
+    rest = problem.starting_from([last])
+    if question.exactly is None and visited:
+        rest = _avoiding(rest, visited)
     return rest, replace(
         question,
         exactly=less(question.exactly, len(prefix.moves)),
@@ -70,7 +68,7 @@ def remainder(problem: Problem, question: Question, prefix: Prefix) -> tuple[Pro
     )
 
 
-def _avoiding(problem: Problem, states: tuple[State, ...]) -> Problem:
+def _avoiding(problem: Problem, states: list[State]) -> Problem:
     rules = _RulesAvoiding(problem.rules, states)
     if problem.no_task is not None:
         return Problem(rules, problem.no_task, problem.variables)
@@ -86,7 +84,7 @@ def _avoiding(problem: Problem, states: tuple[State, ...]) -> Problem:
 
 
 class _RulesAvoiding(RestrictedRules):
-    def __init__(self, rules: Rules, states: tuple[State, ...]) -> None:
+    def __init__(self, rules: Rules, states: list[State]) -> None:
         super().__init__(rules)
         self._visited = frozenset(states)
 

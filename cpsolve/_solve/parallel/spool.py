@@ -20,29 +20,29 @@ class Spool:
         self._database.executescript(
             """
             PRAGMA journal_mode = OFF;
-            CREATE TABLE batch (part, cost, is_taken DEFAULT 0, endings);
+            CREATE TABLE batch (part, cost, is_taken DEFAULT 0, suffixes);
             CREATE INDEX by_turn ON batch (is_taken, cost);
             CREATE INDEX by_part ON batch (part, cost);
             """
         )
         self._repeats: dict[int, set[tuple[int, ...]]] = {}
 
-    def start(self, part: int, floor: int) -> None:
-        """Note that a job has begun, from which plans below the floor are no longer wanted."""
-        query = "SELECT endings FROM batch WHERE part = ? AND cost >= ?"
-        rows = self._database.execute(query, (part, floor))
-        self._repeats[part] = {ending for (blob,) in rows for ending in pickle.loads(blob)}
+    def start(self, part: int, bound: int) -> None:
+        """Note that a job has begun, from which plans below the bound are no longer wanted."""
+        query = "SELECT suffixes FROM batch WHERE part = ? AND cost >= ?"
+        rows = self._database.execute(query, (part, bound))
+        self._repeats[part] = {suffix for (blob,) in rows for suffix in pickle.loads(blob)}
 
     def add(self, part: int, batch: Batch) -> None:
         repeats = self._repeats[part]
-        blob = pickle.dumps([ending for ending in batch.endings if ending not in repeats])
-        query = "INSERT INTO batch (part, cost, endings) VALUES (?, ?, ?)"
+        blob = pickle.dumps([suffix for suffix in batch.suffixes if suffix not in repeats])
+        query = "INSERT INTO batch (part, cost, suffixes) VALUES (?, ?, ?)"
         self._database.execute(query, (part, batch.cost, blob))
 
     def take(self, most: float) -> Iterator[tuple[int, list[tuple[int, ...]]]]:
         """Each batch that costs at most this much, cheapest first, with the number of its part."""
         query = (
-            "SELECT rowid, part, endings FROM batch "
+            "SELECT rowid, part, suffixes FROM batch "
             "WHERE is_taken = 0 AND cost <= ? ORDER BY cost LIMIT 1"
         )
         while rows := self._database.execute(query, (most,)).fetchall():

@@ -6,9 +6,9 @@ import socket
 import time
 
 import pytest
-from tests.parallel.test_listing import assert_all_hanoi_plans, hanoi_plans
 
 import cpsolve
+from tests.solve.parallel.test_listing import assert_all_hanoi_plans, hanoi_plans
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.slow

@@ -64,7 +64,7 @@ def test_parts_agree_with_brute_force(name, examples, monkeypatch):
     )
     def check(case, survivors, turn):
         monkeypatch.setattr(engine, "open_pool", lambda *_: FailingPool(survivors))
-        monkeypatch.setattr(merging, "_LEAST_TURN_SECONDS", turn)
+        monkeypatch.setattr(merging, "_LEAST_SLICE_SECONDS", turn)
         assert_agrees(*case, in_parts(name))
 
     check()
