@@ -2,15 +2,20 @@
 
 import os
 import pickle
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import distributed
 
+import cpsolve
 from cpsolve._core.budget import Budget, LimitReached
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.outcomes import CANCELLED
@@ -35,6 +40,11 @@ class ClusterPool(Pool):
         with self._reaching():
             self._client = _dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
             self._queue = _dask.Queue(client=self._client)
+        try:
+            self._check_installations()
+        except CpsolveError:
+            self.close()
+            raise
 
     @property
     def size(self) -> int:
@@ -48,7 +58,7 @@ class ClusterPool(Pool):
         self._attempts[number] = []
         with self._reaching():
             self._futures[number] = self._client.submit(
-                _perform, number, pickle.dumps(job), self._queue.name, pure=False
+                _perform, number, pickle.dumps(job), self._queue.name, installation(), pure=False
             )
 
     def receive(self) -> Message | None:
@@ -76,6 +86,20 @@ class ClusterPool(Pool):
         with suppress(Exception):
             self._client.close(timeout=0.5)  # which cancels its jobs
 
+    def _check_installations(self) -> None:
+        """Jobs are pickled code, which only the same Python and the same cpsolve can run."""
+        with self._reaching():
+            found = self._client.run(installation, on_error="return")
+        machines = {f"the worker {address}": what for address, what in found.items()}
+        try:
+            machines["the scheduler"] = self._client.run_on_scheduler(installation)
+        except Exception as error:
+            machines["the scheduler"] = error
+        for machine, what in machines.items():
+            if what != installation():
+                theirs = what if isinstance(what, str) else "no cpsolve, or an older one"
+                raise CpsolveError(_mismatch(machine, theirs, installation()), self._address)
+
     def _forget(self, number: int) -> None:
         del self._attempts[number]
         self._futures.pop(number).release()
@@ -87,9 +111,11 @@ class ClusterPool(Pool):
             if future.status == "error":
                 error = future.exception()
                 self._forget(number)
-                is_death = isinstance(error, _dask.KilledWorker)
-                problem = WORKER_DIED if is_death else f"a worker could not run cpsolve: {error!r}"
-                return Message(number, Kind.RAISED, CpsolveError(problem))
+                if isinstance(error, _dask.KilledWorker):
+                    error = CpsolveError(WORKER_DIED)
+                elif not isinstance(error, CpsolveError):
+                    error = CpsolveError(f"a worker could not run cpsolve: {error!r}")
+                return Message(number, Kind.RAISED, error)
         return None
 
     @contextmanager
@@ -101,8 +127,30 @@ class ClusterPool(Pool):
             raise CpsolveError(message, self._address) from None
 
 
-def _perform(number: int, packed: bytes, queue_name: str) -> None:
-    """Runs on a worker."""
+def installation() -> str:
+    """Python's version and cpsolve's, with a digest, since two clones may share a version."""
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return f"Python {python} and cpsolve {cpsolve.__version__} (source {_source_digest()})"
+
+
+@cache
+def _source_digest() -> str:
+    files = sorted(Path(cpsolve.__file__).parent.rglob("*.py"), key=lambda path: path.parts)
+    sources = (path.read_text("utf-8") for path in files if path.parent.name != "_catalogue")
+    return sha256("".join(sources).encode()).hexdigest()[:8]
+
+
+def _mismatch(machine: str, theirs: str, ours: str) -> str:
+    return (
+        f"{machine} has {theirs}, but this machine has {ours}; "
+        "install the same versions there, and start it again"
+    )
+
+
+def _perform(number: int, packed: bytes, queue_name: str, sender: str) -> None:
+    """Runs on a worker, which may have joined after the others were checked."""
+    if installation() != sender:
+        raise CpsolveError(_mismatch("a worker", installation(), sender))
     job: Job = pickle.loads(packed)
     run = Run(Budget(job.time_limit, job.memory_limit))
     attempt = os.urandom(8).hex()

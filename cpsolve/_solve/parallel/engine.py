@@ -43,6 +43,9 @@ class ParallelEngine(Engine):
     def plans(self) -> Generator[Route, None, None]:
         """One optimal plan is found here, which settles whether there are any, and their cost."""
         run, rules = self.run, self.problem.rules
+        if self._is_plain_search():
+            yield from engine_named(self._name)(self.problem, self.question, run).plans()
+            return
         with closing(open_pool(run.budget.jobs, self._scheduler)) as pool:
             first = self._optimal_plan()
             if first is None:
@@ -62,6 +65,10 @@ class ParallelEngine(Engine):
                     yield from filter(first.__ne__, merger.plans(spool))
             except OperationalError as error:
                 raise LimitReached(Stop(Limit.TEMPORARY_FILE, str(error))) from None
+
+    def _is_plain_search(self) -> bool:
+        """Then every part would search the same states again, which is slower than one process."""
+        return self._name is None and self._scheduler is None and self.problem.no_task is not None
 
     def _optimal_plan(self) -> Route | None:
         question = replace(self.question, scope=Scope.ONE, min_cost=0, limit=None)

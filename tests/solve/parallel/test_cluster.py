@@ -11,7 +11,6 @@ import cpsolve
 from tests.solve.parallel.test_listing import assert_all_hanoi_plans, hanoi_plans
 
 distributed = pytest.importorskip("distributed")
-pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +36,12 @@ def running_jobs(client):
 
 def test_a_sweep_needs_no_file_on_the_workers(client, cli, tmp_path):
     (tmp_path / "boards.txt").write_text("1 2 3/4 5 6/7 0 8\n1 2 3/4 5 6/0 7 8\n")
-    done = cli(
-        f"sweep sliding-tiles --file boards.txt --json --scheduler {client.scheduler.address}"
-    )
+    address = client.scheduler.address
+    done = cli(f"sweep sliding-tiles --file boards.txt --engine dfs --json --scheduler {address}")
     assert {row["level"]: row["length"] for row in done.json["rows"]} == {1: 1, 2: 2}
 
 
+@pytest.mark.long
 def test_killing_a_worker_loses_and_repeats_no_plan(client):
     found, pids = [], client.run(os.getpid)
     for plan in hanoi_plans(scheduler=client.scheduler.address):
@@ -73,3 +72,32 @@ def test_a_scheduler_that_is_not_there_is_named(cli, monkeypatch):
         done = cli(f"water-jug --all --scheduler {address}")
     assert done.code == 2
     assert f"{address}: cannot reach the Dask scheduler" in done.err
+
+
+def set_version(version):
+    cpsolve.__version__ = version
+
+
+def set_check(name):
+    """Take the function that tells the version away, as on a worker of an older release."""
+    from cpsolve._solve.parallel import cluster
+
+    other = {"installation": "hidden", "hidden": "installation"}[name]
+    vars(cluster)[name] = vars(cluster).pop(other)
+
+
+@pytest.mark.parametrize(
+    ("change", "value", "original", "words"),
+    [
+        (set_version, "0.0.1", cpsolve.__version__, "and cpsolve 0.0.1"),
+        (set_check, "hidden", "installation", "has no cpsolve, or an older one"),
+    ],
+)
+def test_another_version_on_the_workers_is_named(client, cli, change, value, original, words):
+    client.run(change, value)
+    try:
+        done = cli(f"sweep hanoi --vary disks=1 --scheduler {client.scheduler.address}")
+    finally:
+        client.run(change, original)
+    assert done.code == 2
+    assert words in done.err and "install the same versions" in done.err

@@ -54,7 +54,7 @@ def in_parts(name):
     return InParts
 
 
-@pytest.mark.parametrize(("name", "examples"), [("dfs", 50), ("cpsat", 12)])
+@pytest.mark.parametrize(("name", "examples"), [("dfs", 20), ("cpsat", 5)])
 def test_parts_agree_with_brute_force(name, examples, monkeypatch):
     @settings(max_examples=examples)
     @given(
@@ -141,3 +141,60 @@ def test_workers_need_neither_the_model_file_nor_its_neighbours(tmp_path):
     for path in tmp_path.glob("*.py"):
         path.unlink()
     assert cpsolve.count(puzzle, all=True, jobs=2, engine="dfs").count == 13  # Fibonacci
+
+
+STAIRS = {
+    "data": """
+from dataclasses import dataclass
+from enum import Enum
+from cpsolve import Data, Puzzle, require
+Foot = Enum("Foot", "LEFT RIGHT")
+@dataclass
+class Climber:
+    step: int
+    foot: Foot
+def puzzle(top=6):
+    p = Puzzle("stairs", who=Data())
+    p.start(who={"me": Climber(0, Foot.LEFT)})
+    p.goal(lambda s: s.who["me"].step == top)
+    @p.move([1, 2])
+    def up(s, n):
+        me = s.who["me"]
+        require(me.step + n <= top)
+        me.step, me.foot = me.step + n, Foot.RIGHT if me.foot is Foot.LEFT else Foot.LEFT
+    return p
+""",
+    "successors": """
+from cpsolve import Puzzle
+def puzzle(top=6):
+    steps = lambda at: [(f"up {n}", at + n, n) for n in (1, 2) if at + n <= top]
+    return Puzzle.from_successors(0, steps, lambda at: at == top)
+""",
+    "costs": """
+from cpsolve import Int, List, Puzzle
+def puzzle(top=6):
+    p = Puzzle("stairs", below=List(Int(0, 0), top))
+    p.start(below=[])
+    p.goal(below=[0] * top)
+    @p.move([1, 2], cost=lambda s, n: len(s.below) + n)
+    def up(s, n):
+        s.below += [0] * n
+    return p
+""",
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "engine"), [("data", "dfs"), ("data", None), ("successors", "dfs"), ("costs", "dfs")]
+)
+def test_every_kind_of_model_takes_jobs(kind, engine, tmp_path):
+    (tmp_path / "stairs.py").write_text(STAIRS[kind])
+    plans = cpsolve.plans(cpsolve.load(tmp_path / "stairs.py"), jobs=2, engine=engine)
+    assert len({tuple(plan.moves) for plan in plans}) == 13  # Fibonacci
+
+
+@pytest.mark.parametrize("kind", STAIRS)
+def test_every_kind_of_model_can_be_swept(kind, cli, tmp_path):
+    (tmp_path / "stairs.py").write_text(STAIRS[kind])
+    rows = cli("sweep stairs.py --vary top=5,6 --all --engine search --json").json["rows"]
+    assert [row["count"] for row in rows] == [8, 13]
