@@ -1,71 +1,137 @@
-"""The checker of certificates. It uses no solver and no engine, and import-linter sees to that."""
+"""The checker of certificates. It uses no solver and no engine, and import-linter sees to that.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+Both kinds are inductive invariants: a property that holds at the starts, that every move keeps,
+and that no goal has. Each function returns why the certificate fails, or None if it does not.
+"""
 
-from cpsolve._analysis.invariants.checker import find_flaw
-from cpsolve._analysis.invariants.statements import statements_of
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from random import Random
+
+from cpsolve._analysis.invariants.quantity import Quantity
+from cpsolve._core.budget import Budget
 from cpsolve._core.errors import ModelError
+from cpsolve._core.exploration import StateGraph
 from cpsolve._core.rules import Rules, State
-from cpsolve._formats import certificates
-from cpsolve._formats.certificates import Document, MisfitError
-from cpsolve._task.task import Task, Variable
-from cpsolve._wording.invariants import in_english
+from cpsolve._formats.certificates import Document, canonical
+from cpsolve._task.evaluate import evaluate
+from cpsolve._task.task import Task
+
+_MOVES_TRIED = 20_000  # on reachable states: as many again go to random walks
+_WALK_LENGTH = 200
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """Whether a certificate proves a model unsolvable. Its attributes are the JSON keys."""
-
-    valid: bool
-    kind: str | None
-    reason: str
-
-    def __bool__(self) -> bool:
-        return self.valid
-
-
-def check_invariant(document: Document, task: Task, check: Callable[[], None]) -> Verdict:
-    """On the starts, the goal and every case of the task, so this trusts tracing."""
-    try:
-        quantities = certificates.quantities_in(document, task)
-    except MisfitError as misfit:
-        return Verdict(False, certificates.INVARIANT, str(misfit))
-    flaw = find_flaw(task, quantities, check)
-    reason = flaw or in_english(statements_of(task, quantities))
-    return Verdict(flaw is None, certificates.INVARIANT, reason)
-
-
-def check_closed_set(
-    document: Document, rules: Rules, variables: Sequence[Variable], check: Callable[[], None]
-) -> Verdict:
-    """On the model's own rules."""
-    states: dict[State, None] = {}
-    try:
-        for state in certificates.states_in(document, variables):
-            check()
-            states[state] = None
-        flaw = _way_out(states, rules, check)
-    except (MisfitError, ModelError) as error:  # a rule may fail in a state that cannot arise
-        flaw = str(error)
-    proof = (
-        f"the set of {len(states):,} states holds every start and no goal, and no move leaves it"
-    )
-    return Verdict(flaw is None, certificates.CLOSED_SET, flaw or proof)
-
-
-def _way_out(states: dict[State, None], rules: Rules, check: Callable[[], None]) -> str | None:
-    for start in rules.starts:
-        if start not in states:
-            return f"the start {rules.summary(start)} is not in the set"
+def flaw_of_closed_set(states: Iterable[State], rules: Rules, budget: Budget) -> str | None:
+    members: dict[State, None] = {}
     for state in states:
-        check()
+        budget.check()
+        members[state] = None
+    for start in rules.starts:
+        if start not in members:
+            return f"the start {rules.summary(start)} is not in the set"
+    for state in members:
+        budget.check()
         if rules.is_goal(state):
             return f"the set holds the goal {rules.summary(state)}"
         for move, after in rules.successors(state):
-            if after not in states:
+            if after not in members:
                 return (
                     f"the move {rules.labels[move]} leads out of the set, "
                     f"from {rules.summary(state)} to {rules.summary(after)}"
                 )
     return None
+
+
+def flaw_of_reachable_set(listed: list[Document], rules: Rules, budget: Budget) -> str | None:
+    """JSON loses the types of plain data, so the rules make the states, and each is looked up."""
+    unmatched = Counter(map(canonical, listed))
+
+    @cache
+    def readable() -> dict[State, str]:
+        """Equal states may be written differently, as 2 and Fraction(2) are."""
+        texts = {}
+        for fields in listed:
+            with suppress(ValueError):
+                texts[rules.state_of(fields)] = canonical(fields)
+        return texts
+
+    graph = StateGraph(rules, budget)
+    for number in graph.expansions():
+        state = graph.states[number]
+        if number in graph.goals:
+            return f"the goal {rules.summary(state)} can be reached"
+        text = canonical(rules.describe(state))
+        if not unmatched[text] and not unmatched[text := readable().get(state, "")]:
+            return f"the state {rules.summary(state)} can be reached, but is not in the set"
+        unmatched[text] -= 1
+    extra = next(unmatched.elements(), None)
+    return None if extra is None else f"the set holds {extra}, which cannot be reached"
+
+
+def flaw_in_reachable_states(
+    quantities: Sequence[Quantity], rules: Rules, states: Iterable[State]
+) -> str | None:
+    for state in states:
+        if rules.is_goal(state):
+            return f"the goal {rules.summary(state)} can be reached"
+        for move, after in rules.successors(state):
+            if flaw := _flaw_in_step(quantities, rules, state, move, after):
+                return flaw
+    return None
+
+
+def flaw_in_witnesses(
+    quantities: Sequence[Quantity], rules: Rules, task: Task, states: Iterable[State]
+) -> str | None:
+    """The proof covers whatever the Task does. This tests what the rules do otherwise.
+
+    A witness may be unreachable, and there a rule is free to fail.
+    """
+    for state in states:
+        with suppress(ModelError):
+            is_lost_goal = rules.is_goal(state) and not evaluate(task.goal, state)
+            if is_lost_goal and not _is_separated(quantities, rules.starts, state):
+                return f"the sum does not rule out the goal {rules.summary(state)}"
+            for move, after in rules.successors(state):
+                flaw = _flaw_in_step(quantities, rules, state, move, after)
+                if flaw and (move >= len(task.moves) or task.apply(state, move) != after):
+                    return flaw
+    return None
+
+
+def some_reachable_states(rules: Rules, budget: Budget) -> Iterator[State]:
+    """All of them where they are few. Otherwise the nearest, and those on random walks."""
+    most = max(1, _MOVES_TRIED // max(1, len(rules.labels)))
+    graph = StateGraph(rules, budget).explore(most)
+    yield from graph.states[: None if graph.is_complete else most]
+    random = Random(0)
+    state = graph.states[-1]
+    for step in range(0 if graph.is_complete else most):
+        budget.check()
+        afters = [after for _, after in rules.successors(state)] if step % _WALK_LENGTH else []
+        yield (state := random.choice(afters or graph.states))
+
+
+def _flaw_in_step(
+    quantities: Sequence[Quantity], rules: Rules, state: State, move: int, after: State
+) -> str | None:
+    for quantity in quantities:
+        if not _can_become(quantity, quantity.of(state), quantity.of(after)):
+            verb = "raises" if quantity.is_one_way else "changes"
+            return f"the move {rules.labels[move]} {verb} the sum, from {rules.summary(state)}"
+    return None
+
+
+def _is_separated(quantities: Sequence[Quantity], starts: Iterable[State], goal: State) -> bool:
+    return not any(
+        all(_can_become(each, each.of(start), each.of(goal)) for each in quantities)
+        for start in starts
+    )
+
+
+def _can_become(quantity: Quantity, before: int, after: int) -> bool:
+    if quantity.modulus:
+        return (after - before) % quantity.modulus == 0
+    return after <= before if quantity.is_one_way else after == before

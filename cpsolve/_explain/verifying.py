@@ -1,29 +1,46 @@
-"""`verify`: gives the checker a certificate, and the model in the form that its kind needs."""
+"""`verify`: reads a certificate, and gives the checker the form of the model that it needs."""
 
 import os
-from copy import copy
+from dataclasses import dataclass
+from typing import Any
 
+from cpsolve._analysis.invariants.checker import find_flaw
+from cpsolve._analysis.invariants.statements import statements_of
 from cpsolve._core.budget import LimitReached
-from cpsolve._core.errors import CpsolveError
+from cpsolve._core.errors import CpsolveError, ModelError
+from cpsolve._core.exploration import StateGraph
 from cpsolve._core.progress import Phase
-from cpsolve._core.rules import Rules
 from cpsolve._core.run import Run
 from cpsolve._core.watchdog import Watchdog
-from cpsolve._explain.certificates import Verdict, check_closed_set, check_invariant
+from cpsolve._explain import certificates as checker
 from cpsolve._formats import certificates
-from cpsolve._model.puzzle import Puzzle
-from cpsolve._model.rules import PuzzleRules
+from cpsolve._formats.certificates import Document, MisfitError
 from cpsolve._solve.options import make_run
-from cpsolve._solve.problems import Model, problem_of, task_problem
-from cpsolve._solve.walking import Moves, states_after
-from cpsolve._task.task import Variable
+from cpsolve._solve.problems import Model, can_trace, problem_of
+from cpsolve._solve.variant import Moves, Variant
+from cpsolve._task.problem import Problem
+from cpsolve._wording.invariants import invariants_text
 from cpsolve._wording.outcomes import stop_text
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether a certificate proves a model unsolvable. Its attributes are the JSON keys."""
+
+    valid: bool
+    kind: str | None
+    reason: str
+
+    def __bool__(self) -> bool:
+        return self.valid
 
 
 def verify(
     puzzle: Model,
     certificate: certificates.Path,
     *,
+    start: Any = None,
+    without: Moves | None = None,
     after: Moves | None = None,
     time_limit: float | None = None,
 ) -> Verdict:
@@ -31,35 +48,62 @@ def verify(
     run = make_run(time_limit)
     try:
         with Watchdog(run.budget):
-            return verify_file(puzzle, certificate, after, run)
+            return verify_file(puzzle, certificate, Variant(start, without, after), run)
     except LimitReached as limit:
         raise TimeoutError(f"the certificate was not checked: {stop_text(limit.stop)}") from None
 
 
-def verify_file(model: Model, path: certificates.Path, after: Moves | None, run: Run) -> Verdict:
+def verify_file(model: Model, path: certificates.Path, variant: Variant, run: Run) -> Verdict:
     if not isinstance(path, str | os.PathLike):
         raise CpsolveError(f"a certificate is given by its file's name, not as {path!r}")
     document = certificates.read_certificate(path)
     kind = document.get("kind")
-    if kind == certificates.INVARIANT:
-        problem = task_problem(model, run)
-        if after is not None:
-            problem = problem.starting_from(states_after(problem.rules, after, run))
-        run.progress.phase = Phase.CHECKING_CERTIFICATE
-        return check_invariant(document, problem.task, run.budget.check)
-    if kind == certificates.CLOSED_SET:
-        rules, variables = _untraced(model, run)
-        if after is not None:
-            rules.starts = states_after(rules, after, run)
-        run.progress.phase = Phase.CHECKING_CERTIFICATE
-        return check_closed_set(document, rules, variables, run.budget.check)
-    return Verdict(False, None, f"there is no kind of proof called {kind!r}")
+    if kind not in (certificates.INVARIANT, certificates.CLOSED_SET):
+        return Verdict(False, None, f"there is no kind of proof called {kind!r}")
+    check = _check_invariant if kind == certificates.INVARIANT else _check_closed_set
+    problem = variant.of(problem_of(model, run), run)
+    run.progress.phase = Phase.CHECKING_CERTIFICATE
+    try:
+        flaw, proof = check(document, problem, run)
+    except MisfitError as misfit:
+        return Verdict(False, kind, str(misfit))
+    return Verdict(flaw is None, kind, flaw or proof)
 
 
-def _untraced(model: Model, run: Run) -> tuple[Rules, list[Variable]]:
-    if not isinstance(model, Puzzle):
-        problem = problem_of(model, run)
-        return copy(problem.rules), list(problem.task.variables)
-    rules = PuzzleRules(model)
-    fields = zip(rules.layout.names, rules.layout.scalars, strict=True)
-    return rules, [Variable(name, f._low, f._high, f._meanings) for name, f in fields]
+def _check_closed_set(document: Document, problem: Problem, run: Run) -> tuple[str | None, str]:
+    """A flaw, and what is proven if there is none. Nothing is traced."""
+    try:
+        if (listed := certificates.described_states_in(document)) is not None:
+            flaw = checker.flaw_of_reachable_set(listed, problem.rules, run.budget)
+        else:
+            states = certificates.states_in(document, problem.variables)
+            flaw = checker.flaw_of_closed_set(states, problem.rules, run.budget)
+    except ModelError as error:  # a rule may fail in a state that cannot arise
+        return str(error), ""
+    size = len(document["states"])
+    return flaw, f"the set of {size:,} states holds every start and no goal, and no move leaves it"
+
+
+def _check_invariant(document: Document, problem: Problem, run: Run) -> tuple[str | None, str]:
+    """The sums are proven on the Task and tested on the rules, or else checked on every state."""
+    rules, budget = problem.rules, run.budget
+    quantities = certificates.quantities_in(document, problem.variables, rules.starts)
+    reached = checker.some_reachable_states(rules, budget)
+    flaw = checker.flaw_in_reachable_states(quantities, rules, reached)
+    if flaw is not None:
+        return flaw, ""
+    if not can_trace(problem, run):
+        graph = StateGraph(rules, budget)
+        reached = map(graph.states.__getitem__, graph.expansions())
+        flaw = checker.flaw_in_reachable_states(quantities, rules, reached)
+        return (
+            flaw,
+            f"its sums hold in all {len(graph.states):,} reachable states, and none is a goal",
+        )
+    task = problem.task
+    flaw = find_flaw(task, quantities, budget.check)
+    if flaw is None and problem.builder is not None:
+        from cpsolve._tracing.witnesses import witness_states
+
+        flaw = checker.flaw_in_witnesses(quantities, rules, task, witness_states(task, budget))
+    return flaw, "" if flaw else invariants_text(statements_of(task, quantities))

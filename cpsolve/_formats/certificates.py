@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from cpsolve._analysis.invariants.quantity import Feature, Quantity, Vector
@@ -11,10 +12,10 @@ from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import read_text, replacing
 from cpsolve._core.outcomes import Limit, Stop
-from cpsolve._core.rules import State
+from cpsolve._core.rules import Rules, State
 from cpsolve._task.task import Task, Variable
 
-FORMAT, VERSION = "cpsolve-certificate", 1
+FORMAT, VERSIONS = "cpsolve-certificate", (1, 2)
 INVARIANT, CLOSED_SET = "invariant", "closed-set"
 _KEPT, _NEVER_RAISED = "kept", "never raised"
 
@@ -31,26 +32,35 @@ def write_invariant(path: Path, task: Task, quantities: Sequence[Quantity]) -> N
         {
             "claim": _NEVER_RAISED if quantity.is_one_way else _KEPT,
             "modulus": quantity.modulus,
-            "starts": _start_values(task, quantity),
+            "starts": _start_values(task.starts, quantity),
             "terms": [_term(task.variables, *item) for item in quantity.weights.items()],
         }
         for quantity in quantities
     ]
-    document = {"format": FORMAT, "version": VERSION, "kind": INVARIANT, "sums": sums}
+    document = {**_head(INVARIANT, task.variables), "sums": sums}
     _write(path, [json.dumps(document, ensure_ascii=False, indent=1)])
 
 
-def write_closed_set(path: Path, variables: Sequence[Variable], states: Iterable[State]) -> None:
-    def pieces() -> Iterator[str]:
-        names = [variable.name for variable in variables]
-        head = {"format": FORMAT, "version": VERSION, "kind": CLOSED_SET, "variables": names}
-        yield json.dumps(head, ensure_ascii=False)[:-1] + ', "states": ['
-        encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-        for position, state in enumerate(states):
-            yield ("," if position else "") + "\n" + encode(list(map(_meaning, variables, state)))
-        yield "\n]}"
+def write_closed_set(
+    path: Path, rules: Rules, variables: Sequence[Variable] | None, states: Iterable[State]
+) -> None:
+    """States are written by variable, or by field where they are plain data."""
+    head = _head(CLOSED_SET, variables)
+    rows: Iterable[object] = map(rules.describe, states)
+    if variables is not None:
+        head["variables"] = [variable.name for variable in variables]
+        coders = list(map(_Coder, variables))
+        rows = (list(map(_Coder.value, coders, state)) for state in states)
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+    lines = (("," if position else "") + "\n" + encode(row) for position, row in enumerate(rows))
+    opening = json.dumps(head, ensure_ascii=False)[:-1] + ', "states": ['
+    _write(path, chain([opening], lines, ["\n]}"]))
 
-    _write(path, pieces())
+
+def _head(kind: str, variables: Sequence[Variable] | None) -> Document:
+    """With the first version that can hold the proof, so that older readers take what they can."""
+    is_old = variables is not None and all(map(_has_plain_values, variables))
+    return {"format": FORMAT, "version": 1 if is_old else 2, "kind": kind}
 
 
 def read_certificate(path: Path) -> Document:
@@ -61,13 +71,32 @@ def read_certificate(path: Path) -> Document:
         raise CpsolveError(f"this is not a certificate, nor JSON: {error}", str(path)) from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise CpsolveError("this is not a certificate; `solve --certificate` writes one", str(path))
-    if (version := document.get("version")) != VERSION:
-        message = f"the certificate has version {version!r}, but this cpsolve reads only {VERSION}"
+    if (version := document.get("version")) not in VERSIONS:
+        message = f"the certificate has version {version!r}, but this cpsolve reads only 1 and 2"
         raise CpsolveError(message, str(path))
     return document
 
 
-def states_in(document: Document, variables: Sequence[Variable]) -> Iterator[State]:
+def described_states_in(document: Document) -> list[Document] | None:
+    """The states of a closed set that has them by field. None if it has them by variable."""
+    if document["version"] == 1 or "variables" in document:
+        return None
+    states: list[Document] = _entry(document, "states", list)
+    if not all(isinstance(fields, dict) for fields in states):
+        raise MisfitError("each state needs an object with its fields")
+    return states
+
+
+def canonical(fields: Document) -> str:
+    """The same text for equal JSON."""
+    try:
+        return json.dumps(fields, ensure_ascii=False, sort_keys=True)
+    except RecursionError:
+        raise MisfitError("a state is nested too deeply") from None
+
+
+def states_in(document: Document, variables: Sequence[Variable] | None) -> Iterator[State]:
+    variables = _bounded(variables)
     names = _entry(document, "variables", list)
     own = [variable.name for variable in variables]
     if sorted(map(str, names)) != sorted(own):
@@ -81,7 +110,10 @@ def states_in(document: Document, variables: Sequence[Variable]) -> Iterator[Sta
         yield tuple([coder.code(row[place]) for place, coder in coders])
 
 
-def quantities_in(document: Document, task: Task) -> list[Quantity]:
+def quantities_in(
+    document: Document, variables: Sequence[Variable] | None, starts: Sequence[State]
+) -> list[Quantity]:
+    variables = _bounded(variables)
     quantities = []
     for entry in _entry(document, "sums", list):
         claim, modulus = _entry(entry, "claim", str), _entry(entry, "modulus", int, type(None))
@@ -89,16 +121,22 @@ def quantities_in(document: Document, task: Task) -> list[Quantity]:
             raise MisfitError(f"a sum must be {_KEPT!r} or {_NEVER_RAISED!r}, not {claim!r}")
         if modulus is not None and (modulus < 2 or claim != _KEPT):
             raise MisfitError(f"a sum cannot be {claim} modulo {modulus}")
-        weights = _weights(_entry(entry, "terms", list), task, modulus)
+        weights = _weights(_entry(entry, "terms", list), variables, modulus)
         quantity = Quantity(weights, modulus, claim == _NEVER_RAISED)
-        if _entry(entry, "starts", list) != (actual := _start_values(task, quantity)):
+        if _entry(entry, "starts", list) != (actual := _start_values(starts, quantity)):
             raise MisfitError(f"the model's starts give the sum {actual}, not {entry['starts']}")
         quantities.append(quantity)
     return quantities
 
 
-def _weights(terms: list[Any], task: Task, modulus: int | None) -> Vector:
-    places = {variable.name: index for index, variable in enumerate(task.variables)}
+def _bounded(variables: Sequence[Variable] | None) -> Sequence[Variable]:
+    if variables is None:
+        raise MisfitError("it speaks of variables, but this model's states are plain data")
+    return variables
+
+
+def _weights(terms: list[Any], variables: Sequence[Variable], modulus: int | None) -> Vector:
+    places = {variable.name: index for index, variable in enumerate(variables)}
     weights: Vector = {}
     has_values: dict[tuple[int, ...], bool] = {}
     for term in terms:
@@ -114,12 +152,12 @@ def _weights(terms: list[Any], task: Task, modulus: int | None) -> Vector:
                 raise MisfitError(f"the model has no variable {name!r}")
         feature = Feature(tuple(places[name] for name in names))
         if "equals" in term and not is_order:
-            coder = _Coder(task.variables[feature.variables[0]])
+            coder = _Coder(variables[feature.variables[0]])
             feature = feature._replace(value=coder.code(term["equals"]))
         is_value = feature.value is not None
         if feature in weights or has_values.setdefault(feature.variables, is_value) != is_value:
             raise MisfitError(f"{names[0]} is weighed twice")
-        if is_value and task.variables[feature.variables[0]].size > limits.MAX_VALUES:
+        if is_value and variables[feature.variables[0]].size > limits.MAX_VALUES:
             raise MisfitError(f"{names[0]} has too many values to be weighed value by value")
         weights[feature] = weight
     return weights
@@ -131,10 +169,20 @@ def _entry(holder: object, key: str, *kinds: type) -> Any:
     return holder[key]
 
 
+def _has_plain_values(variable: Variable) -> bool:
+    return all(type(value) in (str, int, bool) for value in variable.meanings or ())
+
+
 class _Coder:
+    """Converts between a variable's codes and its values in JSON, or else their numbers."""
+
     def __init__(self, variable: Variable) -> None:
         self._variable = variable
-        self._codes = dict(zip(variable.meanings or (), variable.values, strict=False))
+        self._values = variable.meanings if _has_plain_values(variable) else None
+        self._codes = dict(zip(self._values or (), variable.values, strict=False))
+
+    def value(self, code: int) -> object:
+        return code if self._values is None else self._values[code - self._variable.low]
 
     def code(self, value: object) -> int:
         if not self._codes and type(value) is int and value in self._variable.values:
@@ -144,12 +192,8 @@ class _Coder:
         raise MisfitError(f"{self._variable.name} cannot be {value!r}")
 
 
-def _meaning(variable: Variable, code: int) -> object:
-    return code if variable.meanings is None else variable.meanings[code - variable.low]
-
-
-def _start_values(task: Task, quantity: Quantity) -> list[int]:
-    return sorted({quantity.of(start) for start in task.starts})
+def _start_values(starts: Iterable[State], quantity: Quantity) -> list[int]:
+    return sorted({quantity.of(start) for start in starts})
 
 
 def _term(variables: Sequence[Variable], feature: Feature, weight: int) -> dict[str, object]:
@@ -158,7 +202,7 @@ def _term(variables: Sequence[Variable], feature: Feature, weight: int) -> dict[
         return {"inversions": [each.name for each in (first, *others)], "weight": weight}
     if feature.value is None:
         return {"variable": first.name, "weight": weight}
-    return {"variable": first.name, "equals": _meaning(first, feature.value), "weight": weight}
+    return {"variable": first.name, "equals": _Coder(first).value(feature.value), "weight": weight}
 
 
 def _write(path: Path, pieces: Iterable[str]) -> None:

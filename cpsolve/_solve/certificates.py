@@ -28,17 +28,21 @@ def save_certificate(driver: Driver, path: certificates.Path) -> None:
     if invariants.quantities is not None:
         certificates.write_invariant(path, problem.task, invariants.quantities)
     else:
-        assert problem.variables is not None
-        certificates.write_closed_set(path, problem.variables, _reachable(problem, run))
+        states = _reachable(problem, run)
+        certificates.write_closed_set(path, problem.rules, problem.variables, states)
 
 
 def _reachable(problem: Problem, run: Run) -> Iterator[State]:
-    graph = StateGraph(problem.rules, run.budget).explore(_FEW_STATES if problem.has_task else None)
+    graph = StateGraph(problem.rules, run.budget).explore(_FEW_STATES)
     states: Iterable[State] = graph.states
-    if not graph.is_complete:
+    if not graph.is_complete and problem.has_task:
+        from cpsolve._engines.search.engine import obstacle_to
         from cpsolve._engines.search.exploration import explore
 
-        states = explore(problem.task, run).states()
+        if obstacle_to(problem.task) is None:
+            states = explore(problem.task, run).states()
+    if states is graph.states:
+        graph.explore()
     for state in states:
         run.budget.check()
         yield state
