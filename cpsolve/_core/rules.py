@@ -100,6 +100,10 @@ class Rules(ABC):
             if not isinstance(result, Refusal):
                 yield move, result
 
+    def tuned_successors(self) -> Callable[[State], Iterator[tuple[int, State]]] | None:
+        """A faster `successors` that takes a moment to prepare, where there is one."""
+        return None
+
     def summary(self, state: State) -> str:
         """The state on one line, for messages."""
         return ", ".join(f"{name}={value!r}" for name, value in self.describe(state).items())

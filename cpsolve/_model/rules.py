@@ -3,14 +3,18 @@
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import groupby
 from numbers import Real
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cpsolve._core.errors import ModelError, raising_place
 from cpsolve._core.rules import Refusal, Rules, State
 from cpsolve._model.puzzle import MoveRule, Predicate, Puzzle, checked_cost
 from cpsolve._model.state import Refused, StateView
+
+if TYPE_CHECKING:
+    from cpsolve._model.preconditions import Call
 
 _numbering = Lock()
 
@@ -195,10 +199,37 @@ class PuzzleRules(ModelRules):
             raise ModelError(message, error.place) from None
 
     def successors(self, state: State) -> Iterator[tuple[int, State]]:
-        """As `apply` for every move, but the state is decoded once and no refusal is worded."""
-        self._check_claims(state)
-        copy_fields, new, set_fields = self.layout.opener(state), object.__new__, _set_fields
-        for move, function, arguments in self._calls:
+        return self._successors(state, self.layout.opener(state), self._calls)
+
+    def tuned_successors(self) -> Callable[[State], Iterator[tuple[int, State]]] | None:
+        from cpsolve._model.preconditions import screen_for
+
+        runs = groupby(self._calls, lambda call: (id(call[1]), len(call[2])))
+        groups = [list(calls) for _, calls in runs]
+        screens = [(screen_for(calls[0][1], len(calls[0][2])), calls) for calls in groups]
+
+        def successors(state: State) -> Iterator[tuple[int, State]]:
+            copy_fields = self.layout.opener(state)
+            view, kept = StateView(fields := copy_fields()), []
+            try:
+                for screen, calls in screens:
+                    kept += calls if screen is None else screen(view, calls)
+                # Reading can edit plain data, as it does a defaultdict.
+                is_sound = self.layout.is_bounded or self.layout.encode(fields) == state
+            except (Exception, Refused):
+                is_sound = False  # the rule itself will say what is wrong
+            return self._successors(state, copy_fields, kept if is_sound else self._calls)
+
+        return successors if any(screen for screen, _ in screens) else None
+
+    def _successors(
+        self, state: State, copy_fields: Callable[[], dict[str, Any]], calls: Iterable["Call"]
+    ) -> Iterator[tuple[int, State]]:
+        """As `apply` for each move, but the state is decoded once and no refusal is worded."""
+        if self.invariants:
+            self._check_claims(state)
+        new, set_fields = object.__new__, _set_fields
+        for move, function, arguments in calls:
             view = new(StateView)
             set_fields(view, fields := copy_fields())
             try:
@@ -257,17 +288,18 @@ class PuzzleRules(ModelRules):
             raise ModelError(message, rule.place) from None
 
     def _evaluate(self, predicate: Predicate, state: State) -> Any:
-        fields = self.layout.opener(state)()
-        result = predicate.function(StateView(fields))
-        try:
-            is_edited = self.layout.encode(fields) != state
-        except TypeError:
-            is_edited = True
-        # A state that is only tried, as by an audit, may not be one that `encode` gives.
-        if is_edited and fields != self.layout.opener(state)():
+        copy_fields = self.layout.opener(state)
+        result = predicate.function(StateView(fields := copy_fields()))
+        if fields != copy_fields() and self._differs(fields, state):
             message = f"the predicate {predicate.name!r} edits the state; only a move may"
             raise ModelError(message, predicate.place)
         return result
+
+    def _differs(self, fields: dict[str, Any], state: State) -> bool:
+        try:
+            return self.layout.encode(fields) != state
+        except TypeError:
+            return True
 
     def describe(self, state: State) -> dict[str, object]:
         return self.layout.describe(state)

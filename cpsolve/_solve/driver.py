@@ -3,6 +3,7 @@
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from copy import copy
 from dataclasses import replace
 
 from cpsolve._core.budget import LimitReached, stop_of
@@ -120,6 +121,12 @@ class Driver:
                             yield from self._ask(problem, is_count)
                     except _WrongTraceError as error:
                         self._distrust(problem, error.mismatch)
+                    except CpsolveError:  # the Task may be beyond the engine, and a table not
+                        obstacle = self.run.progress.obstacle
+                        if obstacle is None or self.found or not self._may_tabulate(problem):
+                            raise
+                        self.problem = problem = copy(problem)
+                        self._distrust(problem, obstacle)
             finally:
                 if problem.no_task is not None and problem.no_task.obstacle is Obstacle.MISMATCH:
                     self.run.progress.notify(Notice(Remark.WRONG_TRACE, problem.no_task))
@@ -133,6 +140,9 @@ class Driver:
         except KeyboardInterrupt as error:
             self.stop = stop_of(error)
             raise
+
+    def _may_tabulate(self, problem: Problem) -> bool:
+        return self._kind.needs is Needs.TASK and problem.has_task
 
     def _distrust(self, problem: Problem, mismatch: NoTask) -> None:
         """Take back all that rests on the trace, so that the next attempt runs without it."""

@@ -156,6 +156,8 @@ class PlainSearch(Engine):
         progress.effort["states expanded"] += search.expanded - expanded
         progress.effort["states generated"] += search.generated - generated
         self._reported = search.expanded, search.generated
+        if search.is_tuned:
+            progress.stats["screens_moves"] = True
         if self.question.exactly is not None:
             return
         if (bound := min(search.bound, search.best_cost)) < inf:

@@ -5,7 +5,7 @@ followed. Under a limit on moves this is label setting (Desrochers and Soumis 19
 expanded again only if it is reached in fewer moves than before, at a higher cost.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
 from math import inf
 from typing import Any
@@ -19,6 +19,8 @@ Steps = list[tuple[int, State]]
 
 
 class UniformCostSearch:
+    tuning_delay = 100  # expansions, after which tuning the rules is likely to pay
+
     def __init__(self, rules: Rules, question: Question, keeps_edges: bool) -> None:
         self.bound: float = 0  # every plan that has not been found costs this much or more
         self.best_cost: float = inf
@@ -27,6 +29,7 @@ class UniformCostSearch:
         self.goals = set(filter(rules.is_goal, rules.starts))
         self.edges: dict[State, Steps] = {}
         self.expanded = self.generated = 0
+        self.is_tuned = False
         self.is_closed = False  # whether every reachable state has been seen
         self._rules = rules
         self._question = question
@@ -43,7 +46,8 @@ class UniformCostSearch:
     def expansions(self) -> Iterator[None]:
         """Yield before each expansion. At the end `bound` is infinite."""
         rules, question, known, goals = self._rules, self._question, self.costs, self.goals
-        prices, is_goal, successors = rules.costs, rules.is_goal, rules.successors
+        prices, is_goal = rules.costs, rules.is_goal
+        successors: Callable[[State], Iterator[tuple[int, State]]] = rules.successors
         longest, stops_at_goals = question.max_length, question.exactly is None
         dearest = inf if question.max_cost is None else question.max_cost
         least_price = min(prices, default=0) if rules.has_fixed_moves else 0
@@ -72,6 +76,8 @@ class UniformCostSearch:
                     is_cut = True
                     continue
                 yield
+                if self.expanded == self.tuning_delay and (tuned := rules.tuned_successors()):
+                    successors, self.is_tuned = tuned, True
                 steps = list(successors(state))
                 self.expanded += 1
                 self.generated += len(steps)
