@@ -1,4 +1,8 @@
-"""A CP-SAT model, written as protobuf text, which the solver reads far faster than API calls.
+"""A CP-SAT model, written as protobuf text.
+
+Text is quicker than `cp_model`'s calls, each of which crosses into C++: a step is written once and
+then copied by string joins (see `template`), and the solver parses all of it in a few calls.
+`python -m benchmarks.model_building` measures the two on one model.
 
 A variable is its index. A literal is a Boolean variable or its negation, ``~variable``.
 """
@@ -16,6 +20,16 @@ FALSE = ~TRUE
 _INFINITY = 2**62
 BYTES_PER_CHARACTER = 14  # what the solver needs, measured on large planning models
 _CHUNK = 2**20
+
+
+class TooLargeError(CpsolveError):
+    """A value or a sum may pass what CP-SAT's 64 bits hold."""
+
+
+def too_large() -> TooLargeError:
+    return TooLargeError(
+        "the numbers are too large for CP-SAT; narrow the fields or use --engine search"
+    )
 
 
 class Linear(NamedTuple):
@@ -42,6 +56,8 @@ class Formula:
         return twin
 
     def integer(self, low: int, high: int) -> int:
+        if max(-low, high) >= _INFINITY:
+            raise too_large()
         self.bounds.append((low, high))
         self.parts.append(f"variables{{domain:[{low},{high}]}}")
         return len(self.bounds) - 1
@@ -135,16 +151,14 @@ class Formula:
             weights[variable] = weights.get(variable, 0) + weight
         # CP-SAT can accept a sum that wraps past 64 bits, and then answer wrongly.
         if sum(abs(w) * max(1, *map(abs, self.bounds[v])) for v, w in weights.items()) >= _INFINITY:
-            raise CpsolveError(
-                "the numbers are too large for CP-SAT; narrow the fields or use --engine search"
-            )
+            raise too_large()
         return {variable: weight for variable, weight in weights.items() if weight}
 
     def _sum(self, weights: dict[int, int]) -> str:
         return f"vars:[{self._names(weights)}]coeffs:[{','.join(map(str, weights.values()))}]"
 
     def _affine(self, value: Linear) -> str:
-        return f"{{{self._sum(self._merged(value.terms))}offset:{value.offset}}}"
+        return f"{{{self._sum(self._merged([*value.terms, (value.offset, TRUE)]))}}}"
 
     def _linear(self, terms: Terms, ranges: list[tuple[int, int]], when: Sequence[int]) -> None:
         if FALSE in when:

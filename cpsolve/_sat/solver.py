@@ -4,19 +4,21 @@ It uses `cp_model_helper` and not `cp_model`, whose import of pandas takes longe
 puzzles do. That is why pyproject.toml pins the minor version of OR-Tools.
 """
 
+import atexit
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from ortools.sat.python import cp_model_helper
 
 from cpsolve._core.budget import Budget
-from cpsolve._core.errors import CpsolveError
-from cpsolve._sat.formula import Formula
+from cpsolve._core.run import Run
+from cpsolve._sat.formula import Formula, too_large
 
 _helper: Any = cp_model_helper
 _Status = _helper.CpSolverStatus
@@ -39,12 +41,24 @@ CLAUSAL: Parameters = {
     "eagerly_subsume_last_n_conflicts": 0,
 }
 
+# No caller may override these.
+_ALWAYS: Parameters = {
+    # CP-SAT's own handler would swallow one Ctrl-C and kill Python at the next.
+    "catch_sigint_signal": False,
+    # The gap is computed in floating point, so above 2^53 it closes before the bounds meet.
+    "absolute_gap_limit": 0,
+    "relative_gap_limit": 0,
+}
+# Ten or more workers without presolve can give a false INFEASIBLE (google/or-tools#5295).
+_MAX_WORKERS = 8
+
 _POLL_SECONDS = 0.02
 _MAX_WAITING = 512  # solutions that the solver may be ahead of their reader
 _MAX_BYTES_TO_KEEP = 2**28  # a second copy of a larger model costs memory, and time to free
 
 # For a formula that others were cut from: how many of its parts have been read, and the result.
 _stems: WeakKeyDictionary[Formula, tuple[int, Any]] = WeakKeyDictionary()
+_running: "set[_Solve]" = set()
 
 
 @dataclass(frozen=True)
@@ -52,41 +66,42 @@ class Outcome:
     solution: Solution | None
     is_proven: bool  # that the solution is optimal, or that there is none
     work: float = 0  # in CP-SAT's deterministic seconds, which do not depend on the machine
-    conflicts: int = 0
 
 
 def solve(
     formula: Formula,
-    budget: Budget,
+    run: Run,
     parameters: Parameters = CLAUSAL,
     on_solution: Callable[[Solution], None] | None = None,
     on_bound: Callable[[int], None] | None = None,
-    while_waiting: Callable[[], None] = lambda: None,
+    until: Callable[[], bool] = lambda: False,
+    workers: int = 1,
 ) -> Outcome:
     """Find a solution, the best one if there is an objective.
 
-    The outcome is unproven only if the parameters set a limit. The run's own limits raise.
+    The outcome is unproven only if the parameters set a limit, or `until` held when it was polled.
+    The run's own limits raise.
     """
-    job = _Solve(formula, budget, {"num_workers": 1, **parameters}, on_solution)
+    job = _Solve(
+        formula, run, {**parameters, "num_workers": min(workers, _MAX_WORKERS)}, on_solution
+    )
     if on_bound is not None:
         job.report_bounds_to(on_bound)
     with job:
-        while not job.done.wait(_POLL_SECONDS):
-            budget.check()
-            while_waiting()
+        while not job.done.wait(_POLL_SECONDS) and not until():
+            run.budget.check()
     response = job.response()
     has_solution = response.status in (_Status.OPTIMAL, _Status.FEASIBLE)
     return Outcome(
         solution=list(response.solution) if has_solution else None,
         is_proven=response.status in (_Status.OPTIMAL, _Status.INFEASIBLE),
         work=response.deterministic_time,
-        conflicts=response.num_conflicts,
     )
 
 
 def enumerate_solutions(
     formula: Formula,
-    budget: Budget,
+    run: Run,
     read: Callable[[Solution], T],
     parameters: Parameters = CLAUSAL,
 ) -> Generator[T, None, None]:
@@ -105,7 +120,7 @@ def enumerate_solutions(
 
     # With a second worker CP-SAT loses and repeats solutions, yet reports success.
     settings = {**parameters, "enumerate_all_solutions": True, "num_workers": 1}
-    job = _Solve(formula, budget, settings, keep)
+    job = _Solve(formula, run, settings, keep)
     with job:
         while True:
             was_done = job.done.is_set()
@@ -116,15 +131,35 @@ def enumerate_solutions(
             has_room.set()
             job.wake.wait(_POLL_SECONDS)
             job.wake.clear()
-            budget.check()
+            run.budget.check()
     if job.response().status not in (_Status.OPTIMAL, _Status.INFEASIBLE):
         raise RuntimeError("CP-SAT ended an enumeration early")
 
 
 def write_proto(formula: Formula, path: str) -> None:
-    """Save the model: as text if the path ends in "txt", otherwise in binary."""
-    if not _helper.CpSatHelper.write_model_to_file(_proto(formula, Budget()), path):
-        raise OSError(f"could not write {path}")
+    """Save the model: as text if the path ends in "txt", otherwise in binary.
+
+    Python writes the bytes, since OR-Tools cannot open a Windows path outside the code page.
+    """
+    from google.protobuf import text_format  # type: ignore[import-untyped]
+    from ortools.sat import cp_model_pb2
+
+    text = str(_proto(formula, Budget()))
+    if path.endswith("txt"):
+        Path(path).write_bytes(text.encode())
+    else:
+        model = text_format.Parse(text, cp_model_pb2.CpModelProto())
+        Path(path).write_bytes(model.SerializeToString())
+
+
+@atexit.register
+def _stop_all() -> None:
+    """A thread that is still in the solver when the interpreter ends would abort the process.
+
+    That can be left by a listing that nobody closed, or by a second Ctrl-C.
+    """
+    for job in list(_running):
+        job.stop()
 
 
 def _proto(formula: Formula, budget: Budget) -> Any:
@@ -164,21 +199,22 @@ class _Solve:
     def __init__(
         self,
         formula: Formula,
-        budget: Budget,
+        run: Run,
         parameters: Parameters,
         on_solution: Callable[[Solution], None] | None,
     ) -> None:
-        budget.check_memory(formula.estimated_bytes())
+        run.budget.check_memory(formula.estimated_bytes())
         self.done = threading.Event()
         self.wake = threading.Event()
         self.is_stopping = False
-        self._budget = budget
-        self._proto = _proto(formula, budget)
+        self._effort = run.progress.effort
+        self._proto = _proto(formula, run.budget)
+        # A daemon, or else the interpreter would wait for it before `_stop_all` could run.
+        self._thread = threading.Thread(target=self._work, name="cp-sat", daemon=True)
         self._result: Any = None
         self._solver = _helper.SolveWrapper()
         settings = _helper.SatParameters()
-        # CP-SAT's own handler would swallow one Ctrl-C and kill Python at the next.
-        lines = [f"{k}:{v}" for k, v in {**parameters, "catch_sigint_signal": False}.items()]
+        lines = [f"{name}:{value}" for name, value in {**parameters, **_ALWAYS}.items()]
         if not settings.parse_text_format(" ".join(lines)):
             raise ValueError(f"unknown CP-SAT parameters: {lines}")
         self._solver.set_parameters(settings)
@@ -194,14 +230,26 @@ class _Solve:
         self._solver.add_best_bound_callback(report)
 
     def __enter__(self) -> "_Solve":
-        threading.Thread(target=self._work, name="cp-sat", daemon=True).start()
+        _running.add(self)
+        self._thread.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.stop()
+        if not isinstance(self._result, BaseException):
+            self._effort.update(
+                solves=1, conflicts=self._result.num_conflicts, branches=self._result.num_branches
+            )
+
+    def stop(self) -> None:
+        """Return once the thread has ended."""
         self.is_stopping = True
-        while not self.done.is_set():
+        while self._thread.ident is not None and not self.done.is_set():
             self._solver.stop_search()  # repeated, since a stop before the solve starts is lost
             self.done.wait(_POLL_SECONDS)
+        if self._thread.is_alive():
+            self._thread.join()
+        _running.discard(self)
 
     def _work(self) -> None:
         try:
@@ -217,9 +265,7 @@ class _Solve:
             raise self._result
         if self._result.status == _Status.MODEL_INVALID:
             why = _helper.CpSatHelper.validate_model(self._proto) or self._result.solution_info
-            if "overflow" in why.lower():
-                raise CpsolveError(
-                    "the numbers are too large for CP-SAT; narrow the fields or use --engine search"
-                )
+            if "overflow" in why.lower() or "kint64" in why:
+                raise too_large()
             raise RuntimeError(f"CP-SAT rejected the model that cpsolve wrote: {why[:500]}")
         return self._result

@@ -5,6 +5,7 @@ from math import prod
 
 from cpsolve._core.budget import Budget
 from cpsolve._core.rules import State
+from cpsolve._core.run import Run
 from cpsolve._task import build
 from cpsolve._task.build import FALSE
 from cpsolve._task.evaluate import as_function
@@ -70,5 +71,5 @@ def _by_solver(
         encoder.require(condition)
     for cells in permutations:
         formula.all_different([variables[index] for index in cells])
-    solution = solve(formula, budget, {"symmetry_level": 0}).solution
+    solution = solve(formula, Run(budget), {"symmetry_level": 0}).solution
     return None if solution is None else {i: solution[v] for i, v in variables.items()}

@@ -132,13 +132,17 @@ class CheapestPlan:
         tuned = {**CLAUSAL, "use_objective_lb_search": proves_bound}
         tuned["use_sat_inprocessing"] = len(self._analysis.live_cases) <= _FEW_CASES
         parameters = tuned if self._encoding.options.tuned_solver else {}
-        parameters["num_workers"] = self._run.budget.jobs
         if work is not None:
             parameters["max_deterministic_time"] = work
         outcome = solve(
-            horizon.formula, self._run.budget, parameters, keep, note, self._try_closure
+            horizon.formula,
+            self._run,
+            parameters,
+            keep,
+            note,
+            self._try_closure,
+            self._run.budget.jobs,
         )
-        self._run.progress.effort["conflicts"] += outcome.conflicts
         if outcome.solution is not None:
             keep(outcome.solution)
             if outcome.is_proven:

@@ -54,7 +54,7 @@ class Closure:
         began = time.monotonic()
         step = Horizon(self._unrolling, 1, self._pending[:_BATCH])
         step.never_idle()
-        edges = list(enumerate_solutions(step.formula, self._run.budget, step.states))
+        edges = list(enumerate_solutions(step.formula, self._run, step.states))
         del self._pending[:_BATCH]
         for before, after in edges:
             self._seen[before].add(after)

@@ -78,11 +78,11 @@ class CommutingModel:
         run, question = self._run, self._question
 
         def keep(solution: Sequence[int]) -> None:
-            run.progress.incumbent = self._route(solution)
+            run.progress.offer(self._route(solution), sum(w * solution[x] for w, x in self._cost))
 
         cheapest = self._formula.copy()
         cheapest.minimize(self._cost)
-        solution = solve(cheapest, run.budget, _PARAMETERS, keep, run.progress.prove_bound).solution
+        solution = solve(cheapest, run, _PARAMETERS, keep, run.progress.prove_bound).solution
         if solution is None:
             if question.horizon is None and question.max_cost is None:
                 run.progress.proof = Proof(Argument.COMMUTING_MOVES)
@@ -94,7 +94,7 @@ class CommutingModel:
             yield self._route(solution)
             return
         self._formula.linear(self._cost, cost, cost)
-        yield from enumerate_solutions(self._formula, run.budget, self._route, _PARAMETERS)
+        yield from enumerate_solutions(self._formula, run, self._route, _PARAMETERS)
 
     def _route(self, solution: Sequence[int]) -> Route:
         start = next(state for state, x in self._starts.items() if is_true(x, solution))

@@ -113,12 +113,12 @@ class Encoding:
             horizon.bound_cost(0, max_cost, is_prefix=True)
         parameters = {**CLAUSAL, "max_deterministic_time": work}
         if max_cost is not None:  # cost alone often settles it, and much sooner
-            outcome = solve(horizon.formula, self.run.budget, parameters)
+            outcome = solve(horizon.formula, self.run, parameters)
             if outcome.solution is None:
                 return not outcome.is_proven
             states = horizon.states(outcome.solution)
             if len(set(states)) == len(states):
                 return True
         horizon.forbid_loops(self.few_states)
-        outcome = solve(horizon.formula, self.run.budget, parameters)
+        outcome = solve(horizon.formula, self.run, parameters)
         return outcome.solution is not None or not outcome.is_proven

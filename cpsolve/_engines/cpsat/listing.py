@@ -62,7 +62,7 @@ class Listing:
         else:
             horizon, total = self._horizon(length, min_cost, self._max_cost)
             horizon.formula.minimize([(1, total)])
-            solution = solve(horizon.formula, self._run.budget).solution
+            solution = solve(horizon.formula, self._run).solution
             if solution is None:
                 return False
             cost = solution[total]
@@ -111,7 +111,7 @@ class Listing:
                 horizon, _ = self._horizon(length, cost, cost)
                 horizon.begin_with(prefix)
                 with closing(
-                    enumerate_solutions(horizon.formula, self._run.budget, horizon.route)
+                    enumerate_solutions(horizon.formula, self._run, horizon.route)
                 ) as found:
                     for route in found:
                         if route not in listed:

@@ -69,7 +69,7 @@ class OperatorCounting:
             formula.minimize(cost)
             parameters = {**_LINEAR, "max_deterministic_time": work}
             note = None if tried else self._note_bound
-            outcome = solve(formula, self._analysis.run.budget, parameters, on_bound=note)
+            outcome = solve(formula, self._analysis.run, parameters, on_bound=note)
             if outcome.solution is None:
                 yield self.bound, None
                 return
@@ -97,7 +97,7 @@ class OperatorCounting:
         formula.minimize((-1, x) for x in uses.values())
         bounds = [-most]
         parameters = {**_LINEAR, "max_deterministic_time": work}
-        outcome = solve(formula, self._analysis.run.budget, parameters, on_bound=bounds.append)
+        outcome = solve(formula, self._analysis.run, parameters, on_bound=bounds.append)
         if not outcome.is_proven:
             return -max(bounds)
         return -1 if outcome.solution is None else sum(outcome.solution[x] for x in uses.values())

@@ -35,9 +35,7 @@ def sequenced(analysis: TaskAnalysis, uses: dict[int, int], work: float) -> Rout
     for case in part.live_cases:
         times = cases[id(part.cases[case][1])]
         horizon.formula.linear([(1, chosen) for chosen in horizon.uses(case)], None, times)
-    outcome = solve(
-        horizon.formula, analysis.run.budget, {**CLAUSAL, "max_deterministic_time": work}
-    )
+    outcome = solve(horizon.formula, analysis.run, {**CLAUSAL, "max_deterministic_time": work})
     return None if outcome.solution is None else horizon.route(outcome.solution)
 
 
@@ -53,9 +51,7 @@ def ever_cheaper_plans(unrolling: Unrolling, max_cost: int | None, work: float) 
             total = horizon.bound_cost(analysis.run.progress.lower_bound, max_cost)
             horizon.formula.minimize([(1, total)])
         limit = work / 2 if max_cost is None else work / 3
-        outcome = solve(
-            horizon.formula, analysis.run.budget, {**CLAUSAL, "max_deterministic_time": limit}
-        )
+        outcome = solve(horizon.formula, analysis.run, {**CLAUSAL, "max_deterministic_time": limit})
         work -= outcome.work + 0.01 + _WORK_PER_BYTE * horizon.formula.estimated_bytes()
         if outcome.solution is None:
             misses += max_cost is not None or not outcome.is_proven

@@ -4,17 +4,23 @@ import signal
 import subprocess
 import sys
 import threading
+from functools import reduce
 from itertools import combinations, islice, product
+from operator import xor
+from pathlib import Path
+from random import Random
 
 import pytest
 
 import cpsolve
 from cpsolve import CpsolveError, Int, Puzzle
 from cpsolve._core.budget import Budget, LimitReached
+from cpsolve._core.outcomes import CANCELLED
 from cpsolve._core.run import Run
+from cpsolve._sat import solver
 from cpsolve._sat.encoder import Encoder, integer_cell
 from cpsolve._sat.formula import Formula, Linear
-from cpsolve._sat.solver import enumerate_solutions, solve
+from cpsolve._sat.solver import enumerate_solutions, solve, write_proto
 from cpsolve._task import build
 
 
@@ -40,14 +46,11 @@ def pigeonholes(pigeons):
 
 
 def solver_threads():
-    threads = [thread for thread in threading.enumerate() if thread.name == "cp-sat"]
-    for thread in threads:
-        thread.join(5)
-    return [thread for thread in threads if thread.is_alive()]
+    return [thread for thread in threading.enumerate() if thread.name == "cp-sat"]
 
 
 def test_enumeration_ignores_a_request_for_more_workers():
-    found = list(enumerate_solutions(queens(8), Budget(jobs=4), tuple, {"num_workers": 4}))
+    found = list(enumerate_solutions(queens(8), Run(Budget(jobs=4)), tuple, {"num_workers": 4}))
     assert len(found) == len(set(found)) == 92
 
 
@@ -55,7 +58,7 @@ def test_enumeration_refuses_an_objective():
     formula = queens(4)
     formula.minimize([(1, 1)])
     with pytest.raises(ValueError, match="objective"):
-        next(enumerate_solutions(formula, Budget(), tuple))
+        next(enumerate_solutions(formula, Run(), tuple))
 
 
 @pytest.mark.parametrize(
@@ -73,7 +76,7 @@ def test_arithmetic_floors_allows_zero_and_repeats_no_solution(operation, python
     encoder = Encoder(formula, [integer_cell(a), integer_cell(b)])
     value = encoder.linear(operation(build.var(0, -7, 7), build.var(1, -3, 3)))
     encoder.equate(Linear(((1, result),)), value)
-    found = enumerate_solutions(formula, Budget(), lambda s: (s[a], s[b], s[result]))
+    found = enumerate_solutions(formula, Run(), lambda s: (s[a], s[b], s[result]))
     assert sorted(found) == [(x, y, python(x, y)) for x, y in product(range(-7, 8), range(-3, 4))]
 
 
@@ -88,15 +91,15 @@ def test_an_invalid_model_is_never_taken_for_an_infeasible_one():
     formula = Formula()
     formula.clause([99])
     with pytest.raises(RuntimeError, match="rejected"):
-        solve(formula, Budget())
+        solve(formula, Run())
 
 
 def test_a_stopped_enumeration_does_not_pass_for_a_complete_one():
     run = Run()
     found = enumerate_solutions(queens(14), run, tuple)
     next(found)
-    run.budget.stop("enough")
-    with pytest.raises(LimitReached, match="enough"):
+    run.budget.stop(CANCELLED)
+    with pytest.raises(LimitReached):
         list(found)
     assert not solver_threads()
 
@@ -104,7 +107,7 @@ def test_a_stopped_enumeration_does_not_pass_for_a_complete_one():
 def test_a_stop_that_comes_as_the_solve_starts_is_not_lost():
     for _ in range(5):
         with pytest.raises(LimitReached):
-            solve(pigeonholes(15), Budget(time_limit=0.01))
+            solve(pigeonholes(15), Run(Budget(time_limit=0.01)))
     assert not solver_threads()
 
 
@@ -113,7 +116,7 @@ def test_the_solver_waits_for_a_slow_reader_and_stops_with_it():
     for _ in range(40):
         formula.boolean()
     produced = []
-    found = enumerate_solutions(formula, Budget(), produced.append)
+    found = enumerate_solutions(formula, Run(), produced.append)
     list(islice(found, 3))
     threading.Event().wait(0.3)
     assert len(produced) < 1000
@@ -138,7 +141,7 @@ def test_the_solver_leaves_ctrl_c_to_python():
 
 
 def test_a_model_too_large_for_memory_is_not_built():
-    result = cpsolve.solve(cpsolve.load("coins"), exactly=99_999, memory_limit=10)
+    result = cpsolve.solve(cpsolve.load("coins"), engine="cpsat", exactly=99_999, memory_limit=10)
     assert (result.status, "memory" in result.reason) == ("unknown", True)
 
 
@@ -164,4 +167,74 @@ def test_a_field_of_a_billion_values():
     def add_one(s):
         s.x += 1
 
-    assert cpsolve.solve(p).length == 21  # a doubling for each bit, and one addition
+    assert (
+        cpsolve.solve(p, engine="cpsat").length == 21
+    )  # a doubling for each bit, and one addition
+
+
+FAULTS = Path(__file__).parents[2] / "faults" / "models"
+
+
+@pytest.mark.parametrize("seed", [1, 2, 4])
+def test_costs_above_2_to_the_53_are_told_apart(seed):
+    """The dial takes 90,000 steps, and no flip is needed twice, so try every set of flips."""
+    puzzle = cpsolve.load(FAULTS / "dear.py", seed=seed)
+    rng = Random(seed)
+    masks = rng.sample(range(1, 16), 10)
+    price = {mask: rng.randint(1, 3) for mask in masks}
+    sets = (group for size in range(1, 5) for group in combinations(masks, size))
+    flips = min(sum(map(price.get, group)) for group in sets if reduce(xor, group) == 15)
+    result = cpsolve.solve(puzzle, engine="cpsat")
+    assert (result.status, result.cost) == ("optimal", 90_000 * 10**12 + flips)
+
+
+def test_values_near_10_to_the_15():
+    assert cpsolve.solve(cpsolve.load(FAULTS / "offset.py"), engine="cpsat").cost == 5
+
+
+def test_a_variable_past_64_bits_is_refused():
+    with pytest.raises(CpsolveError, match="too large"):
+        Formula().integer(0, 2**63)
+
+
+def test_the_solver_never_gets_ten_workers(monkeypatch):
+    asked = []
+    begin = solver._Solve.__init__
+
+    def spy(job, formula, run, parameters, on_solution):
+        asked.append(parameters["num_workers"])
+        begin(job, formula, run, parameters, on_solution)
+
+    monkeypatch.setattr(solver._Solve, "__init__", spy)
+    assert solve(queens(6), Run(), workers=16).solution
+    assert 1 < asked[0] < 10
+
+
+def test_a_listing_left_open_is_stopped_before_the_interpreter_ends():
+    script = (
+        "import atexit, threading\n"
+        "atexit.register(lambda: print([t.name for t in threading.enumerate()]))\n"
+        "from cpsolve._core.run import Run\n"
+        "from cpsolve._sat.formula import Formula\n"
+        "from cpsolve._sat.solver import enumerate_solutions\n"
+        "formula = Formula()\n"
+        "flags = [formula.boolean() for _ in range(40)]\n"
+        "found = enumerate_solutions(formula, Run(), tuple)\n"
+        "next(found)\n"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "['MainThread']\n"
+
+
+@pytest.mark.parametrize("name", ["model.pb", "model.pbtxt"])
+def test_a_model_is_written_into_a_folder_with_a_chinese_name(tmp_path, name):
+    from google.protobuf import text_format
+    from ortools.sat.cp_model_pb2 import CpModelProto
+
+    path = tmp_path / "作业" / name
+    path.parent.mkdir()
+    write_proto(queens(4), str(path))
+    data = path.read_bytes()
+    model = (
+        text_format.Parse(data, CpModelProto()) if "txt" in name else CpModelProto.FromString(data)
+    )
+    assert (len(model.variables), len(model.constraints)) == (1 + 4, 3 * 6)
