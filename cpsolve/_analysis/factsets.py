@@ -1,4 +1,4 @@
-"""An abstraction in bit sets, one bit for each value of each feature, and in either direction."""
+"""An abstraction as bit sets with one bit a fact, and its operators forward and reversed."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cpsolve._analysis.abstraction import Abstraction, Operator
 
 
-class Passage(NamedTuple):
+class OperatorMasks(NamedTuple):
     """An operator, going forward or backward in time."""
 
     needs: tuple[int, ...]  # one fact of each set holds before it
@@ -45,13 +45,13 @@ class FactSets:
         self.goal = self.everything & ~sum(self.whole[f] for f in abstraction.goal) | sum(
             self.goal_needs
         )
-        self.forward = [self._passage(operator) for operator in abstraction.operators]
-        self.backward = [_reversed(passage) for passage in self.forward]
+        self.forward = [self._masks(operator) for operator in abstraction.operators]
+        self.backward = [_reversed(masks) for masks in self.forward]
 
     def mask(self, feature: int, values: Iterable[int]) -> int:
         return sum(1 << value for value in set(values)) << self.first[feature]
 
-    def _passage(self, operator: Operator) -> Passage:
+    def _masks(self, operator: Operator) -> OperatorMasks:
         needs = {feature: self.mask(feature, values) for feature, values in operator.needs.items()}
         changes = [
             (self.whole[f], needs.get(f, self.whole[f]), 1 << self.first[f] + value)
@@ -68,13 +68,13 @@ class FactSets:
                 for news, group in olds.items()
             ]
         changed = sum(self.whole[feature] for feature in (*operator.sets, *operator.maps))
-        return Passage(tuple(needs.values()), tuple(changes), changed)
+        return OperatorMasks(tuple(needs.values()), tuple(changes), changed)
 
 
-def _reversed(passage: Passage) -> Passage:
+def _reversed(masks: OperatorMasks) -> OperatorMasks:
     results: dict[int, int] = {}
-    for whole, _, news in passage.changes:
+    for whole, _, news in masks.changes:
         results[whole] = results.get(whole, 0) | news
-    kept = [need for need in passage.needs if not need & passage.changed]
-    changes = tuple((whole, news, olds) for whole, olds, news in passage.changes)
-    return Passage((*kept, *results.values()), changes, passage.changed)
+    kept = [need for need in masks.needs if not need & masks.changed]
+    changes = tuple((whole, news, olds) for whole, olds, news in masks.changes)
+    return OperatorMasks((*kept, *results.values()), changes, masks.changed)

@@ -1,9 +1,12 @@
-"""Which pairs of facts can hold together on the way from a start to a goal."""
+"""h² mutexes: pairs of facts that no state between a start and a goal has together.
+
+Reachability of pairs over-approximates that of states, so a pair that is never reached is mutex.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from cpsolve._analysis.factsets import FactSets, Passage, bits
+from cpsolve._analysis.factsets import FactSets, OperatorMasks, bits
 from cpsolve._core.budget import Budget
 
 
@@ -45,7 +48,7 @@ def _context(needs: Sequence[int], partners: list[int], possible: int) -> int:
 
 
 def _spread(
-    passages: Sequence[Passage],
+    operators: Sequence[OperatorMasks],
     usable: Collection[int],
     origins: Sequence[int],
     allowed: list[int],
@@ -63,7 +66,7 @@ def _spread(
         is_growing = False
         for index in usable:
             budget.check()
-            needs, changes, changed = passages[index]
+            needs, changes, changed = operators[index]
             context = _context(needs, partners, possible)
             if not context and needs:
                 continue

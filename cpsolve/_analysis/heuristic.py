@@ -1,4 +1,8 @@
-"""An admissible estimate of the cost left, as a sum of one table for each feature."""
+"""An admissible heuristic: a sum of single-feature projections under saturated cost partitioning.
+
+Each projection uses only the share of an operator's cost that the earlier ones left, so their
+distances may be added.
+"""
 
 from collections import Counter
 from collections.abc import Collection

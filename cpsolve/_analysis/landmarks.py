@@ -1,4 +1,7 @@
-"""Landmarks: sets of operators of which every plan uses at least one."""
+"""Disjunctive action landmarks: sets of operators of which every plan uses at least one.
+
+A set is one if the goal cannot be reached without it, even in the delete relaxation.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import reduce

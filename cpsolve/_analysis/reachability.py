@@ -1,9 +1,12 @@
-"""How many moves each fact and operator lies from the starts and from the goal, at least."""
+"""Relaxed reachability: the layers of the delete-free planning graph, forward or backward.
+
+Facts only accumulate, so no real path reaches a fact or an operator sooner than its layer.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from cpsolve._analysis.factsets import Passage, bits
+from cpsolve._analysis.factsets import OperatorMasks, bits
 from cpsolve._core.budget import Budget
 
 
@@ -15,7 +18,11 @@ class Layers(NamedTuple):
 
 
 def layers(
-    passages: Sequence[Passage], usable: Collection[int], origin: int, allowed: int, budget: Budget
+    operators: Sequence[OperatorMasks],
+    usable: Collection[int],
+    origin: int,
+    allowed: int,
+    budget: Budget,
 ) -> Layers:
     """Spread from the origin as if a fact, once reached, stayed true."""
     reached = origin & allowed
@@ -27,7 +34,7 @@ def layers(
         gained = 0
         waiting = []
         for index in pending:
-            needs, changes, _ = passages[index]
+            needs, changes, _ = operators[index]
             is_spent = False
             for need in needs:
                 if not need & reached:

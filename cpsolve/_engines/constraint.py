@@ -1,10 +1,13 @@
-"""The bounded-horizon problem in python-constraint: one small problem for each length of plan.
+"""The bounded-horizon problem in python-constraint, pruned by a search of the state graph.
 
 Each step has three variables: the state, the cost spent so far and the move. python-constraint
-needs every domain as a list, so a state's domain is what that many moves can reach.
+needs every domain as a list, so a breadth-first search first finds the states that each number of
+moves can reach, and backward dynamic programming over those layers gives each its cost to go. That
+does most of the work, and is counted as states expanded. It drops only states and moves that lie
+on no plan of the length and cost in question.
 """
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from heapq import heappop, heappush
 from math import inf
 from typing import Any
@@ -12,17 +15,14 @@ from typing import Any
 from constraint import AllDifferentConstraint, OptimizedBacktrackingSolver
 from constraint import Problem as ConstraintProblem
 
-from cpsolve._core.outcomes import (
-    Argument,
-    Proof,
-)
+from cpsolve._core.exploration import StateGraph
+from cpsolve._core.outcomes import Argument, Proof
 from cpsolve._core.question import Route, Scope
-from cpsolve._core.rules import State
 from cpsolve._engines.base import Engine, Needs
 
-_BYTES_PER_ENTRY = 120  # of a layer, or of the table of successors, besides the states themselves
+_BYTES_PER_ENTRY = 120  # of a layer
 
-Costs = dict[State, int]
+Costs = dict[int, int]  # by the number of a state
 
 
 class ConstraintEngine(Engine):
@@ -31,6 +31,7 @@ class ConstraintEngine(Engine):
     def plans(self) -> Generator[Route, None, None]:
         """Merge the plans of all lengths by cost, trying a length only once it could be next."""
         question = self.question
+        self.run.progress.stats["algorithm"] = "backtracking, pruned by breadth-first search"
         self._layers = _Layers(self)
         self._ceiling = inf if question.max_cost is None else question.max_cost
         self._has_plan = False
@@ -80,8 +81,8 @@ class ConstraintEngine(Engine):
         """A lower bound on any plan of this length or more, which is inf if there is none."""
         layer = self._layers.at(length)
         least = max(known, min(layer.values(), default=inf))
-        is_growing = self._layers.has_new_state(length)
-        if not is_growing and not self._layers.has_goal:
+        is_growing = self._layers.graph.depths[-1] >= length
+        if not is_growing and not self._layers.graph.goals:
             self.run.progress.proof = Proof(Argument.NO_REACHABLE_GOAL)
             return inf
         # A new state shows that some loop-free path is this long, and costly moves raise the bound.
@@ -101,50 +102,35 @@ class _Layers:
 
     def __init__(self, engine: Engine) -> None:
         self._rules, self._run = engine.problem.rules, engine.run
-        self._stops_at_goals = engine.question.exactly is None
-        self._layers: list[Costs] = [dict.fromkeys(self._rules.starts, 0)]
-        self._depth = dict.fromkeys(self._rules.starts, 0)
-        self._goals = set(filter(self._rules.is_goal, self._rules.starts))
-        self._bytes = 0
-        self.successors: dict[State, dict[int, State]] = {}
-
-    @property
-    def has_goal(self) -> bool:
-        return bool(self._goals)
+        stops_at_goals = engine.question.exactly is None
+        self.graph = StateGraph(self._rules, self._run.budget, stops_at_goals=stops_at_goals)
+        self._layers: list[Costs] = [dict.fromkeys(range(len(self.graph.states)), 0)]
+        self._entries = 0
 
     def at(self, length: int) -> Costs:
         while len(self._layers) <= length:
-            self._grow()
+            self._layers.append(self._after(self._layers[-1]))
         return self._layers[length]
 
     def goals_at(self, length: int) -> Costs:
-        return {state: cost for state, cost in self.at(length).items() if state in self._goals}
+        return {state: cost for state, cost in self.at(length).items() if state in self.graph.goals}
 
-    def has_new_state(self, length: int) -> bool:
-        return any(self._depth[state] == length for state in self.at(length))
-
-    def _grow(self) -> None:
-        layer: Costs = {}
-        for state, spent in self._layers[-1].items():
-            self._bytes += _BYTES_PER_ENTRY
-            self._run.budget.check()
-            self._run.budget.check_memory(self._bytes)
-            if state not in self.successors:
-                self._expand(state)
-            for move, after in self.successors[state].items():
+    def _after(self, layer: Costs) -> Costs:
+        graph, run = self.graph, self._run
+        following: Costs = {}
+        for state, spent in layer.items():
+            self._entries += 1
+            run.budget.check()
+            run.budget.check_memory(_BYTES_PER_ENTRY * self._entries)
+            while len(graph.edges) <= state:
+                next(graph.expansions())
+                run.progress.effort["states expanded"] += 1
+                run.progress.effort["states generated"] += len(graph.edges[-1])
+            run.progress.effort["states visited"] = len(graph.states)
+            for move, after in graph.edges[state]:
                 cost = spent + self._rules.costs[move]
-                layer[after] = min(cost, layer.get(after, cost))
-        self._layers.append(layer)
-
-    def _expand(self, state: State) -> None:
-        is_end = self._stops_at_goals and state in self._goals
-        self.successors[state] = {} if is_end else dict(self._rules.successors(state))
-        for after in self.successors[state].values():
-            self._bytes += 2 * _BYTES_PER_ENTRY + 8 * len(after)
-            if after not in self._depth:
-                self._depth[after] = len(self._layers)
-                if self._rules.is_goal(after):
-                    self._goals.add(after)
+                following[after] = min(cost, following.get(after, cost))
+        return following
 
 
 class _Paths:
@@ -156,7 +142,7 @@ class _Paths:
         self.ceiling = ceiling
         self._run, self._costs = engine.run, engine.problem.rules.costs
         self._is_loop_free = engine.question.exactly is None
-        self._successors = layers.successors
+        self._graph = layers.graph
         self._length = length
         # For each step, the states from which an end is in reach, and the least cost of that.
         self._left = [dict.fromkeys(ends, 0)]
@@ -168,7 +154,7 @@ class _Paths:
         left = {}
         for state, spent in layer.items():
             self._run.budget.check()
-            steps = self._successors[state].items()
+            steps = self._graph.edges[state]
             costs = [self._costs[move] + later[after] for move, after in steps if after in later]
             if costs and spent + min(costs) <= self.ceiling:
                 left[state] = min(costs)
@@ -190,37 +176,33 @@ class _Paths:
             spent = values["spent", self._length]
             if spent <= self.ceiling:
                 moves = tuple(values["move", step] for step in range(self._length))
-                yield Route(values["state", 0], moves), spent
+                yield Route(self._graph.states[values["state", 0]], moves), spent
 
     def _add_step(self, problem: Any, step: int, sums: set[int]) -> set[int]:
         """Add a move and what follows it. Return the costs that may have been spent by then."""
         self._run.budget.check()
-        successors, costs, left = self._successors, self._costs, self._left[step + 1]
-        moves = {
-            m for state in self._left[step] for m, to in successors[state].items() if to in left
-        }
+        edges, costs, left = self._graph.edges, self._costs, self._left[step + 1]
+        target = {(s, m): to for s in self._left[step] for m, to in edges[s] if to in left}
+        moves = {move for _, move in target}
         prices = {costs[move] for move in moves}
         self._run.budget.check_memory(_BYTES_PER_ENTRY * len(sums) * len(prices) * self._length)
         sums = {spent + price for spent in sums for price in prices}
+
+        def is_worth_making(state: int, spent: int, move: int) -> bool:
+            """The move is legal, and an end is still within the steps and the cost that remain."""
+            self._run.budget.check()
+            after = target.get((state, move))
+            return after is not None and spent + costs[move] + left[after] <= self.ceiling
+
         state, spent, move = ("state", step), ("spent", step), ("move", step)
         next_state, next_spent = ("state", step + 1), ("spent", step + 1)
         problem.addVariable(move, sorted(moves))
         problem.addVariable(next_state, list(left))
         problem.addVariable(next_spent, sorted(sums))
-        problem.addConstraint(self._is_worth_making(left), [state, spent, move])
-        problem.addConstraint(lambda s, m, to: successors[s][m] == to, [state, move, next_state])
+        problem.addConstraint(is_worth_making, [state, spent, move])
+        problem.addConstraint(lambda s, m, to: target[s, m] == to, [state, move, next_state])
         problem.addConstraint(lambda a, m, b: a + costs[m] == b, [spent, move, next_spent])
         return sums
-
-    def _is_worth_making(self, left: Costs) -> Callable[[State, int, int], bool]:
-        """The move is legal, and an end is still within the steps and the cost that remain."""
-
-        def holds(state: State, spent: int, move: int) -> bool:
-            self._run.budget.check()
-            after = self._successors[state].get(move)
-            return after in left and spent + self._costs[move] + left[after] <= self.ceiling
-
-        return holds
 
 
 class _InOrder(OptimizedBacktrackingSolver):  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""Constraints that are compiled once and stamped out at every step."""
+"""Step templates: constraints that are written as text once, and copied for every step."""
 
 from collections.abc import Iterable, Sequence
 from operator import itemgetter

@@ -12,6 +12,12 @@ def test_a_deep_plan():
     assert solve(cpsolve.load("hanoi", disks=6)).length == 2**6 - 1
 
 
+def test_the_search_that_prunes_is_counted():
+    stats = solve(cpsolve.load("hanoi", disks=3)).stats
+    assert stats["visited"] == 3**3
+    assert stats["expanded"] >= 3**3 - 2**3  # all that are nearer than the goal
+
+
 def test_free_cycles_in_a_wide_field_do_not_delay_the_proof():
     p = Puzzle("wide", x=Int(0, 10**9), dial=Int(0, 2))
     p.start(x=0, dial=0)

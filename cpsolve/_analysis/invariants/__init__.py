@@ -2,5 +2,5 @@
 
 `checker` decides whether a proof holds. It rests on `quantity`, `regions`, `shuffles`, `algebra`
 and `spreads`, and uses no solver. `finder` proposes weights with `lattice` and `one_way`; a mistake
-there can only lose a proof. `statements` and `wording` put one into words.
+there can only lose a proof. `statements` restates one in the puzzle's own names.
 """

@@ -1,4 +1,4 @@
-"""Looks for quantities that prove a task unsolvable, cheapest kinds first, a little at a time."""
+"""Invariant search: looks for sums that prove a task unsolvable, the cheapest kinds first."""
 
 import sys
 from collections import Counter

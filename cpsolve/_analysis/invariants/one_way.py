@@ -1,4 +1,4 @@
-"""Solves for a sum that no move raises and that is higher at the goal: a pagoda function."""
+"""Finds a pagoda function by linear programming: a sum that no move raises, higher at the goal."""
 
 from collections.abc import Generator, Sequence
 from fractions import Fraction

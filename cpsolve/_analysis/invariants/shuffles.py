@@ -1,4 +1,4 @@
-"""Groups of variables whose values all differ, and the moves that only rearrange them."""
+"""Finds all-different groups of variables, and the moves that only permute their values."""
 
 from collections.abc import Callable, Iterable, Iterator
 

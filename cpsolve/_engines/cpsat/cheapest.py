@@ -1,13 +1,12 @@
-"""Finds one optimal plan, and proves that none is cheaper."""
+"""Finds one optimal plan by planning as satisfiability, with a horizon that grows.
+
+The plan is proven optimal once every length that a cheaper plan could have has been refuted.
+"""
 
 from collections.abc import Sequence
 
-from cpsolve._core.outcomes import (
-    Argument,
-    Proof,
-)
+from cpsolve._core.outcomes import Argument, Proof
 from cpsolve._core.question import Route
-from cpsolve._engines.cpsat.closed_set import ClosedSet
 from cpsolve._engines.cpsat.encoding import Encoding
 from cpsolve._engines.cpsat.horizon import Horizon
 from cpsolve._engines.cpsat.operator_counting import OperatorCounting
@@ -40,11 +39,8 @@ class CheapestPlan:
             horizon = self._encoding.horizon(self._question.exactly, is_ordered=False)
             horizon.end_in_any_goal()
             self._optimise(horizon, proves_bound=True)
-            return self._best
-        try:
+        else:
             self._grow_horizon()
-        except ClosedSet:
-            self._run.progress.proof = Proof(Argument.NO_REACHABLE_GOAL)
         return self._best
 
     def _grow_horizon(self) -> None:
@@ -53,9 +49,8 @@ class CheapestPlan:
             if self._encoding.deepen_if_slow():
                 bound = self._run.progress.lower_bound
                 self._narrow_the_gap()
-                stride = (
-                    stride if self._run.progress.lower_bound == bound else 1
-                )  # the new one may be exact
+                if self._run.progress.lower_bound > bound:
+                    stride = 1  # the new bound may be exact
             if self._is_settled():
                 return
             shortest = self._shortest()
@@ -65,7 +60,9 @@ class CheapestPlan:
             horizon.end_at_first_goal(shortest)
             limit = None if self._analysis.is_deep else _SHALLOW_WORK
             outcome = self._optimise(horizon, self._analysis.unit_cost is not None, limit)
-            self._try_closure()
+            if self._reaches_no_goal():
+                self._run.progress.proof = Proof(Argument.NO_REACHABLE_GOAL)
+                return
             if not outcome.is_proven:
                 continue
             self._covered = length
@@ -73,9 +70,9 @@ class CheapestPlan:
                 return
             stride = max(1, round(length * (self._encoding.options.growth - 1)))
 
-    def _try_closure(self) -> None:
-        if self._best is None and self._question.exactly is None:
-            self._encoding.try_closure()
+    def _reaches_no_goal(self) -> bool:
+        is_in_doubt = self._best is None and self._question.exactly is None
+        return is_in_doubt and self._encoding.reaches_no_goal()
 
     def _shortest(self) -> int:
         least = self._analysis.least_length(self._run.progress.lower_bound)
@@ -140,7 +137,7 @@ class CheapestPlan:
             parameters,
             keep,
             note,
-            self._try_closure,
+            self._reaches_no_goal,
             self._run.budget.jobs,
         )
         if outcome.solution is not None:
@@ -178,7 +175,7 @@ class CheapestPlan:
 
     def _count_operators(self, counting: OperatorCounting) -> None:
         """The cheapest counts bound the cost. If they can be put in order, that plan is optimal."""
-        deadline = self._encoding.seconds + _COUNTING_SECONDS
+        allowance = self._run.budget.part(_COUNTING_SECONDS)
         for bound, uses in counting.solutions(_COUNTING_WORK):
             is_tight = bound >= self._run.progress.lower_bound
             self._prove_bound(bound)
@@ -189,7 +186,7 @@ class CheapestPlan:
             is_useless = 2 * bound < self._run.progress.lower_bound or (
                 uses is not None and not is_tight
             )
-            if self._is_settled() or is_useless or self._encoding.seconds > deadline:
+            if self._is_settled() or is_useless or not allowance.seconds_left:
                 return
 
 

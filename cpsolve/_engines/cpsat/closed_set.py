@@ -1,11 +1,11 @@
-"""The reachable states of a small task, which CP-SAT computes from a one-step model.
+"""A closed set: states that hold the starts, and that no move leaves.
 
-They serve two proofs that are otherwise pigeonhole problems, hopeless beyond a few dozen states:
-that no plan exists, and that no loop-free plan is longer. No plan is ever read from them.
+CP-SAT computes it as the fixed point of images under a one-step model. It serves two proofs that
+are otherwise pigeonhole problems, hopeless beyond a few dozen states: that no plan exists, and that
+no loop-free plan is longer. No plan or distance is ever read from it.
 """
 
-import time
-
+from cpsolve._core.budget import Budget
 from cpsolve._core.rules import State
 from cpsolve._engines.cpsat.horizon import Horizon
 from cpsolve._engines.cpsat.loops import Successors
@@ -19,11 +19,7 @@ _FEW_STATES = 300
 _SECONDS_FOR_FEW = 1.0
 
 
-class ClosedSet(Exception):
-    """Ends the search for a plan: the reachable states hold no goal."""
-
-
-class Closure:
+class ClosedSet:
     def __init__(self, unrolling: Unrolling) -> None:
         self._unrolling = unrolling
         analysis = unrolling.analysis
@@ -33,25 +29,34 @@ class Closure:
         self._pending: list[State] = []
         self._has_goal = False
         self._seconds = 0.0
+        self._for_few: Budget | None = None
         self._add({analysis.task.starts[index] for index in analysis.starts})
 
-    def shows_no_goal_within(self, seconds: float) -> bool:
-        """Go on until a goal turns up, or this much time has been spent in all."""
-        while not self._has_goal and self._can_grow(_MAX_STATES, seconds):
-            self._grow()
+    @property
+    def holds_no_goal(self) -> bool:
+        """True proves that there is no plan."""
         return not self._pending and not self._has_goal
+
+    def seek_goal(self, clock: Budget, share: float) -> None:
+        """Grow until a goal turns up, or until it has had its share of the clock's time."""
+        while (
+            self._pending
+            and not self._has_goal
+            and len(self._seen) <= _MAX_STATES
+            and self._seconds < share * clock.elapsed
+        ):
+            began = clock.elapsed
+            self._grow()
+            self._seconds += clock.elapsed - began
 
     def few_states(self) -> Successors | None:
         """Every state that a plan can visit, with those it can go on to, if they are few."""
-        while self._can_grow(_FEW_STATES, _SECONDS_FOR_FEW):
+        self._for_few = self._for_few or self._run.budget.part(_SECONDS_FOR_FEW)
+        while self._pending and len(self._seen) <= _FEW_STATES and self._for_few.seconds_left:
             self._grow()
         return None if self._pending or len(self._seen) > _FEW_STATES else self._seen
 
-    def _can_grow(self, states: int, seconds: float) -> bool:
-        return bool(self._pending) and len(self._seen) <= states and self._seconds < seconds
-
     def _grow(self) -> None:
-        began = time.monotonic()
         step = Horizon(self._unrolling, 1, self._pending[:_BATCH])
         step.never_idle()
         edges = list(enumerate_solutions(step.formula, self._run, step.states))
@@ -59,7 +64,6 @@ class Closure:
         for before, after in edges:
             self._seen[before].add(after)
         self._add({after for _, after in edges})
-        self._seconds += time.monotonic() - began
 
     def _add(self, states: set[State]) -> None:
         for state in sorted(state for state in states if state not in self._seen):

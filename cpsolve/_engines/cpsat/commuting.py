@@ -8,10 +8,7 @@ from collections.abc import Generator, Iterator, Sequence
 from math import factorial, prod
 
 from cpsolve._analysis.independence import period, rotations
-from cpsolve._core.outcomes import (
-    Argument,
-    Proof,
-)
+from cpsolve._core.outcomes import Argument, Proof
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
 from cpsolve._sat.encoder import Cell, Encoder, integer_cell, is_true, one_hot_cell

@@ -1,11 +1,10 @@
 """The task as the engine currently encodes it, and the questions that CP-SAT is asked of it."""
 
-import time
 from functools import cached_property
 
 from cpsolve._core.question import Question
 from cpsolve._core.run import Run
-from cpsolve._engines.cpsat.closed_set import ClosedSet, Closure
+from cpsolve._engines.cpsat.closed_set import ClosedSet
 from cpsolve._engines.cpsat.horizon import Horizon
 from cpsolve._engines.cpsat.loops import Successors
 from cpsolve._engines.cpsat.operator_counting import OperatorCounting
@@ -16,7 +15,7 @@ from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import CLAUSAL, solve
 from cpsolve._task.task import Task
 
-_CLOSURE_SHARE = 0.08  # of the time spent
+_CLOSED_SET_SHARE = 0.08  # of the time spent
 _LENGTH_WORK = 0.2
 _MIN_INDEPENDENT_SHARE = 0.05
 
@@ -24,17 +23,12 @@ _MIN_INDEPENDENT_SHARE = 0.05
 class Encoding:
     def __init__(self, task: Task, question: Question, options: Options, run: Run) -> None:
         self.question, self.options, self.run = question, options, run
-        self._began = time.monotonic()
+        self.clock = run.budget.part()  # times this engine alone
         self.analysis = TaskAnalysis(task, options, run)
         self._unrollings: dict[tuple[bool, bool], Unrolling] = {}
-        self._closure: Closure | None = None
-        self._is_closing = False
+        self._closed_set: ClosedSet | None = None
         self._counting: OperatorCounting | None = None
         self._most_moves: dict[int, int] = {}
-
-    @property
-    def seconds(self) -> float:
-        return time.monotonic() - self._began
 
     @cached_property
     def has_independent_moves(self) -> bool:
@@ -42,11 +36,11 @@ class Encoding:
 
     def deepen_if_slow(self) -> bool:
         """Run the dear analyses once plain solving has had its chance. True if they ran now."""
-        if self.analysis.is_deep or self.seconds < self.options.patience:
+        if self.analysis.is_deep or self.clock.elapsed < self.options.patience:
             return False
         self.analysis.deepen()
         self._unrollings.clear()
-        self._closure = None
+        self._closed_set = None
         return True
 
     @property
@@ -78,27 +72,20 @@ class Encoding:
         self.run.progress.effort["horizons tried"] += 1
         return Horizon(self.unrolling(is_ordered=is_ordered), length)
 
-    def _reachable(self) -> Closure:
-        self._closure = self._closure or Closure(self.unrolling())
-        return self._closure
+    def _reachable(self) -> ClosedSet:
+        self._closed_set = self._closed_set or ClosedSet(self.unrolling())
+        return self._closed_set
 
     @property
     def few_states(self) -> Successors | None:
         return self._reachable().few_states() if self.options.closed_set else None
 
-    def try_closure(self) -> None:
-        """Spend a little more on showing that the reachable states hold no goal, and raise
-        ClosedSet on success. The engine calls this while it waits for the solver.
-        """
-        if (
-            self.options.closed_set
-            and self.seconds >= self.options.patience
-            and not self._is_closing
-        ):
-            self._is_closing = True  # the closure's own solves lead back here
-            if self._reachable().shows_no_goal_within(_CLOSURE_SHARE * self.seconds):
-                raise ClosedSet
-            self._is_closing = False
+    def reaches_no_goal(self) -> bool:
+        """Spend a little more on the closed set. True proves that there is no plan."""
+        if not self.options.closed_set or self.clock.elapsed < self.options.patience:
+            return False
+        self._reachable().seek_goal(self.clock, _CLOSED_SET_SHARE)
+        return self._reachable().holds_no_goal
 
     def may_go_on(self, length: int, max_cost: int | None, is_ordered: bool, work: float) -> bool:
         """False proves that no plan within the cost is longer than this.

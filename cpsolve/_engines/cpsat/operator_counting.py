@@ -1,4 +1,8 @@
-"""Constraints on how often each operator is used, whatever the order. They bound a plan's cost."""
+"""Operator counting: an integer program over how often each operator is used, in whatever order.
+
+Every plan uses an operator of each landmark, and is a unit flow through each projection (the state
+equation). So its counts are a solution, and the cheapest solution bounds its cost from below.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator

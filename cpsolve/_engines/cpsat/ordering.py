@@ -1,4 +1,4 @@
-"""Allows independent neighbouring moves in one order only.
+"""Partial-order reduction: independent neighbouring moves may come in one order only.
 
 Some shortest optimal plan always obeys this, so it is safe when one plan is wanted, or one for
 each multiset of moves. It loses plans otherwise.

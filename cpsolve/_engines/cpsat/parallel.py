@@ -1,4 +1,4 @@
-"""Finds good plans early, by letting each step take several independent moves.
+"""Finds plans early with parallel steps (∀-step semantics): several independent moves a step.
 
 Nothing here proves anything. Its plans bound the cost from above.
 """

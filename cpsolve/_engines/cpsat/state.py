@@ -68,7 +68,7 @@ class StateEncoding:
                     self._formula.exactly_one([column.get(value, FALSE) for column in columns])
 
     def _keep_mutexes(self) -> None:
-        """No two facts hold that no plan has together."""
+        """Of two facts that are mutex, by h² or by the task's own groups, at most one holds."""
         analysis = self._analysis
         if not analysis.options.mutexes:
             return

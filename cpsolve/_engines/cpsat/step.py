@@ -1,4 +1,4 @@
-"""Encodes one step: the choice of a case, its guard and effects, and what stays the same."""
+"""Encodes one step: the choice of a case, its guard and effects, and explanatory frame axioms."""
 
 from collections import defaultdict
 from collections.abc import Sequence

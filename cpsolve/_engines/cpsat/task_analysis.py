@@ -1,4 +1,7 @@
-"""All that analysis knows about a task, in the terms that the encoding needs."""
+"""Task analysis: what reachability, h² mutexes, landmarks and the heuristic say about a task.
+
+All of it is computed on an abstraction, so it holds for every plan.
+"""
 
 from functools import cached_property, reduce
 from operator import or_
@@ -69,18 +72,9 @@ class TaskAnalysis:
         for feature, table in self.heuristic.items():
             self.possible &= ~sets.whole[feature] | sets.mask(feature, table)
         self.starts = [i for i, start in enumerate(sets.starts) if not start & ~self.possible]
-        self.earliest = self._by_case(self.forward)
-        self.moves_after = self._by_case(self.backward)
-        self.live_cases = sorted(self.earliest)
+        self.live_cases = sorted({self.abstraction.operators[i].case for i in self.operators})
         self.live_moves = sorted({self.cases[case][0] for case in self.live_cases})
         self.costs = sorted({self.cost_of(case) for case in self.live_cases})
-
-    def _by_case(self, found: Layers) -> dict[int, int]:
-        least: dict[int, int] = {}
-        for index in self.operators:
-            case, depth = self.abstraction.operators[index].case, found.operators[index]
-            least[case] = min(least.get(case, depth), depth)
-        return least
 
     def cost_of(self, case: int) -> int:
         return self.task.moves[self.cases[case][0]].cost

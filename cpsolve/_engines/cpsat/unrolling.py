@@ -1,4 +1,4 @@
-"""Compiles a state and a step once, and stamps them out for as many steps as are needed."""
+"""Compiles a state and a step to templates once, and copies them for each step of a horizon."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
