@@ -104,6 +104,24 @@ class Formula:
             ranges.append((low, value))
         self._linear(terms, ranges, when)
 
+    def difference_at_most(self, a: int, b: int, most: int) -> None:
+        """``a - b <= most``, for two integer variables. Much quicker to write than `linear`."""
+        terms = f"vars:[{self._names((a, b))}]coeffs:[1,-1]"
+        self.parts.append(f"constraints{{linear{{{terms}domain:[{-_INFINITY},{most}]}}}}")
+
+    def circuit(self, arcs: Sequence[tuple[int, int, int]]) -> None:
+        """The arcs (tail, head, literal) that are true form one cycle, and self-loops elsewhere."""
+        tails, heads, literals = zip(*arcs, strict=True)
+        nodes = f"tails:{list(tails)}heads:{list(heads)}"
+        self.parts.append(f"constraints{{circuit{{{nodes}literals:[{self._names(literals)}]}}}}")
+
+    def branch_on(self, flags: Iterable[int]) -> None:
+        """With FIXED_SEARCH, the solver tries setting these Boolean variables, in this order."""
+        self.parts.append(
+            f"search_strategy{{variables:[{self._names(flags)}]"
+            "domain_reduction_strategy:SELECT_MAX_VALUE}"
+        )
+
     def product(self, result: int, a: Linear, b: Linear) -> None:
         self.parts.append(
             f"constraints{{int_prod{{target{self._affine(Linear(((1, result),)))}"
@@ -128,6 +146,9 @@ class Formula:
                 yield "".join(pending)
                 pending, size = [], 0
         yield "".join(pending)
+
+    def constraint_count(self) -> int:
+        return sum(part.count("constraints{") for part in self.parts)
 
     def estimated_bytes(self) -> int:
         return BYTES_PER_CHARACTER * sum(map(len, self.parts))

@@ -19,7 +19,7 @@ from cpsolve._task.task import Case, Move, Task, Variable
 def tabulate(rules: Rules, question: Question, budget: Budget) -> Problem:
     """A problem with the same moves, whose one variable is the number of a state.
 
-    The starts are numbered first, in their order.
+    The starts are numbered first, in their order. Each edge is one case.
     """
     graph = StateGraph(rules, budget, stops_at_goals=question.exactly is None)
     if not graph.explore(limits.MAX_TABULATED_STATES).is_complete:
@@ -27,14 +27,15 @@ def tabulate(rules: Rules, question: Question, budget: Budget) -> Problem:
     variable = Variable("state", 0, len(graph.states) - 1)
     number = build.var(0, variable.low, variable.high)
     cases: list[list[Case]] = [[] for _ in rules.labels]
+    effects = [{0: build.const(target)} for target in variable.values]  # shared, like the guards
     for source, edges in enumerate(graph.edges):
         budget.check()
-        guard = build.conjuncts(build.eq(number, build.const(source)))
+        guard = build.conjuncts(build.member(number, (source,)))
         for move, target in edges:
-            cases[move].append(Case(guard, {0: build.const(target)} if target != source else {}))
+            cases[move].append(Case(guard, effects[target] if target != source else {}))
     table = _TableRules(graph)
     moves = tuple(map(Move, table.labels, table.costs, map(tuple, cases)))
-    goal = build.one_of(number, graph.goals)
+    goal = build.member(number, graph.goals)
     return Problem(table, Task(rules.name, (variable,), tuple(table.starts), goal, moves))
 
 

@@ -11,6 +11,7 @@ from cpsolve._analysis.independence import period, rotations
 from cpsolve._core.outcomes import Argument, Proof
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
+from cpsolve._engines.cpsat.statistics import count_use, note_model
 from cpsolve._sat.encoder import Cell, Encoder, integer_cell, is_true, one_hot_cell
 from cpsolve._sat.formula import TRUE, Formula
 from cpsolve._sat.solver import Parameters, enumerate_solutions, solve
@@ -23,6 +24,8 @@ _PARAMETERS: Parameters = {"symmetry_level": 0, "linearization_level": 0}
 class CommutingModel:
     def __init__(self, task: Task, question: Question, run: Run) -> None:
         self._task, self._question, self._run = task, question, run
+        run.progress.stats["algorithm"] = "CP-SAT, counts of commuting moves"
+        count_use(run, "commuting")
         self._formula = formula = Formula()
         turns = rotations(task)
         assert turns is not None
@@ -79,8 +82,9 @@ class CommutingModel:
 
         cheapest = self._formula.copy()
         cheapest.minimize(self._cost)
-        solution = solve(cheapest, run, _PARAMETERS, keep, run.progress.prove_bound).solution
-        if solution is None:
+        outcome = solve(cheapest, run, _PARAMETERS, keep, run.progress.prove_bound)
+        note_model(run, cheapest, None, outcome)
+        if (solution := outcome.solution) is None:
             if question.horizon is None and question.max_cost is None:
                 run.progress.proof = Proof(Argument.COMMUTING_MOVES)
             return

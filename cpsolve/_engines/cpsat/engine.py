@@ -1,9 +1,12 @@
-"""Chooses how CP-SAT answers a question."""
+"""Chooses the model with which CP-SAT answers a question."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 
 from cpsolve._analysis.independence import all_moves_commute
 from cpsolve._analysis.relevance import relevant_part
+from cpsolve._analysis.transition_graph import is_explicit
+from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._core.question import Route, Scope, Tally
 from cpsolve._engines.base import Engine
 from cpsolve._engines.cpsat.cheapest import CheapestPlan
@@ -11,6 +14,7 @@ from cpsolve._engines.cpsat.commuting import CommutingModel
 from cpsolve._engines.cpsat.encoding import Encoding
 from cpsolve._engines.cpsat.listing import Listing
 from cpsolve._engines.cpsat.options import Options
+from cpsolve._sat.formula import TooLargeError
 
 
 class CpSatEngine(Engine):
@@ -21,25 +25,38 @@ class CpSatEngine(Engine):
         return type(cls.__name__, (cls,), {"options": options})
 
     def plans(self) -> Generator[Route, None, None]:
-        if self._needs_no_steps():
-            yield from CommutingModel(self.problem.task, self.question, self.run).plans()
-            return
+        task, stats = self.problem.task, self.run.progress.stats
+        with self._noting_overflow():
+            if self._needs_no_steps():
+                yield from CommutingModel(task, self.question, self.run).plans()
+            elif self.options.graph_model and is_explicit(task):
+                from cpsolve._engines.cpsat.graph_model import GraphModel
+
+                stats["algorithm"] = "CP-SAT, shortest paths in a graph"
+                yield from GraphModel(task, self.question, self.run).plans()
+            else:
+                stats["algorithm"] = "CP-SAT, growing horizon"
+                yield from self._plans_by_horizon()
+
+    def count(self) -> Tally | None:
+        if not self._needs_no_steps():
+            return None
+        with self._noting_overflow():
+            return CommutingModel(self.problem.task, self.question, self.run).count()
+
+    def _plans_by_horizon(self) -> Iterator[Route]:
         task = relevant_part(self.problem.task, self.question)
         encoding = Encoding(task, self.question, self.options, self.run)
         best = CheapestPlan(encoding).find()
         if best is None:
             return
         cost = sum(task.moves[move].cost for move in best.moves)
-        self.run.progress.prove_bound(cost)
+        if not self.question.first:
+            self.run.progress.prove_bound(cost)
         if self.question.scope is Scope.ONE:
             yield best
         else:
             yield from Listing(encoding, cost).plans()
-
-    def count(self) -> Tally | None:
-        if self._needs_no_steps():
-            return CommutingModel(self.problem.task, self.question, self.run).count()
-        return None
 
     def _needs_no_steps(self) -> bool:
         return (
@@ -48,3 +65,12 @@ class CpSatEngine(Engine):
             and self.question.exactly is None
             and all_moves_commute(self.problem.task)
         )
+
+    @contextmanager
+    def _noting_overflow(self) -> Iterator[None]:
+        """The driver can then try a table of the states, whose numbers are small."""
+        try:
+            yield
+        except TooLargeError:
+            self.run.progress.obstacle = NoTask(Obstacle.TOO_LARGE)
+            raise

@@ -17,6 +17,7 @@ class Options:
     parallel: bool = True  # plans found early with several independent moves a step
     commuting: bool = True  # no steps at all where every move commutes
     closed_set: bool = True  # unsolvability from a set of states that no move leaves
+    graph_model: bool = True  # no steps either where the task is an explicit graph
     tuned_solver: bool = True  # in place of CP-SAT's default parameters
     batch: int = 20_000  # plans from one solve, since the solver remembers each that it gave
     growth: float = 1.5  # of the horizon

@@ -1,0 +1,94 @@
+"""A task of one variable as a graph: a node for each value, and an arc for each legal move.
+
+Plans are the paths from SOURCE, which has an arc to each start, to SINK, which has one from each
+goal. Nothing is searched: the arcs are read off the cases.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cpsolve._core.budget import Budget
+from cpsolve._core.rules import State
+from cpsolve._task import build
+from cpsolve._task.evaluate import as_function, evaluate
+from cpsolve._task.expr import Op
+from cpsolve._task.task import Case, Task
+
+SOURCE, SINK = 0, 1
+_FIRST_NODE = 2
+_BYTES_PER_ARC = 1_500  # with the solver's constraint for it
+
+
+class Arc(NamedTuple):
+    tail: int
+    head: int
+    move: int | None = None
+    start: State | None = None  # on the arcs out of SOURCE
+
+
+def is_explicit(task: Task) -> bool:
+    """Whether the task has one variable, whose values are few or are listed case by case."""
+    if len(task.variables) != 1:
+        return False
+    is_listed = all(case.guard and case.guard[0].op is Op.IN for _, case in task.cases())
+    size = task.variables[0].size
+    return size <= build.SMALL or (is_listed and size <= len(task.starts) + _listed_values(task))
+
+
+def _listed_values(task: Task) -> int:
+    return sum(len(case.guard[0].data) for _, case in task.cases())
+
+
+def arcs_of(task: Task, budget: Budget, stops_at_goals: bool) -> list[Arc]:
+    """With `stops_at_goals` the arcs are for loop-free plans, so none leads back to its tail."""
+    variable = task.variables[0]
+    shift = _FIRST_NODE - variable.low
+    test = as_function([task.admitted(), task.goal])
+    verdicts = {value: test((value,)) for value in variable.values}
+    admitted = {value for value, (is_admitted, _) in verdicts.items() if is_admitted}
+    goals = {value for value in admitted if verdicts[value][1]}
+    arcs = [Arc(SOURCE, start[0] + shift, start=start) for start in task.starts]
+    arcs += [Arc(value + shift, SINK) for value in sorted(goals)]
+    for move, case in task.cases():
+        budget.check()
+        budget.check_memory(_BYTES_PER_ARC * len(arcs))
+        for old, new in _steps(case, variable.values):
+            is_useless = stops_at_goals and (old in goals or old == new)
+            if old in admitted and new in admitted and not is_useless:
+                arcs.append(Arc(old + shift, new + shift, move))
+    return arcs
+
+
+def _steps(case: Case, values: Iterable[int]) -> Iterable[tuple[int, int]]:
+    guard, effect = case.guard, case.effects.get(0)
+    if guard and guard[0].op is Op.IN:
+        values, guard = sorted(guard[0].data), guard[1:]
+    for old in values:
+        if all(evaluate(part, (old,)) for part in guard):
+            if effect is None:
+                yield old, old
+            else:
+                yield old, effect.low if effect.op is Op.CONST else evaluate(effect, (old,))
+
+
+def in_layers(arcs: list[Arc], moves: int, budget: Budget) -> list[Arc]:
+    """The graph unrolled in time, whose paths are the walks of exactly this many moves."""
+    leaving = defaultdict(list)
+    for arc in arcs:
+        leaving[arc.tail].append(arc)
+    layered: list[Arc] = []
+    layer, count = {SOURCE: SOURCE}, _FIRST_NODE  # by node, the number of its copy
+    for _ in range(moves + 1):
+        following: dict[int, int] = {}
+        for node, copy in layer.items():
+            budget.check()
+            budget.check_memory(_BYTES_PER_ARC * len(layered))
+            for arc in leaving[node]:
+                if arc.head != SINK:
+                    head = following.setdefault(arc.head, count + len(following))
+                    layered.append(arc._replace(tail=copy, head=head))
+        layer, count = following, count + len(following)
+        if not layer:
+            break
+    return layered + [Arc(layer[a.tail], SINK) for a in arcs if a.head == SINK and a.tail in layer]

@@ -1,0 +1,37 @@
+"""Tables of states, and other tasks of one variable, against brute force."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cpsolve import Int, Puzzle
+from cpsolve._core.budget import Budget
+from cpsolve._core.question import Question
+from cpsolve._core.run import Run
+from cpsolve._engines.cpsat.engine import CpSatEngine
+from cpsolve._solve.problems import problem_of
+from cpsolve._tracing.tabulation import tabulate
+from tests.crosscheck import assert_agrees, cases
+
+
+@settings(max_examples=120)
+@given(data=st.data())
+def test_a_table_gives_the_plans_of_its_rules(data):
+    sample, question = data.draw(cases(data.draw(st.sampled_from(["mixed", "strips"]))))
+    assert_agrees(tabulate(sample.problem.rules, question, Budget()), question, "cpsat")
+
+
+def test_a_wide_table_with_a_long_plan_needs_no_horizon():
+    p = Puzzle("strides", x=Int(0, 3000))
+    p.start(x=0)
+    p.goal(x=3000)
+
+    @p.move([2, 7], cost=lambda stride: 1 + stride // 4)
+    def hop(s, stride):
+        s.x += stride
+
+    run = Run()
+    table = tabulate(problem_of(p, run).rules, Question(), run.budget)
+    (route,) = CpSatEngine(table, Question(), run).plans()
+    assert table.rules.cost_of(route.moves) == 2 * 428 + 2  # 3,000 is 428 sevens and two twos
+    assert run.progress.stats["techniques"] == {"graph_model": 1}
+    assert run.progress.horizon is None
