@@ -10,8 +10,8 @@ from cpsolve._engines.search.engine import CompiledSearch
 from cpsolve._engines.search.settings import Settings
 
 _ALL = Settings(mode="compiled")
-_BLIND = _ALL._replace(strategies=("blind",))
-_NO_PATTERNS = {"strategies": ("blind", "landmarks")}
+_BLIND = _ALL._replace(algorithms=("blind",))
+_NO_PATTERNS = {"heuristics": ("LM-cut",)}
 _ONE_END = {"searches_backward": False}
 
 
@@ -57,9 +57,9 @@ TRIALS = [
     _trial("Pattern databases", _NO_PATTERNS, _TILES),
     _trial("Pattern databases", _NO_PATTERNS, _PANCAKES),
     _trial("Pattern databases", _NO_PATTERNS, Subject("nomystery-opt11-strips/p05")),
-    _trial("LM-cut", {"strategies": ("blind", "patterns")}, Subject("zenotravel/p11")),
-    _trial("Both ends", _ONE_END, hanoi(13, 4)),
-    _trial("Both ends", _ONE_END, Subject("Lights Out, 5x5", "lights-out", {"size": 5})),
+    _trial("LM-cut", {"heuristics": ("pattern databases",)}, Subject("zenotravel/p11")),
+    _trial("Bidirectional search", _ONE_END, hanoi(13, 4)),
+    _trial("Bidirectional search", _ONE_END, Subject("Lights Out, 5x5", "lights-out", {"size": 5})),
     _trial("Perfect hash", {"ranks": False}, hanoi(14)),
     _trial("Layers", {"goes_by_layers": False}, hanoi(13), _BLIND._replace(**_ONE_END)),
     _trial("Index of guards", {"indexes_guards": False}, hanoi(13), _BLIND),

@@ -1,4 +1,4 @@
-"""Answers questions by explicit search."""
+"""The compiled search engine: turns each kind of question into a run of the portfolio."""
 
 from collections.abc import Generator, Iterator
 from functools import cached_property
@@ -9,10 +9,10 @@ from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
 from cpsolve._engines.base import Engine
-from cpsolve._engines.search.frontier import GREATEST_COST, Frontier
+from cpsolve._engines.search.algorithms.base import GREATEST_COST, SearchAlgorithm
 from cpsolve._engines.search.jit.runtime import Runtime
-from cpsolve._engines.search.kernels.progress import ALL_EDGES, PARENTS, TIGHT_EDGES
-from cpsolve._engines.search.kernels.queue import NEVER
+from cpsolve._engines.search.kernels.open_list import NEVER
+from cpsolve._engines.search.kernels.search import ALL_EDGES, PARENTS, TIGHT_EDGES
 from cpsolve._engines.search.plan_graph import PlanGraph
 from cpsolve._engines.search.portfolio import Portfolio
 from cpsolve._engines.search.ranges import overflow_in
@@ -33,34 +33,36 @@ def obstacle_to(task: Task) -> NoTask | None:
 
 
 class CompiledSearch(Engine):
+    settings = Settings()
+
     def __init__(
         self, problem: Problem, question: Question, run: Run, settings: Settings | None = None
     ) -> None:
         super().__init__(problem, question, run)
-        self._settings = settings or Settings()
-        self._runtime = Runtime(run, self._settings.mode)
+        self.settings = settings or self.settings
+        self._runtime = Runtime(run, self.settings.mode)
         self._incumbent_cost = NEVER
 
     def plans(self) -> Generator[Route, None, None]:
         if self.question.scope is Scope.ALL:
             yield from self._cheapest_first()
-        elif (frontier := self._search_optimum()) is None:
+        elif (algorithm := self._search_optimum()) is None:
             return
         elif self.question.scope is Scope.ONE:
-            yield frontier.best_route()
+            yield algorithm.best_route()
         else:
-            cost = frontier.search.best_cost
-            yield from self._plans_costing(PlanGraph(frontier, cost), cost)
+            cost = algorithm.search.best_cost
+            yield from self._plans_costing(PlanGraph(algorithm, cost), cost)
 
     def count(self) -> Tally | None:
         question = self.question
         if question.scope is Scope.ONE or question.unordered or question.min_cost:
             return None
         if question.scope is Scope.OPTIMAL:
-            frontier = self._search_optimum()
-            if frontier is None:
+            algorithm = self._search_optimum()
+            if algorithm is None:
                 return Tally(0, None)
-            return self._tally(PlanGraph(frontier, frontier.search.best_cost), are_all_cheap=True)
+            return self._tally(PlanGraph(algorithm, algorithm.search.best_cost), are_all_cheap=True)
         if question.limit is not None and question.exactly is None:
             return None
         for plans in self._growing_graphs():
@@ -84,7 +86,7 @@ class CompiledSearch(Engine):
         return self.counted
 
     def _plans_costing(self, plans: PlanGraph, cost: int) -> Iterator[Route]:
-        if self.question.unordered and self._settings.merges_orderings:
+        if self.question.unordered and self.settings.merges_orderings:
             return unordered_plans(plans, cost)
         return plans.plans_costing(cost)
 
@@ -100,41 +102,41 @@ class CompiledSearch(Engine):
     def _growing_graphs(self) -> Iterator[PlanGraph]:
         """Graphs with ever higher ceilings, of which the last holds every admitted plan."""
         expanded, ceiling = 0, -1
-        for frontier in self._searching():
-            search = frontier.search
-            if frontier.is_done:
-                yield PlanGraph(frontier, self._ceiling)
+        for algorithm in self._searching():
+            search = algorithm.search
+            if algorithm.is_done:
+                yield PlanGraph(algorithm, self._ceiling)
             elif (
                 search.bound > max(search.best_cost, ceiling + 1, self.question.min_cost)
                 and self.run.progress.effort["states expanded"] > 2 * expanded
             ):
                 expanded, ceiling = self.run.progress.effort["states expanded"], search.bound - 1
-                yield PlanGraph(frontier, ceiling)
+                yield PlanGraph(algorithm, ceiling)
 
-    def _search_optimum(self) -> Frontier | None:
+    def _search_optimum(self) -> SearchAlgorithm | None:
         """A finished search, or None if there is no plan."""
-        for frontier in self._searching():
-            if frontier.is_done and frontier.search.best_cost <= self._ceiling:
-                return frontier
+        for algorithm in self._searching():
+            if algorithm.is_done and algorithm.search.best_cost <= self._ceiling:
+                return algorithm
         return None
 
-    def _searching(self) -> Iterator[Frontier]:
+    def _searching(self) -> Iterator[SearchAlgorithm]:
         """The search that has just advanced, again and again until one is done."""
         portfolio = self._portfolio(heeds_horizon=False)
         while True:
-            frontier = portfolio.advance()
-            if self._may_pass_horizon(frontier):
-                del frontier, portfolio
+            algorithm = portfolio.advance()
+            if self._may_pass_horizon(algorithm):
+                del algorithm, portfolio
                 portfolio = self._portfolio(heeds_horizon=True)
                 continue
-            self._publish(frontier)
-            yield frontier
-            if frontier.is_done:
+            self._publish(algorithm)
+            yield algorithm
+            if algorithm.is_done:
                 return
 
     def _portfolio(self, heeds_horizon: bool) -> Portfolio:
         task, question = self.problem.task, self.question
-        space = Space(task, self._runtime, self._settings, question, heeds_horizon)
+        space = Space(task, self._runtime, self.settings, question, heeds_horizon)
         return Portfolio(space, _KEEPS[question.scope], self._ceiling)
 
     @cached_property
@@ -148,31 +150,33 @@ class CompiledSearch(Engine):
             ceilings.append(question.max_length * dearest)
         return min(ceilings)
 
-    def _may_pass_horizon(self, frontier: Frontier) -> bool:
+    def _may_pass_horizon(self, algorithm: SearchAlgorithm) -> bool:
         """Whether the search has reached plans that may be too long, so that it must count steps.
 
         That multiplies the states, so it is put off while cost or the number of states limits
         the length.
         """
-        horizon, space, search = self.question.horizon, frontier.space, frontier.search
+        horizon, space, search = self.question.horizon, algorithm.space, algorithm.search
         if horizon is None or space.counts_steps or search.expanded <= horizon:
             return False
-        if frontier.is_exhausted and search.best_cost == NEVER:
+        if algorithm.is_exhausted and search.best_cost == NEVER:
             return False
         dearest = self._ceiling
         if self.question.scope is not Scope.ALL:
             dearest = min(dearest, search.best_cost)
-        return min(frontier.bound, dearest) >= (horizon + 1) * space.least_cost
+        return min(algorithm.bound, dearest) >= (horizon + 1) * space.least_cost
 
-    def _publish(self, frontier: Frontier) -> None:
-        run, search, horizon = self.run, frontier.search, self.question.horizon
-        if search.best_cost == NEVER and frontier.is_exhausted:
-            if not frontier.space.counts_steps:
-                run.progress.proof = frontier.proof_of_absence()
+    def _publish(self, algorithm: SearchAlgorithm) -> None:
+        run, search, horizon = self.run, algorithm.search, self.question.horizon
+        if algorithm.is_done or algorithm.bound >= run.progress.lower_bound:
+            run.progress.stats["algorithm"] = algorithm.name
+        if search.best_cost == NEVER and algorithm.is_exhausted:
+            if not algorithm.space.counts_steps:
+                run.progress.proof = algorithm.proof_of_absence()
             return
-        run.progress.prove_bound(max(min(frontier.bound, search.best_cost), frontier.space.floor))
+        run.progress.prove_bound(max(min(algorithm.bound, search.best_cost), algorithm.space.floor))
         is_better = search.best_cost < min(self._incumbent_cost, self._ceiling + 1)
-        if is_better and search.keeps == PARENTS and not frontier.is_done:
-            route, self._incumbent_cost = frontier.best_route(), search.best_cost
+        if is_better and search.keeps == PARENTS and not algorithm.is_done:
+            route, self._incumbent_cost = algorithm.best_route(), search.best_cost
             if horizon is None or len(route.moves) <= horizon:
                 run.progress.offer(route, search.best_cost)

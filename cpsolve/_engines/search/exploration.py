@@ -6,12 +6,13 @@ from functools import cached_property
 
 from cpsolve._core.rules import State
 from cpsolve._core.run import Run
-from cpsolve._engines.search.frontier import GREATEST_COST, BreadthFirst
+from cpsolve._engines.search.algorithms.base import GREATEST_COST
+from cpsolve._engines.search.algorithms.breadth_first import BreadthFirstSearch
 from cpsolve._engines.search.jit.language import Bytes, Words
 from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
 from cpsolve._engines.search.kernels import graph as kernels
-from cpsolve._engines.search.kernels.progress import ALL_EDGES, GOAL
-from cpsolve._engines.search.kernels.queue import NEVER
+from cpsolve._engines.search.kernels.open_list import NEVER
+from cpsolve._engines.search.kernels.search import ALL_EDGES, GOAL
 from cpsolve._engines.search.plan_graph import PlanGraph, distances_to_goal
 from cpsolve._engines.search.settings import Settings
 from cpsolve._engines.search.space import Space
@@ -22,27 +23,27 @@ def explore(task: Task, run: Run, settings: Settings | None = None) -> "Explorat
     """Exhaust the reachable states, or raise LimitReached."""
     settings = settings or Settings()
     space = Space(task, Runtime(run, settings.mode), settings)
-    frontier = BreadthFirst(space, ALL_EDGES, GREATEST_COST, step=1, passes_goals=True)
-    while not frontier.is_done:
+    algorithm = BreadthFirstSearch(space, ALL_EDGES, GREATEST_COST, step=1, passes_goals=True)
+    while not algorithm.is_done:
         space.tune_if_slow()
-        space.machine.notes_bans = 1
-        frontier.advance()
-    return Exploration(frontier)
+        space.generator.notes_bans = 1
+        algorithm.advance()
+    return Exploration(algorithm)
 
 
 class Exploration:
     """Facts about the reachable states. The first use of one may raise LimitReached."""
 
-    def __init__(self, frontier: BreadthFirst) -> None:
-        self._frontier = frontier
-        self._search = frontier.search
-        self._runtime = frontier.runtime
+    def __init__(self, algorithm: BreadthFirstSearch) -> None:
+        self._algorithm = algorithm
+        self._search = algorithm.search
+        self._runtime = algorithm.runtime
         self.reachable = self._search.store.count
         self.edges = self._search.edges.count
 
     def states(self) -> Iterator[State]:
         """In order of their depth."""
-        return map(self._frontier.state, range(self.reachable))
+        return map(self._algorithm.state, range(self.reachable))
 
     @cached_property
     def depths(self) -> list[int]:
@@ -60,22 +61,22 @@ class Exploration:
     @cached_property
     def used_moves(self) -> frozenset[int]:
         """The moves that are legal in some reachable state."""
-        is_used = self._runtime.zeros(Bytes, len(self._frontier.space.costs))
+        is_used = self._runtime.zeros(Bytes, len(self._algorithm.space.costs))
         self._runtime.over(self.edges, kernels.note_moves, self._search.edges, is_used)
         return frozenset(move for move, flag in enumerate(is_used) if flag)
 
     @property
     def fired_rules(self) -> frozenset[int]:
         """The places in `task.forbidden` of the rules that refuse some move."""
-        return frozenset(rule for rule, flag in enumerate(self._search.machine.has_fired) if flag)
+        return frozenset(rule for rule, flag in enumerate(self._search.generator.has_fired) if flag)
 
     def plans_costing(self, optimum: int) -> PlanGraph:
         """The optimal plans. Only for a task whose moves all cost 1, so that depth is cost."""
-        return PlanGraph(self._frontier, optimum)
+        return PlanGraph(self._algorithm, optimum)
 
     def distance(self, state: State) -> int | None:
         """The least cost from a state to a goal; None for a dead end or an unreachable state."""
-        number = self._frontier.number_of(state)
+        number = self._algorithm.number_of(state)
         if number is None or self._distances[number] == NEVER:
             return None
         return self._distances[number]
@@ -88,7 +89,7 @@ class Exploration:
     def hardest(self) -> tuple[State, int] | None:
         """A state with the greatest least cost to a goal, and that cost."""
         _, distance, number = self._survey
-        return None if distance < 0 else (self._frontier.state(number), distance)
+        return None if distance < 0 else (self._algorithm.state(number), distance)
 
     @cached_property
     def _survey(self) -> tuple[int, int, int]:
@@ -98,4 +99,4 @@ class Exploration:
 
     @cached_property
     def _distances(self) -> memoryview:
-        return distances_to_goal(self._frontier)
+        return distances_to_goal(self._algorithm)

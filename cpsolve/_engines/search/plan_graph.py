@@ -5,27 +5,27 @@ from functools import cached_property
 
 from cpsolve._core.question import Route
 from cpsolve._core.rules import State
-from cpsolve._engines.search.frontier import Frontier, make_queue_room
+from cpsolve._engines.search.algorithms.base import SearchAlgorithm, make_open_list_room
 from cpsolve._engines.search.jit.language import Bytes, Ints, Words
 from cpsolve._engines.search.jit.runtime import buffer_of
 from cpsolve._engines.search.kernels import graph as kernels
 from cpsolve._engines.search.kernels.graph import LIMB, Graph, Reversal, Sorting
-from cpsolve._engines.search.kernels.progress import DONE
-from cpsolve._engines.search.kernels.queue import NEVER, Queue
-from cpsolve._engines.search.kernels.walk import Walk, walk_plans
+from cpsolve._engines.search.kernels.open_list import NEVER, OpenList
+from cpsolve._engines.search.kernels.plan_enumeration import Walk, walk_plans
+from cpsolve._engines.search.kernels.search import DONE
 
 _OUTPUT_ITEMS = 2**14
 
 
-def distances_to_goal(frontier: Frontier) -> memoryview:
+def distances_to_goal(algorithm: SearchAlgorithm) -> memoryview:
     """The least cost from each state to a goal along recorded edges, or NEVER."""
-    runtime, search = frontier.runtime, frontier.search
+    runtime, search = algorithm.runtime, algorithm.search
     count, edges = search.store.count, search.edges
     distance = runtime.zeros(Words, count)
-    if frontier.is_ordered:
+    if algorithm.is_ordered:
         runtime.over(count, kernels.settle_backwards, search, distance)
         return distance
-    back = Reversal(step=frontier.space.step)
+    back = Reversal(step=algorithm.space.step)
     runtime.reserve(back, count + 1, "first", "reached")
     runtime.over(count, kernels.seed_goals, search, back, distance)
     if not back.end:
@@ -39,37 +39,39 @@ def distances_to_goal(frontier: Frontier) -> memoryview:
         is_reached[:] = search.mark[:count]
         runtime.finish(kernels.spread_evenly, back, distance, is_reached)
     else:
-        queue = Queue()
-        while runtime.finish(kernels.spread, back, distance, search.machine.cost, queue) != DONE:
-            make_queue_room(runtime, queue, back.most + 1)
+        open_list = OpenList()
+        while (
+            runtime.finish(kernels.spread, back, distance, search.generator.cost, open_list) != DONE
+        ):
+            make_open_list_room(runtime, open_list, back.most + 1)
     return distance
 
 
 class PlanGraph:
     """Holds every plan that costs at most `ceiling`, which must be below the search's bound."""
 
-    def __init__(self, frontier: Frontier, ceiling: int) -> None:
-        self._frontier = frontier
-        self.runtime = runtime = frontier.runtime
+    def __init__(self, algorithm: SearchAlgorithm, ceiling: int) -> None:
+        self._algorithm = algorithm
+        self.runtime = runtime = algorithm.runtime
         self.ceiling = ceiling
-        search = frontier.search
-        distance = distances_to_goal(frontier)
-        self.graph = graph = Graph(cost=search.machine.cost)
+        search = algorithm.search
+        distance = distances_to_goal(algorithm)
+        self.graph = graph = Graph(cost=search.generator.cost)
         node = runtime.zeros(Ints, search.store.count)
         shared = (search, distance, ceiling, graph, node)
         runtime.over(search.store.count, kernels.measure_useful, *shared)
         runtime.reserve(graph, graph.count + 1, "first", "is_goal", "distance", "state")
         runtime.reserve(graph, graph.edges, "target", "move")
         runtime.over(search.store.count, kernels.copy_useful, *shared)
-        starts = range(len(frontier.space.task.starts))
-        self.starts = {node[s]: frontier.state(s) for s in starts if distance[s] <= ceiling}
+        starts = range(len(algorithm.space.task.starts))
+        self.starts = {node[s]: algorithm.state(s) for s in starts if distance[s] <= ceiling}
         self.least_cost = min((graph.distance[start] for start in self.starts), default=NEVER)
         self.next_cost = self.least_cost
 
     @cached_property
     def has_loops(self) -> bool:
         """Whether some path may repeat a state, so that paths are not all plans."""
-        space = self._frontier.space
+        space = self._algorithm.space
         if space.has_horizon:
             return space.least_cost == 0 or self.ceiling > self.least_cost
         return self._order is None
@@ -130,18 +132,18 @@ class PlanGraph:
     def places(self) -> memoryview:
         """A number for each node, which no plan visits twice."""
         places = self.runtime.zeros(Ints, self.graph.count)
-        if not self._frontier.space.has_horizon:
+        if not self._algorithm.space.has_horizon:
             self.runtime.over(self.graph.count, kernels.number_in_order, places)
             return places
         known: dict[State, int] = {}
-        for node, state in enumerate(map(self._frontier.state, self.graph.state[: len(places)])):
+        for node, state in enumerate(map(self._algorithm.state, self.graph.state[: len(places)])):
             self.runtime.run.budget.check()
             places[node] = known.setdefault(state, len(known))
         return places
 
     @cached_property
     def _walk(self) -> Walk:
-        graph, space = self.graph, self._frontier.space
+        graph, space = self.graph, self._algorithm.space
         walk = Walk(place=self.places)
         if space.settings.retreats and not space.has_horizon:
             walk.patience = 1 if space.settings.is_eager else graph.edges + 1

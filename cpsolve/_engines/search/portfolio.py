@@ -1,27 +1,32 @@
-"""Shares time among searches of one space, and pays for estimates as the search proves slow."""
+"""An interleaved portfolio of searches of one space.
+
+It starts blind, and pays for each further technique in proportion to the time already spent, so
+an easy task never waits for one. Every component's bound is sound alone, so the schedule affects
+only the speed.
+"""
 
 from contextlib import suppress
-from math import factorial, inf, prod
+from math import inf
 from typing import TYPE_CHECKING
 
-from cpsolve._core.progress import Phase
+from cpsolve._analysis.state_count import count_states
 from cpsolve._core.rules import State
-from cpsolve._engines.search.both_ends import BothEnds
-from cpsolve._engines.search.entrant import Entrant
-from cpsolve._engines.search.frontier import BestFirst, BreadthFirst, Frontier
+from cpsolve._engines.search.algorithms.astar import AStarSearch
+from cpsolve._engines.search.algorithms.base import SearchAlgorithm
+from cpsolve._engines.search.algorithms.bidirectional import BidirectionalSearch
+from cpsolve._engines.search.algorithms.breadth_first import BreadthFirstSearch
+from cpsolve._engines.search.component import Component
 from cpsolve._engines.search.jit.runtime import OutOfMemory
-from cpsolve._engines.search.kernels.patterns import Databases
-from cpsolve._engines.search.kernels.progress import ALL_EDGES
-from cpsolve._engines.search.settings import Strategy
+from cpsolve._engines.search.kernels.evaluator import Evaluator
+from cpsolve._engines.search.kernels.search import ALL_EDGES
 from cpsolve._engines.search.space import Space
-from cpsolve._task.task import Task
 
 if TYPE_CHECKING:
-    from cpsolve._engines.search.estimates.choosing import PatternChooser
+    from cpsolve._engines.search.heuristics.base import Heuristic
 
-_BLIND_SECONDS = 0.04  # before any estimate is considered
-_SECONDS_PER_CASE = 1e-5  # more of them, since estimates take that long to set up
-_BRIEF_SECONDS = 1.0  # a space that can be exhausted in this time needs no estimates
+_BLIND = "blind"  # the other components go by the name of their heuristic
+_SECONDS_PER_CASE = 1e-5  # that a heuristic takes to set up
+_BRIEF_SECONDS = 1.0  # a space that can be exhausted in this time needs no heuristic
 _SAMPLES = 60
 
 
@@ -31,138 +36,118 @@ class Portfolio:
         self._settings = settings = space.settings
         self._keeps = keeps
         self._ceiling = ceiling
-        self._entrants: dict[Strategy, Entrant] = {"blind": Entrant(self._blind_search())}
-        self._size = _count_states(space.task)
-        self._chooser: PatternChooser | None = None
-        self._databases: Databases | None = None
-        # When to take each step, in the seconds of the entrant that it concerns.
-        set_up = _SECONDS_PER_CASE * len(space.machine.cases.owner)
-        is_eager = settings.is_eager or "blind" not in settings.strategies
-        self._estimates_due = 0 if is_eager else _BLIND_SECONDS + set_up
-        self._backward_due = 0 if is_eager else _BLIND_SECONDS / 8 + 2 * set_up
+        self._components = {_BLIND: Component(self._blind_search())}
+        self._size = count_states(space.task)
+        self._heuristics: dict[str, Heuristic] = {}
+        self._evaluator: Evaluator | None = None  # the latest that is not deferred
+        # When to take each step, in the seconds of the component that it concerns.
+        set_up = _SECONDS_PER_CASE * len(space.generator.cases.owner)
+        is_eager = settings.is_eager or "blind" not in settings.algorithms
+        self._heuristics_due = 0 if is_eager else settings.blind_seconds + set_up
+        self._backward_due = 0 if is_eager else settings.blind_seconds / 8 + 2 * set_up
         if not settings.searches_backward:
             self._backward_due = inf
-        self._improvement_due = inf
+        self._improvement_due: dict[str, float] = {}
 
-    def advance(self) -> Frontier:
+    def advance(self) -> SearchAlgorithm:
         """Give a slice of time to the search that most deserves it, and return that search."""
         while True:
             self._space.tune_if_slow()
             name = self._choose()
             try:
-                self._entrants[name].advance()
-                return self._entrants[name].frontier
+                return self._components[name].advance()
             except OutOfMemory:
-                if len(self._entrants) == 1 and self._estimates_due == inf:
+                if len(self._components) == 1 and self._heuristics_due == inf:
                     raise
             self._make_room()
 
-    def _blind_search(self) -> Frontier:
+    def _blind_search(self) -> SearchAlgorithm:
         space = self._space
         if not space.step or not self._settings.goes_by_layers:
-            return BestFirst(space, self._keeps, self._ceiling)
+            return AStarSearch(space, self._keeps, self._ceiling)
         if self._keeps != ALL_EDGES and not space.counts_steps:
-            return BothEnds(space, self._keeps, self._ceiling)
-        return BreadthFirst(space, self._keeps, self._ceiling, space.step)
+            return BidirectionalSearch(space, self._keeps, self._ceiling)
+        return BreadthFirstSearch(space, self._keeps, self._ceiling, space.step)
 
-    def _choose(self) -> Strategy:
-        entrants = self._entrants
-        if blind := entrants.get("blind"):
-            if blind.seconds >= self._backward_due and isinstance(blind.frontier, BothEnds):
-                self._start_backward(blind.frontier, blind.seconds)
+    def _choose(self) -> str:
+        components = self._components
+        if blind := components.get(_BLIND):
+            search = blind.algorithm
+            if blind.seconds >= self._backward_due and isinstance(search, BidirectionalSearch):
+                self._start_backward(search, blind.seconds)
             if self._is_nearly_exhausted(blind):
-                return "blind"
-            if blind.seconds >= self._estimates_due:
-                self._add_estimates(self._samples(), blind.seconds)
-                if "blind" not in self._settings.strategies and len(entrants) > 1:
-                    del entrants["blind"]
-            elif "patterns" not in entrants and blind.seconds >= self._improvement_due:
-                self._improve_patterns(self._samples(), blind.seconds / 16)
-        name = min(entrants, key=lambda name: entrants[name].claim(entrants.values()))
-        if name == "patterns" and entrants[name].seconds >= self._improvement_due:
-            is_ahead = entrants[name].bound == max(other.bound for other in entrants.values())
-            self._improve_patterns(self._samples(), entrants[name].seconds / (1 if is_ahead else 3))
+                return _BLIND
+            if blind.seconds >= self._heuristics_due:
+                self._add_heuristics(self._samples(), blind.seconds)
+                if "blind" not in self._settings.algorithms and len(components) > 1:
+                    del components[_BLIND]
+            for name, due in self._improvement_due.items():
+                if name not in components and blind.seconds >= due:
+                    self._improve(name, self._samples(), blind.seconds / 16)
+        name = min(components, key=lambda name: components[name].claim(components.values()))
+        if (seconds := components[name].seconds) >= self._improvement_due.get(name, inf):
+            is_ahead = components[name].bound == max(other.bound for other in components.values())
+            self._improve(name, self._samples(), seconds if is_ahead else seconds / 3)
         return name
 
-    def _start_backward(self, frontier: BothEnds, seconds: float) -> None:
+    def _start_backward(self, search: BidirectionalSearch, seconds: float) -> None:
         self._backward_due = inf
-        try:
-            frontier.start_backward(inf if self._settings.is_eager else 2 * seconds + 0.02)
-        except TimeoutError:
-            self._backward_due = 8 * seconds + 0.1
-        except OutOfMemory:
-            pass
+        with suppress(OutOfMemory):
+            if not search.start_backward(None if self._settings.is_eager else 2 * seconds + 0.02):
+                self._backward_due = 8 * seconds + 0.1
 
-    def _is_nearly_exhausted(self, blind: Entrant) -> bool:
+    def _is_nearly_exhausted(self, blind: Component) -> bool:
         """Whether blind search is set to end soon, or soon for the time that has gone."""
         seconds = min(blind.seconds, self._space.runtime.compiled_seconds)
-        if self._estimates_due == 0 or not seconds:
+        if self._heuristics_due == 0 or not seconds:
             return False
-        expanded = blind.frontier.expanded
-        patience = max(_BRIEF_SECONDS, sum(entrant.seconds for entrant in self._entrants.values()))
-        return (
-            blind.frontier.states_to_expand(self._size) - expanded < patience * expanded / seconds
-        )
+        expanded = blind.algorithm.expanded
+        patience = max(_BRIEF_SECONDS, sum(each.seconds for each in self._components.values()))
+        left = blind.algorithm.states_to_expand(self._size) - expanded
+        return left < patience * expanded / seconds
 
     def _make_room(self) -> None:
-        """Give up the search with the lowest bound. If it is the only one, turn to estimates."""
-        entrants, samples = self._entrants, self._samples()
-        seconds = entrants.pop(min(entrants, key=lambda name: entrants[name].bound)).seconds
-        if not entrants:
-            self._add_estimates(samples, seconds)
-        if not entrants:
+        """Give up the search with the lowest bound. If it is the only one, turn to heuristics."""
+        components, samples = self._components, self._samples()
+        seconds = components.pop(min(components, key=lambda name: components[name].bound)).seconds
+        if not components:
+            self._add_heuristics(samples, seconds)
+        if not components:
             self._space.runtime.run.budget.check_memory(2**62)
 
-    def _add_estimates(self, samples: list[State], seconds: float) -> None:
-        self._estimates_due = inf
-        if "patterns" in self._settings.strategies:
-            self._improve_patterns(samples, seconds)
-        if "landmarks" in self._settings.strategies:
-            with suppress(OutOfMemory):
-                self._add_landmarks()
+    def _add_heuristics(self, samples: list[State], seconds: float) -> None:
+        from cpsolve._engines.search.heuristics.registry import HEURISTICS
 
-    def _improve_patterns(self, samples: list[State], seconds: float) -> None:
-        """Spend about twice so long on better databases, and if there are any, start A* afresh."""
-        from cpsolve._engines.search.estimates.choosing import PatternChooser
+        self._heuristics_due, wanted = inf, self._settings.heuristics
+        for kind in HEURISTICS if "A*" in self._settings.algorithms else ():
+            if wanted is None or kind.name in wanted:
+                self._heuristics[kind.name] = kind(self._space)
+                self._improve(kind.name, samples, seconds)
 
-        run, clock = self._space.runtime.run, self._space.runtime.clock
-        if run.budget.time_limit is not None:
-            seconds = min(seconds, (run.budget.time_limit - run.budget.elapsed) / 4)
-        phase, run.progress.phase = run.progress.phase, Phase.PATTERN_DATABASES
+    def _improve(self, name: str, samples: list[State], seconds: float) -> None:
+        """Spend about twice so long on the heuristic, and if it gets better, start A* afresh."""
+        heuristic, components = self._heuristics[name], self._components
+        runtime = self._space.runtime
+        seconds = min(seconds, runtime.run.budget.seconds_left / 4)
+        began = runtime.clock()
         with suppress(OutOfMemory):
-            self._chooser = self._chooser or PatternChooser(self._space)
-            began = clock()
-            if databases := self._chooser.improve(2 * seconds, samples):
-                frontier = BestFirst(self._space, self._keeps, self._ceiling, databases)
-                self._entrants.setdefault("patterns", Entrant(frontier)).frontier = frontier
-                self._databases = databases
-            if "patterns" in self._entrants:
-                self._entrants["patterns"].charge(clock() - began, databases is not None)
-        run.progress.phase = phase
-        if "patterns" in self._entrants:
-            self._improvement_due = 2 * self._entrants["patterns"].seconds + _BLIND_SECONDS
-        elif "blind" in self._entrants:  # larger patterns may yet be of use
-            self._improvement_due = 6 * self._entrants["blind"].seconds + 1
-
-    def _add_landmarks(self) -> None:
-        from cpsolve._engines.search.estimates.relaxation import relaxation_of
-
-        space = self._space
-        if space.task.permutations and not self._settings.is_eager:
-            return  # without deletions, rearranging is next to free
-        relaxation = relaxation_of(space.plain_task, space.packing, space.runtime)
-        if relaxation is not None:
-            frontier = BestFirst(space, self._keeps, self._ceiling, self._databases, relaxation)
-            self._entrants["landmarks"] = Entrant(frontier)
+            if evaluator := heuristic.build(2 * seconds, samples):
+                deferred = evaluator if heuristic.is_deferred else None
+                self._evaluator = self._evaluator if deferred else evaluator
+                search = AStarSearch(
+                    self._space, self._keeps, self._ceiling, self._evaluator, deferred
+                )
+                search.name += f" with {name}"
+                components.setdefault(name, Component(search)).algorithm = search
+            if name in components and heuristic.can_improve:
+                components[name].charge(runtime.clock() - began, evaluator is not None)
+        if heuristic.can_improve and name in components:
+            self._improvement_due[name] = 2 * components[name].seconds + 0.04
+        elif heuristic.can_improve and _BLIND in components:  # a larger one may yet be of use
+            self._improvement_due[name] = 6 * components[_BLIND].seconds + 1
 
     def _samples(self) -> list[State]:
-        """States like those that will be estimated."""
-        frontier = max(self._entrants.values(), key=lambda entrant: entrant.bound).frontier
-        count = frontier.search.store.count
-        return [frontier.state(number) for number in range(0, count, count // _SAMPLES + 1)]
-
-
-def _count_states(task: Task) -> int:
-    arranged = {cell for cells in task.permutations for cell in cells}
-    free = prod(v.size for index, v in enumerate(task.variables) if index not in arranged)
-    return free * prod(factorial(len(cells)) for cells in task.permutations)
+        """States like those that will be evaluated."""
+        algorithm = max(self._components.values(), key=lambda each: each.bound).algorithm
+        count = algorithm.search.store.count
+        return [algorithm.state(number) for number in range(0, count, count // _SAMPLES + 1)]

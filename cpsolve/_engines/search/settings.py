@@ -1,16 +1,18 @@
-"""Switches for the levers of search, for cross-checks and ablation. Users never set them."""
+"""Pins the techniques of compiled search, for cross-checks and ablation. Users never set them."""
 
 from typing import Literal, NamedTuple
 
 from cpsolve._engines.search.jit.runtime import Mode
 
-Strategy = Literal["blind", "patterns", "landmarks"]
+Algorithm = Literal["blind", "A*"]
 
 
 class Settings(NamedTuple):
     mode: Mode = "adaptive"
-    strategies: tuple[Strategy, ...] = ("blind", "patterns", "landmarks")
-    is_eager: bool = False  # use every lever at once, not only when the search proves slow
+    algorithms: tuple[Algorithm, ...] = ("blind", "A*")  # blind search runs if no other can
+    heuristics: tuple[str, ...] | None = None  # their names; by default, all
+    is_eager: bool = False  # use every technique at once, not only when the search proves slow
+    blind_seconds: float = 0.04  # before any heuristic is considered
     trial_states: int | None = None  # the size of the first pattern databases
     drops_irrelevant: bool = True
     indexes_guards: bool = True

@@ -11,7 +11,7 @@ from cpsolve._engines.search.jit.runtime import Runtime
 from cpsolve._engines.search.packing import Packing
 from cpsolve._engines.search.settings import Settings
 from cpsolve._engines.search.splitting import Splitter
-from cpsolve._engines.search.tables import branches_of, make_machine
+from cpsolve._engines.search.successor_generator import branches_of, make_generator
 from cpsolve._task import build
 from cpsolve._task.task import Case, Task, Variable
 
@@ -57,22 +57,26 @@ class Space:
         spent = self.runtime.compiled_seconds
         if not (spent >= self._tuning_due or (settings.is_eager and not self._is_tuned)):
             return
-        splitter = Splitter(self.task, run, inf if settings.is_eager else spent / 2)
+        splitter = Splitter(self.task, run.budget.part(None if settings.is_eager else spent / 2))
         branches = splitter.split(self._branches) if settings.splits_cases else self._branches
+        if branches != self._branches:
+            run.progress.effort["rounds of case splitting"] += 1
         if branches != self._branches or not self._is_tuned:
-            self._branches, has_fired = branches, self.machine.has_fired
+            self._branches, has_fired = branches, self.generator.has_fired
             cases = len(branches.cases)
             self._compile(10 if cases < 130 else 8 if cases < 4000 else _QUICK_CHUNK_BITS)
-            self.machine.has_fired = has_fired
+            self.generator.has_fired = has_fired
         self._is_tuned = True
-        self._tuning_due = 6 * spent if splitter.ran_out_of_time else inf
+        self._tuning_due = inf if splitter.is_complete else 6 * spent
 
     def plain(self, state: State) -> State:
         return state[: len(self.plain_task.variables)]
 
     def _compile(self, chunk_bits: int) -> None:
         bits = chunk_bits if self.settings.indexes_guards else None
-        self.machine = make_machine(self.task, self._branches, self.packing, bits, self.runtime.run)
+        self.generator = make_generator(
+            self.task, self._branches, self.packing, bits, self.runtime.run
+        )
 
 
 def _counting_steps(task: Task, steps: int, is_exact: bool) -> Task:

@@ -1,4 +1,4 @@
-"""Splits conjunctions on the values of a variable, until tables can stand in for their bytecode.
+"""Case splitting (Shannon expansion): fixes variables until tables can replace a case's bytecode.
 
 It takes Python some time, so it is done only for a search that has proved slow.
 """
@@ -6,11 +6,10 @@ It takes Python some time, so it is done only for a search that has proved slow.
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from time import thread_time
 
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget, LimitReached
 from cpsolve._engines.search.ranges import cases_fit
-from cpsolve._engines.search.tables import Branches
+from cpsolve._engines.search.successor_generator import Branches
 from cpsolve._task import build
 from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Case, Task
@@ -20,18 +19,14 @@ _MAX_PIECES = 48  # of one conjunction
 
 
 class Splitter:
-    def __init__(self, task: Task, run: Run, seconds: float) -> None:
+    def __init__(self, task: Task, budget: Budget) -> None:
+        self.is_complete = True
         self._task = task
-        self._run = run
-        self._deadline = thread_time() + seconds
+        self._budget = budget
         self._fixed = lru_cache(maxsize=None)(self._fix)
 
-    @property
-    def ran_out_of_time(self) -> bool:
-        return thread_time() > self._deadline
-
     def split(self, branches: Branches) -> Branches:
-        """The same task, in which the pieces of one case exclude each other."""
+        """The same task. The pieces of a case exclude each other; a limit leaves it whole."""
         bans, goals, cases = (
             [(owner, piece) for owner, case in part for piece in self._pieces(case)]
             for part in (branches.bans, branches.goals, branches.cases)
@@ -42,7 +37,11 @@ class Splitter:
         """Pieces that need no bytecode, or else the case itself."""
         done, waiting = [], [case]
         while waiting:
-            self._run.budget.check()
+            try:
+                self._budget.check()
+            except LimitReached:
+                self.is_complete = False
+                return [case]
             piece = waiting.pop()
             hard = list(_hard_parts(piece))
             if not hard:
@@ -56,7 +55,6 @@ class Splitter:
                 pivot is None
                 or self._task.variables[pivot].size > _MAX_VALUES
                 or len(done) + len(waiting) >= _MAX_PIECES
-                or self.ran_out_of_time
             ):
                 return [case]
             waiting += self._split_on(piece, pivot)

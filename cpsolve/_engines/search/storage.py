@@ -1,4 +1,4 @@
-"""Gives a store the kind of index that suits its size."""
+"""Chooses a store's index: a hash table, or a perfect hash where the space is dense."""
 
 from itertools import accumulate
 from math import prod
@@ -42,6 +42,8 @@ def rebuild_index(store: Store, space: Space, needed: int, needs_numbers: bool) 
         store.slots, store.bits = runtime.zeros(Ints, 1 << bits), bits
     if store.method != HASHED and ranks != 1 << sum(field.bits for field in space.packing.fields):
         _add_rank_tables(store, space)
+    if store.method != HASHED:
+        runtime.run.progress.effort["perfect hash tables"] += 1
     runtime.over(store.count, refill, store)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cpsolve._core.question import Route
-from cpsolve._engines.search.kernels.queue import NEVER
+from cpsolve._engines.search.kernels.open_list import NEVER
 from cpsolve._engines.search.plan_graph import PlanGraph
 
 _SET_ENTRY_BYTES = 120

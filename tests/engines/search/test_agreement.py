@@ -13,10 +13,10 @@ from tests.crosscheck.reference import Graph
 from tests.engines.search.support import driver_of, engine_with, solved
 
 LEVERS = [
-    {"strategies": ("blind",), "is_eager": True},
-    {"strategies": ("blind",), "ranks": False, "searches_backward": False},
-    {"strategies": ("patterns",), "trial_states": 200},
-    {"strategies": ("landmarks",), "is_eager": True},
+    {"algorithms": ("blind",), "is_eager": True},
+    {"algorithms": ("blind",), "ranks": False, "searches_backward": False},
+    {"algorithms": ("A*",), "heuristics": ("pattern databases",), "trial_states": 200},
+    {"algorithms": ("A*",), "heuristics": ("LM-cut",), "is_eager": True},
     {"is_eager": True},
 ]
 

@@ -19,7 +19,12 @@ from tests.engines.search.support import (
     solved,
 )
 
-STRATEGIES = [("blind",), ("patterns",), ("landmarks",), ("blind", "patterns", "landmarks")]
+STRATEGIES = {
+    "blind": {"algorithms": ("blind",)},
+    "patterns": {"algorithms": ("A*",), "heuristics": ("pattern databases",)},
+    "LM-cut": {"algorithms": ("A*",), "heuristics": ("LM-cut",)},
+    "portfolio": {},
+}
 
 
 def count(model, **options):
@@ -28,11 +33,11 @@ def count(model, **options):
     return result.count
 
 
-@pytest.mark.parametrize("strategies", STRATEGIES, ids="+".join)
-def test_optimal_plans_of_hanoi_on_four_pegs(strategies):
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_optimal_plans_of_hanoi_on_four_pegs(strategy):
     """OEIS A007664 and A143807."""
     problem = compiled("hanoi", disks=6, pegs=4)
-    engine = engine_with(strategies=strategies, mode="compiled", is_eager=True)
+    engine = engine_with(**STRATEGIES[strategy], mode="compiled", is_eager=True)
     driver = driver_of(problem, engine, Question(Scope.OPTIMAL))
     driver.count()
     assert (driver.result().cost, driver.result().count) == (17, 18)
@@ -42,7 +47,7 @@ def test_optimal_plans_of_hanoi_on_four_pegs(strategies):
 @pytest.mark.parametrize("ranks", [True, False])
 @pytest.mark.parametrize("searches_backward", [True, False])
 def test_a_deep_search(ranks, searches_backward):
-    engine = engine_with(strategies=("blind",), ranks=ranks, searches_backward=searches_backward)
+    engine = engine_with(algorithms=("blind",), ranks=ranks, searches_backward=searches_backward)
     assert solved(compiled("hanoi", disks=11), engine).cost == 2**11 - 1
 
 
@@ -159,8 +164,8 @@ def test_the_greatest_costs():
     def step(s, by):
         s.x += by
 
-    for strategies in STRATEGIES:
-        assert solved(p, engine_with(strategies=strategies)).cost == 25 * (10**12 - 2)
+    for strategy in STRATEGIES.values():
+        assert solved(p, engine_with(**strategy)).cost == 25 * (10**12 - 2)
 
 
 def test_exploring_the_8_puzzle():

@@ -26,11 +26,10 @@ def test_the_memory_limit_gives_unknown_and_is_never_passed(monkeypatch):
     assert 2**22 < peak[0] <= 2**23
 
 
-def test_estimates_take_over_when_blind_search_runs_out_of_memory(monkeypatch):
-    monkeypatch.setattr("cpsolve._engines.search.portfolio._BLIND_SECONDS", 1000)
+def test_heuristics_take_over_when_blind_search_runs_out_of_memory():
     problem = compiled("sliding-tiles", board=KORF_55, goal=KORF_GOAL)
     run = Run(Budget(memory_limit=40 * 2**20))
-    assert solved(problem, engine_with(), run=run).cost == 41
+    assert solved(problem, engine_with(blind_seconds=1000), run=run).cost == 41
 
 
 def test_a_count_that_is_cut_short_keeps_what_it_found():

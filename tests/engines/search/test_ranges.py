@@ -11,7 +11,7 @@ from cpsolve._core.run import Run
 from cpsolve._engines.search.engine import obstacle_to
 from cpsolve._engines.search.ranges import cases_fit
 from cpsolve._engines.search.splitting import Splitter
-from cpsolve._engines.search.tables import branches_of
+from cpsolve._engines.search.successor_generator import branches_of
 from cpsolve._task import build
 from cpsolve._task.task import Case, Move, Rule, Task, Variable
 
@@ -58,7 +58,9 @@ def test_splitting_does_not_multiply_out_what_would_overflow():
     case = Case((), {1: build.mul(scale, build.sub(X, build.const(BASE)))})
     task = Task("wide", VARIABLES, ((BASE, 0, 0),), build.FALSE, (Move("go", 1, (case,)),))
     assert obstacle_to(task) is None
-    assert cases_fit(piece for _, piece in Splitter(task, Run(), 60).split(branches_of(task)).cases)
+    assert cases_fit(
+        piece for _, piece in Splitter(task, Run().budget).split(branches_of(task)).cases
+    )
 
 
 def test_a_missing_compiler_is_an_obstacle(monkeypatch):

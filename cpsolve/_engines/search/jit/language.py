@@ -12,7 +12,6 @@ from 0 to 63, and results must fit where they are stored.
 
 from collections.abc import Callable
 from functools import cache
-from inspect import get_annotations
 from typing import Annotated, Any, TypeVar, get_args
 
 Words = Annotated[memoryview, "q"]  # 64 bits, signed
@@ -39,9 +38,8 @@ class Record:
         vars(self).update(values)
 
 
-@cache
 def fields_of(record: type[Record]) -> dict[str, Any]:
-    return get_annotations(record)
+    return record.__annotations__ if record is not Record else {}
 
 
 def is_record(kind: Any) -> bool:

@@ -312,8 +312,8 @@ class _Function:
     def _call(self, node: ast.Call) -> _Value:
         callee = self._global(node.func) if isinstance(node.func, ast.Name) else None
         if callee is prefetch and len(node.args) == 2:
-            address = self._item(self._value(node.args[0]), node.args[1]).address
-            self._body.append(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
+            at = self._item(self._value(node.args[0]), node.args[1]).address
+            self._body.append(f"call void @llvm.prefetch.p0(ptr {at}, i32 0, i32 3, i32 1)")
             return _Value("null", None)
         if callable(callee) and callee in INTRINSICS:
             if len(node.args) != INTRINSICS[callee].count("{"):

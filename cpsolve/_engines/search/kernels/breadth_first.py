@@ -1,7 +1,8 @@
-"""Blind search for tasks whose moves all cost the same."""
+"""The loop of breadth-first search, which tests for goals as it generates states."""
 
 from cpsolve._engines.search.jit.language import Record, inline
-from cpsolve._engines.search.kernels.progress import (
+from cpsolve._engines.search.kernels.open_list import NEVER
+from cpsolve._engines.search.kernels.search import (
     ALL_EDGES,
     BATCH,
     DEPTHS,
@@ -16,9 +17,8 @@ from cpsolve._engines.search.kernels.progress import (
     origin_of,
     reach_goal,
 )
-from cpsolve._engines.search.kernels.queue import NEVER
 from cpsolve._engines.search.kernels.store import find, number_batch
-from cpsolve._engines.search.kernels.successors import any_holds, expand
+from cpsolve._engines.search.kernels.successor_generator import any_holds, expand
 
 
 class Layers(Record):
@@ -54,7 +54,7 @@ def sweep(search: Search, layers: Layers, work: int, width: int) -> int:
         end = min(layers.end, state + work)
         while state < end and batch.size < BATCH:
             if is_wanted(search, layers, state):
-                expand(search.machine, store, state, origin_of(search, state), batch, width)
+                expand(search.generator, store, state, origin_of(search, state), batch, width)
             state += 1
         work -= state - layers.waiting + batch.size
         search.expanded += state - layers.waiting
@@ -63,7 +63,9 @@ def sweep(search: Search, layers: Layers, work: int, width: int) -> int:
         number_batch(store, batch, width)
         record(search, layers, known)
         for state in range(known, store.count):
-            if any_holds(search.machine, search.machine.goals, store.keys[state * width :], width):
+            if any_holds(
+                search.generator, search.generator.goals, store.keys[state * width :], width
+            ):
                 search.mark[state] = GOAL
                 reach_goal(search, state, search.bound)
     return PAUSED

@@ -1,8 +1,8 @@
-"""Works on the edges that a search recorded."""
+"""Goal distances, topological order and path counts, on the edges that a search recorded."""
 
 from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words, prefetch
-from cpsolve._engines.search.kernels.progress import DONE, FULL, GOAL, PAUSED, Edges, Search
-from cpsolve._engines.search.kernels.queue import NEVER, Queue, has_room, least, pop, push
+from cpsolve._engines.search.kernels.open_list import NEVER, OpenList, has_room, least, pop, push
+from cpsolve._engines.search.kernels.search import DONE, FULL, GOAL, PAUSED, Edges, Search
 
 LIMB = 61  # bits of a count that one pass computes
 
@@ -41,7 +41,7 @@ def settle_backwards(search: Search, distance: Words, begin: int, end: int) -> N
         state = search.store.count - 1 - back
         nearest = 0 if search.mark[state] & GOAL else NEVER
         for edge in range(edges.first[state], edges.last[state]):
-            through = search.machine.cost[edges.move[edge]] + distance[edges.target[edge]]
+            through = search.generator.cost[edges.move[edge]] + distance[edges.target[edge]]
             nearest = min(nearest, through)
         distance[state] = nearest
 
@@ -99,25 +99,25 @@ def spread_evenly(back: Reversal, distance: Words, is_reached: Bytes, work: int)
     return PAUSED if back.waiting < back.end else DONE
 
 
-def spread(back: Reversal, distance: Words, cost: Words, queue: Queue, work: int) -> int:
+def spread(back: Reversal, distance: Words, cost: Words, open_list: OpenList, work: int) -> int:
     """Dijkstra's algorithm backwards."""
     for _ in range(work):
-        if not has_room(queue, back.most + 1):
+        if not has_room(open_list, back.most + 1):
             return FULL
         if back.waiting < back.end:
-            push(queue, 0, 0, back.reached[back.waiting])
+            push(open_list, 0, 0, back.reached[back.waiting])
             back.waiting += 1
             continue
-        if not queue.size:
+        if not open_list.size:
             return DONE
-        here = least(queue)
-        state = pop(queue)
+        here = least(open_list)
+        state = pop(open_list)
         if here == distance[state]:
             for at in range(back.first[state], back.first[state + 1]):
                 through = here + cost[back.move[at]]
                 if through < distance[back.source[at]]:
                     distance[back.source[at]] = through
-                    push(queue, through, 0, back.source[at])
+                    push(open_list, through, 0, back.source[at])
     return PAUSED
 
 

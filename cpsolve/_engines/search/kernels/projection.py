@@ -9,11 +9,11 @@ from cpsolve._engines.search.jit.language import (
     inline,
     lowest_bit,
 )
-from cpsolve._engines.search.kernels.patterns import UNREACHABLE
-from cpsolve._engines.search.kernels.progress import DONE, FULL, PAUSED
-from cpsolve._engines.search.kernels.queue import Queue, has_room, least, pop, push
-from cpsolve._engines.search.kernels.successors import BLOCK
+from cpsolve._engines.search.kernels.open_list import OpenList, has_room, least, pop, push
+from cpsolve._engines.search.kernels.search import DONE, FULL, PAUSED
+from cpsolve._engines.search.kernels.successor_generator import BLOCK
 
+UNREACHABLE = 2**16 - 1
 VARIES = 2**31 - 1
 RECIPROCAL_BITS = 28  # a projection has at most 2 ** this many states
 
@@ -42,8 +42,8 @@ class Projection(Record):
     operators: int
     blocks: int
     relation: Ints  # of each operator to each feature
-    price: Ints
-    used: Ints  # the part of each price that the distances need
+    cost: Ints
+    used: Ints  # the part of each cost that the distances need
     allowed: Words  # for each value and block, the operators that can leave the value behind
     jump: Ints  # what each operator's sole steps add to a state
     first_change: Ints  # of each operator
@@ -75,32 +75,34 @@ def index_operators(task: Projection, relations: Relations, begin: int, end: int
         task.first_change[operator + 1] = at
 
 
-def settle(task: Projection, relations: Relations, queue: Queue, work: int) -> int:
+def settle(task: Projection, relations: Relations, open_list: OpenList, work: int) -> int:
     """Dijkstra's algorithm, backwards from the goal states."""
     while work > 0:
-        if not has_room(queue, task.most_sources + 1):
+        if not has_room(open_list, task.most_sources + 1):
             return FULL
         if task.seeded < task.states:
-            seed(task, queue)
+            seed(task, open_list)
             work -= 1
             continue
-        if not queue.size:
+        if not open_list.size:
             return DONE
-        here = least(queue)
-        state = pop(queue)
+        here = least(open_list)
+        state = pop(open_list)
         if task.distance[state] == here:
-            work -= regress(task, relations, queue, state, False)
+            work -= regress(task, relations, open_list, state, False)
     return PAUSED
 
 
-def measure_use(task: Projection, relations: Relations, queue: Queue, begin: int, end: int) -> None:
+def measure_use(
+    task: Projection, relations: Relations, open_list: OpenList, begin: int, end: int
+) -> None:
     for state in range(begin, end):
         if task.distance[state] != UNREACHABLE and is_possible(task, state):
-            regress(task, relations, queue, state, True)
+            regress(task, relations, open_list, state, True)
 
 
 @inline
-def seed(task: Projection, queue: Queue) -> None:
+def seed(task: Projection, open_list: OpenList) -> None:
     """Start the next state, whose values are in `values`, and count those up."""
     state = task.seeded
     task.seeded += 1
@@ -113,7 +115,7 @@ def seed(task: Projection, queue: Queue) -> None:
     # An impossible state is at distance 0 without being queued, so nothing passes through it.
     task.distance[state] = 0 if clashes or is_goal else UNREACHABLE
     if is_goal and not clashes:
-        push(queue, 0, 0, state)
+        push(open_list, 0, 0, state)
     for feature in range(task.features):
         task.values[feature] += 1
         if task.values[feature] < task.size[feature]:
@@ -142,7 +144,7 @@ def is_possible(task: Projection, state: int) -> bool:
 
 @inline
 def regress(
-    task: Projection, relations: Relations, queue: Queue, state: int, is_measuring: bool
+    task: Projection, relations: Relations, open_list: OpenList, state: int, is_measuring: bool
 ) -> int:
     """Visit the predecessors of a state, and return the work that took."""
     if not is_measuring:
@@ -157,9 +159,9 @@ def regress(
         while bits:
             operator = block * BLOCK + lowest_bit(bits)
             bits &= bits - 1
-            if is_measuring and task.used[operator] == task.price[operator]:
+            if is_measuring and task.used[operator] == task.cost[operator]:
                 continue
-            through = min(here + task.price[operator], UNREACHABLE - 1)
+            through = min(here + task.cost[operator], UNREACHABLE - 1)
             for at in range(find_sources(task, relations, operator, state)):
                 source = task.sources[at]
                 work += 1
@@ -167,7 +169,7 @@ def regress(
                     task.used[operator] = max(task.used[operator], task.distance[source] - here)
                 elif through < task.distance[source]:
                     task.distance[source] = through
-                    push(queue, through, 0, source)
+                    push(open_list, through, 0, source)
     return work
 
 

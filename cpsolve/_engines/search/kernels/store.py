@@ -1,4 +1,4 @@
-"""Numbers states in the order that they are first seen."""
+"""The state registry: detects duplicates, and numbers states in the order first seen."""
 
 from cpsolve._engines.search.jit.language import (
     Bytes,
@@ -45,6 +45,7 @@ class Batch(Record):
 
     size: int
     capacity: int
+    generated: int  # in all batches so far
     keys: Words
     parent: Ints
     move: Ints

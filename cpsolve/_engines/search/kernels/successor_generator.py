@@ -1,4 +1,4 @@
-"""Generates the successors of a packed state."""
+"""The successor generator: finds the cases that apply in a packed state, and applies them."""
 
 from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words, inline, lowest_bit
 from cpsolve._engines.search.kernels.bytecode import execute
@@ -22,7 +22,7 @@ class Selector(Record):
     owner: Ints  # of each conjunction: its move, or its rule
 
 
-class Machine(Record):
+class SuccessorGenerator(Record):
     """A task as tables."""
 
     width: int
@@ -53,64 +53,66 @@ def candidates(selector: Selector, block: int, state: Words, width: int) -> int:
 
 
 @inline
-def passes(machine: Machine, program: int, state: Words, after: Words) -> bool:
-    return program == 0 or execute(machine.code, program, machine.registers, state, after)
+def passes(generator: SuccessorGenerator, program: int, state: Words, after: Words) -> bool:
+    return program == 0 or execute(generator.code, program, generator.registers, state, after)
 
 
 @inline
-def any_holds(machine: Machine, selector: Selector, state: Words, width: int) -> bool:
+def any_holds(generator: SuccessorGenerator, selector: Selector, state: Words, width: int) -> bool:
     for block in range(selector.blocks):
         bits = candidates(selector, block, state, width)
         while bits:
-            if passes(machine, selector.program[block * BLOCK + lowest_bit(bits)], state, state):
+            if passes(generator, selector.program[block * BLOCK + lowest_bit(bits)], state, state):
                 return True
             bits &= bits - 1
     return False
 
 
-def note_bans(machine: Machine, state: Words) -> None:
-    bans = machine.bans
+def note_bans(generator: SuccessorGenerator, state: Words) -> None:
+    bans = generator.bans
     for block in range(bans.blocks):
-        bits = candidates(bans, block, state, machine.width)
+        bits = candidates(bans, block, state, generator.width)
         while bits:
             ban = block * BLOCK + lowest_bit(bits)
             rule = bans.owner[ban]
-            if not machine.has_fired[rule] and passes(machine, bans.program[ban], state, state):
-                machine.has_fired[rule] = 1
+            if not generator.has_fired[rule] and passes(generator, bans.program[ban], state, state):
+                generator.has_fired[rule] = 1
             bits &= bits - 1
 
 
 @inline
-def apply_masks(machine: Machine, case: int, state: Words, after: Words, width: int) -> None:
+def apply_masks(
+    generator: SuccessorGenerator, case: int, state: Words, after: Words, width: int
+) -> None:
     if width == 1:  # then each case has exactly one edit
-        edit = machine.edits[4 * case :]
+        edit = generator.edits[4 * case :]
         old = state[0]
         new = (old & edit[1] ^ edit[2]) + edit[3]
-        for at in range(machine.first_copy[case], machine.first_copy[case + 1], 5):
-            copy = machine.copies[at:]
+        for at in range(generator.first_copy[case], generator.first_copy[case + 1], 5):
+            copy = generator.copies[at:]
             new += (old & copy[1]) >> copy[2] << copy[3]
         after[0] = new
         return
     for word in range(width):
         after[word] = state[word]
-    for at in range(machine.first_edit[case], machine.first_edit[case + 1], 4):
-        edit = machine.edits[at:]
+    for at in range(generator.first_edit[case], generator.first_edit[case + 1], 4):
+        edit = generator.edits[at:]
         after[edit[0]] = (state[edit[0]] & edit[1] ^ edit[2]) + edit[3]
-    for at in range(machine.first_copy[case], machine.first_copy[case + 1], 5):
-        copy = machine.copies[at:]
+    for at in range(generator.first_copy[case], generator.first_copy[case + 1], 5):
+        copy = generator.copies[at:]
         after[copy[4]] += (state[copy[0]] & copy[1]) >> copy[2] << copy[3]
 
 
 @inline
 def expand(
-    machine: Machine, store: Store, number: int, origin: int, batch: Batch, width: int
+    generator: SuccessorGenerator, store: Store, number: int, origin: int, batch: Batch, width: int
 ) -> None:
     """Add the legal successors of a state to the batch.
 
     `origin` is a state that need not be among them, or -1. Most moves can be undone, so leaving
     out the parent spares many look-ups.
     """
-    cases = machine.cases
+    cases = generator.cases
     state = store.keys[number * width :]
     unwanted = store.keys[origin] if width == 1 and origin >= 0 else -1
     size = batch.size
@@ -120,15 +122,16 @@ def expand(
             case = block * BLOCK + lowest_bit(bits)
             bits &= bits - 1
             after = batch.keys[size * width :]
-            apply_masks(machine, case, state, after, width)
-            if not passes(machine, cases.program[case], state, after):
+            apply_masks(generator, case, state, after, width)
+            if not passes(generator, cases.program[case], state, after):
                 continue
-            if any_holds(machine, machine.bans, after, width):
-                if machine.notes_bans:
-                    note_bans(machine, after)
+            if any_holds(generator, generator.bans, after, width):
+                if generator.notes_bans:
+                    note_bans(generator, after)
                 continue
             batch.parent[size] = number
             batch.move[size] = cases.owner[case]
             batch.digest[size] = digest_of(store, after, width)
             size += after[0] != unwanted
+    batch.generated += size - batch.size
     batch.size = size

@@ -1,17 +1,17 @@
-"""Finds the moves along a path of parents, which costs less than storing one for every state."""
+"""Plan extraction: finds the moves along a path of parents, so that no state stores one."""
 
 from cpsolve._engines.search.jit.language import Ints
-from cpsolve._engines.search.kernels.progress import Search
-from cpsolve._engines.search.kernels.successors import expand
+from cpsolve._engines.search.kernels.search import Search
+from cpsolve._engines.search.kernels.successor_generator import expand
 
 
 def find_moves(search: Search, path: Ints, moves: Ints, begin: int, end: int) -> None:
     """The cheapest move from each state of the path to the next."""
-    store, batch, cost = search.store, search.batch, search.machine.cost
+    store, batch, cost = search.store, search.batch, search.generator.cost
     width = store.width
     for step in range(begin, end):
         batch.size = 0
-        expand(search.machine, store, path[step], -1, batch, width)
+        expand(search.generator, store, path[step], -1, batch, width)
         moves[step] = -1
         for item in range(batch.size):
             difference = 0

@@ -2,7 +2,7 @@
 
 from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words
 from cpsolve._engines.search.kernels.graph import Graph
-from cpsolve._engines.search.kernels.progress import DONE, FULL, PAUSED
+from cpsolve._engines.search.kernels.search import DONE, FULL, PAUSED
 
 
 class Walk(Record):

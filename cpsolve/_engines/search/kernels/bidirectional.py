@@ -1,4 +1,4 @@
-"""Finds where two searches meet."""
+"""Finds where the two sides of a bidirectional search meet."""
 
 from cpsolve._engines.search.jit.language import Record
 from cpsolve._engines.search.kernels.store import FLAGGED, HASHED, Store, digest_of, slot_of

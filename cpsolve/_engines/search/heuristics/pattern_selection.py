@@ -1,6 +1,7 @@
-"""Chooses pattern databases, and shares the costs among them so that their sum is admissible.
+"""Pattern selection, and saturated cost partitioning (Seipp, Keller and Helmert).
 
-Several recipes are tried on small patterns and judged by their estimates of sample states. The
+No operator's cost is spent twice within a collection, so the sum of its databases is admissible.
+Several strategies are tried on small patterns and judged by their values in sample states. The
 best is then repeated on patterns as large as time allows.
 """
 
@@ -14,123 +15,125 @@ from typing import NamedTuple
 
 from cpsolve._analysis.abstraction import abstraction_of
 from cpsolve._core.rules import State
-from cpsolve._engines.search.estimates.lookup import tables_of
-from cpsolve._engines.search.estimates.projecting import Database, Pattern, Projector
+from cpsolve._engines.search.heuristics.projection import Database, Pattern, Projector
 from cpsolve._engines.search.jit.runtime import OutOfMemory
-from cpsolve._engines.search.kernels.patterns import UNREACHABLE, Databases
-from cpsolve._engines.search.kernels.projection import RECIPROCAL_BITS
+from cpsolve._engines.search.kernels.projection import RECIPROCAL_BITS, UNREACHABLE
 from cpsolve._engines.search.space import Space
 
 _TRIAL_STATES = 4096
-_MAX_STATES = 2 ** (RECIPROCAL_BITS - 1)  # of a group
+_MAX_STATES = 2 ** (RECIPROCAL_BITS - 1)  # of a collection
 _FEW_STATES = 2**20  # too few to look the memory limit up for
-_BYTES_PER_STATE = 24  # for a database, its copy and its queue, and to leave most room to A*
-_MAX_GROUPS = 4
+_BYTES_PER_STATE = 24  # for a database, its copy and its open list, and to leave most room to A*
+_MAX_COLLECTIONS = 4
 _MAX_TRIALS = 12
 _GOALS_CONSIDERED = 64  # for one pattern
 
 
-class Recipe(NamedTuple):
+class Strategy(NamedTuple):
     goal_weight: float  # how much a pattern prefers another goal to a feature that it depends on
-    is_polite: bool  # whether a pattern leaves alone the costs of moves that serve other goals
+    reserves_costs: bool  # whether a pattern leaves alone the costs of moves that serve other goals
     order: int  # of the goals: 0 as declared, 1 reversed, or else the seed of a shuffle
 
 
-_FIRST_RECIPES = [
-    Recipe(2.0, True, 0),
-    Recipe(0.3, True, 0),
-    Recipe(0.01, False, 1),
-    Recipe(2.0, True, 1),
-    Recipe(0.3, False, 1),
-    Recipe(0.01, True, 0),
+_FIRST_STRATEGIES = [
+    Strategy(2.0, True, 0),
+    Strategy(0.3, True, 0),
+    Strategy(0.01, False, 1),
+    Strategy(2.0, True, 1),
+    Strategy(0.3, False, 1),
+    Strategy(0.01, True, 0),
 ]
 
 
-class Group(NamedTuple):
+class Collection(NamedTuple):
     """Databases whose distances may be added."""
 
-    recipe: Recipe
+    strategy: Strategy
     limit: int  # on the states of each
     databases: list[Database]
     built: list[int]  # the sizes of these, and of any that proved useless
     seconds: float
 
-    def estimate(self, values: Sequence[int]) -> int | None:
+    def value(self, values: Sequence[int]) -> int | None:
         """None for a dead end."""
         distances = [database.at(values) for database in self.databases]
         return None if UNREACHABLE in distances else sum(distances)
 
 
-class PatternChooser:
+class PatternSelector:
     def __init__(self, space: Space) -> None:
         self._space = space
         self._clock = space.runtime.clock
         self._abstraction = abstraction_of(space.plain_task, space.runtime.run.budget)
-        self._projector = Projector(space.plain_task, self._abstraction, space.runtime)
+        self.projector = Projector(space.plain_task, self._abstraction, space.runtime)
         self._serves = self._goals_served()
         self._goals = sorted(set().union(*self._serves)) or sorted(self._abstraction.goal)
         self._dependence: dict[int, dict[int, float]] = {}
-        self._recipes = self._all_recipes()
-        self._groups: list[Group] = []  # the best first
+        self._strategies = self._all_strategies()
+        self._collections: list[Collection] = []  # the best first
         self._unbiased: list[tuple[int, ...]] = []
         self._samples: list[tuple[int, ...]] = []
 
-    def improve(self, seconds: float, samples: Sequence[State]) -> Databases | None:
-        """Databases that are clearly better than the last, if this much time finds any."""
+    def improve(self, seconds: float, samples: Sequence[State]) -> list[list[Database]] | None:
+        """Collections that are clearly better than the last, if this much time finds any."""
         began = self._clock()
-        # States that a search chose are biased against its own estimates, so they judge no recipe.
+        # States that a search chose are biased against its heuristic, so they judge no strategy.
         self._unbiased = self._unbiased or list(map(self._abstraction.values_in, samples))
         self._samples = self._unbiased
         scale = max(1, min(int(4 * seconds), 64))
         limit = self._space.settings.trial_states or _TRIAL_STATES * scale
-        known = self._groups
-        trials = [self._group(next(self._recipes), limit)]
+        known = self._collections
+        trials = [self._collection(next(self._strategies), limit)]
         while len(trials) < 2 or (
             self._clock() - began < seconds / 4 and len(trials) < _MAX_TRIALS
         ):
-            trials.append(self._group(next(self._recipes), limit))
-        groups = self._best([*known, *trials]) or trials[:1]
-        for group in groups.copy():
+            trials.append(self._collection(next(self._strategies), limit))
+        collections = self._best([*known, *trials]) or trials[:1]
+        for collection in collections.copy():
             with suppress(OutOfMemory):
-                while larger := self._enlarged(group, began + seconds - self._clock()):
-                    groups.append(group := larger)
+                while larger := self._enlarged(collection, began + seconds - self._clock()):
+                    collections.append(collection := larger)
         self._samples = [*self._unbiased, *map(self._abstraction.values_in, samples)]
-        groups = self._best([*groups, *trials])
-        before, after = self._scores([known, groups])
+        collections = self._best([*collections, *trials])
+        before, after = self._scores([known, collections])
         if after <= before * 1.01:
             return None
-        self._groups = groups
-        return tables_of([group.databases for group in groups], self._projector, self._space)
+        self._collections = collections
+        return [collection.databases for collection in collections]
 
-    def _enlarged(self, group: Group, seconds: float) -> Group | None:
-        """The recipe on larger patterns, if there is time for them and they can be larger."""
+    def _enlarged(self, collection: Collection, seconds: float) -> Collection | None:
+        """The strategy on larger patterns, if there is time for them and they can be larger."""
         runtime = self._space.runtime
-        states = sum(group.built) + 1
-        growth = min(seconds / max(group.seconds, 1e-4), 64)
+        states = sum(collection.built) + 1
+        growth = min(seconds / max(collection.seconds, 1e-4), 64)
         affordable = min(states * growth, _MAX_STATES)
         if affordable > _FEW_STATES:
             room = runtime.run.budget.memory_limit - runtime.allocated
             affordable = min(affordable, room // _BYTES_PER_STATE)
         limit = int(affordable)
-        while limit > group.limit:
-            patterns = islice(self._patterns(group.recipe, limit), len(group.built))
+        while limit > collection.limit:
+            patterns = islice(self._patterns(collection.strategy, limit), len(collection.built))
             sizes = list(map(self._size, patterns))
             if sum(sizes) <= affordable:
-                return self._group(group.recipe, limit) if sum(sizes) > 2 * states else None
+                return (
+                    self._collection(collection.strategy, limit)
+                    if sum(sizes) > 2 * states
+                    else None
+                )
             limit = min(limit, max(sizes)) - 1
         return None
 
-    def _all_recipes(self) -> Iterator[Recipe]:
-        yield from _FIRST_RECIPES
+    def _all_strategies(self) -> Iterator[Strategy]:
+        yield from _FIRST_STRATEGIES
         for seed in count(2):
-            yield _FIRST_RECIPES[seed % len(_FIRST_RECIPES)]._replace(order=seed)
+            yield _FIRST_STRATEGIES[seed % len(_FIRST_STRATEGIES)]._replace(order=seed)
 
     def _goals_served(self) -> list[set[int]]:
         """For each operator, the goals that it changes, leaving out any that more moves change.
 
         So a feature like a blank, which moves with everything else, is not a goal in itself.
         """
-        changers = self._projector.changers
+        changers = self.projector.changers
         changed: list[list[int]] = [[] for _ in self._abstraction.operators]
         for feature in self._abstraction.goal:
             for operator in changers[feature]:
@@ -144,27 +147,27 @@ class PatternChooser:
     def _depends(self, feature: int) -> dict[int, float]:
         """The part of the operators that change the feature which involve each other feature."""
         if feature not in self._dependence:
-            operators = self._projector.changers[feature]
-            counts = Counter(f for number in operators for f in self._projector.touched[number])
+            operators = self.projector.changers[feature]
+            counts = Counter(f for number in operators for f in self.projector.touched[number])
             self._dependence[feature] = {f: n / len(operators) for f, n in counts.items()}
         return self._dependence[feature]
 
     def _size(self, pattern: Sequence[int]) -> int:
-        return prod(self._projector.sizes[feature] for feature in pattern)
+        return prod(self.projector.sizes[feature] for feature in pattern)
 
-    def _patterns(self, recipe: Recipe, limit: int) -> Iterator[Pattern]:
+    def _patterns(self, strategy: Strategy, limit: int) -> Iterator[Pattern]:
         """Patterns that cover the goals, each grown from the first goal that is left."""
-        left = self._goals[:: -1 if recipe.order == 1 else 1]
-        if recipe.order > 1:
-            Random(recipe.order).shuffle(left)
+        left = self._goals[:: -1 if strategy.order == 1 else 1]
+        if strategy.order > 1:
+            Random(strategy.order).shuffle(left)
         while left:
-            pattern = self._grown(left[:_GOALS_CONSIDERED], recipe.goal_weight, limit)
+            pattern = self._grown(left[:_GOALS_CONSIDERED], strategy.goal_weight, limit)
             left = [goal for goal in left if goal not in pattern]
             yield pattern
 
     def _grown(self, goals: list[int], goal_weight: float, limit: int) -> Pattern:
         """Add the feature that the pattern depends on most, or the next goal, while any fits."""
-        sizes = self._projector.sizes
+        sizes = self.projector.sizes
         bonus = {goal: goal_weight * (1 - rank / 1e6) for rank, goal in enumerate(goals)}
         pull = dict.fromkeys(goals, 0.0)
         pattern: list[int] = []
@@ -185,57 +188,66 @@ class PatternChooser:
             feature = max(fitting, key=appeal, default=None)
         return tuple(sorted(pattern))
 
-    def _group(self, recipe: Recipe, limit: int) -> Group:
+    def _collection(self, strategy: Strategy, limit: int) -> Collection:
         """Saturated cost partitioning: each database leaves the next what it does not use."""
         began = self._clock()
-        prices = self._projector.prices.copy()
-        patterns = list(self._patterns(recipe, limit))
+        costs = self.projector.costs.copy()
+        patterns = list(self._patterns(strategy, limit))
         databases = []
         left = set(self._goals)
         for pattern in patterns:
             own = left.intersection(pattern)
             left -= own
-            offers = prices
-            if recipe.is_polite:
+            offers = costs
+            if strategy.reserves_costs:
                 offers = [
-                    0 if goals and goals <= left else price
-                    for price, goals in zip(prices, self._serves, strict=True)
+                    0 if goals and goals <= left else cost
+                    for cost, goals in zip(costs, self._serves, strict=True)
                 ]
-            is_saturated = bool(left) and not (recipe.is_polite and all(self._serves))
-            database = self._projector.database(pattern, offers, prices, is_saturated)
+            is_saturated = bool(left) and not (strategy.reserves_costs and all(self._serves))
+            database = self.projector.database(pattern, offers, costs, is_saturated)
             if database is not None:
                 databases.append(database)
         useful = [d for d in databases if any(map(d.at, self._samples))]
-        return Group(
-            recipe, limit, useful, [len(d.distance) for d in databases], self._clock() - began
+        return Collection(
+            strategy, limit, useful, [len(d.distance) for d in databases], self._clock() - began
         )
 
-    def _estimates(self, groups: Sequence[Group]) -> list[list[int]]:
-        """Of the samples, by each group. A dead end is worth a little more than any estimate."""
-        rows = [[group.estimate(values) for values in self._samples] for group in groups]
+    def _values(self, collections: Sequence[Collection]) -> list[list[int]]:
+        """Of the samples, by each collection. A dead end is worth a little more than any value."""
+        rows = [
+            [collection.value(values) for values in self._samples] for collection in collections
+        ]
         dead = 2 + max((x for row in rows for x in row if x is not None), default=0) * 5 // 4
         return [[dead if x is None else x for x in row] for row in rows]
 
-    def _scores(self, selections: list[list[Group]]) -> list[int]:
-        rows = iter(self._estimates([group for groups in selections for group in groups]))
+    def _scores(self, selections: list[list[Collection]]) -> list[int]:
+        rows = iter(
+            self._values([collection for collections in selections for collection in collections])
+        )
         return [
-            sum(map(max, zip(*[next(rows) for _ in groups], strict=True))) for groups in selections
+            sum(map(max, zip(*[next(rows) for _ in collections], strict=True)))
+            for collections in selections
         ]
 
-    def _best(self, groups: list[Group]) -> list[Group]:
-        """A few groups, each of which adds enough to the maximum to pay for its look-ups."""
-        rows = self._estimates(groups)
-        chosen: list[Group] = []
+    def _best(self, collections: list[Collection]) -> list[Collection]:
+        """A few collections, each of which adds enough to the maximum to pay for its look-ups."""
+        rows = self._values(collections)
+        chosen: list[Collection] = []
         best = [0] * len(self._samples)
-        while len(chosen) < _MAX_GROUPS:
+        while len(chosen) < _MAX_COLLECTIONS:
             totals = [sum(map(max, best, row)) for row in rows]
             index = max(
-                range(len(groups)),
-                key=lambda i: (totals[i], groups[i].limit, groups[i].recipe.is_polite),
+                range(len(collections)),
+                key=lambda i: (
+                    totals[i],
+                    collections[i].limit,
+                    collections[i].strategy.reserves_costs,
+                ),
                 default=None,
             )
             if index is None or totals[index] <= sum(best) * 1.005:
                 break
-            chosen.append(groups[index])
+            chosen.append(collections[index])
             best = list(map(max, best, rows[index]))
         return chosen

@@ -1,8 +1,8 @@
-"""What breadth-first and best-first search both record."""
+"""The state of a search, which every search kernel shares."""
 
 from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words, inline
 from cpsolve._engines.search.kernels.store import Batch, Store
-from cpsolve._engines.search.kernels.successors import Machine
+from cpsolve._engines.search.kernels.successor_generator import SuccessorGenerator
 
 # What a resumable kernel returns.
 PAUSED = 0
@@ -14,7 +14,7 @@ BATCH = 96  # successors that are enough to hide the latency of memory
 # Marks on states.
 GOAL = 1
 CLOSED = 2
-REFINED = 4  # has had the dearest estimate
+REFINED = 4  # has had the deferred heuristic
 
 # What a search remembers.
 PARENTS = 0  # enough for one optimal plan
@@ -35,7 +35,7 @@ class Edges(Record):
 
 
 class Search(Record):
-    machine: Machine
+    generator: SuccessorGenerator
     store: Store
     batch: Batch
     edges: Edges

@@ -1,52 +1,42 @@
-"""The LM-cut estimate of Helmert and Domshlak.
+"""The LM-cut heuristic (Helmert and Domshlak): a sum of disjunctive action landmarks.
 
-A cut here is every operator that enters the goal zone. That is a landmark as well, and it spares
-a pass over the whole task for each cut.
+Every relaxed plan uses an operator of each cut, and the cuts partition the costs, so it is
+admissible. A cut here is every operator that enters the goal zone. That is a landmark as well, and
+it spares a pass over the whole task for each cut.
 """
 
-from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words, inline
-from cpsolve._engines.search.kernels.queue import NEVER
+from collections.abc import Sequence
 
-ALWAYS = 0  # the fact that operators with no precondition need
-FINISHED = 1  # the fact that reaching a goal adds
-FACT_BITS = 26
+from cpsolve._core.rules import State
+from cpsolve._engines.search.heuristics.base import Heuristic
+from cpsolve._engines.search.heuristics.delete_relaxation import relaxation_of
+from cpsolve._engines.search.jit.language import Words, inline
+from cpsolve._engines.search.kernels.delete_relaxation import (
+    FINISHED,
+    Relaxation,
+    offer,
+    start_from,
+    take,
+)
+from cpsolve._engines.search.kernels.evaluator import Evaluator
+from cpsolve._engines.search.kernels.open_list import NEVER
 
 
-class Lists(Record):
-    """List i is items[first[i]:first[i + 1]]."""
+class LandmarkCut(Heuristic):
+    name = "LM-cut"
+    is_deferred = True
 
-    first: Ints
-    items: Ints
+    def build(self, seconds: float, samples: Sequence[State]) -> Evaluator | None:
+        if self.space.task.permutations and not self.space.settings.is_eager:
+            return None  # without deletions, rearranging is next to free
+        if (task := relaxation_of(self.space)) is None:
+            return None
+        return Evaluator(evaluate=evaluate, tables=task, work=1 + task.operators // 16)
 
 
-class Relaxation(Record):
-    """A task in which facts, once true, stay true. Operators with one label are paid for once."""
-
-    facts: int
-    operators: int
-    labels: int
-    unit: int  # the cost that a price of 1 stands for
-    readers: int
-    reader: Ints  # word, shift, mask, and position in `fact_read`
-    fact_read: Ints
-    needs: Lists  # of each operator
-    adds: Lists
-    needed_by: Lists  # of each fact
-    added_by: Lists
-    labelled: Lists  # the operators of each label
-    label: Ints
-    full_price: Words  # of each label
-    # The rest is scratch.
-    price: Words
-    level: Words  # h-max, of each fact
-    missing: Ints  # preconditions of each operator
-    supporter: Ints  # its dearest precondition, or -1
-    size: int
-    heap: Words  # level and fact
-    zone: Ints
-    is_in_zone: Bytes
-    cut: Ints  # labels
-    is_in_cut: Bytes
+def evaluate(task: Relaxation, keys: Words, count: int, width: int, values: Words) -> None:
+    for item in range(count):
+        values[item] = landmark_cut(task, keys[item * width :])
 
 
 def landmark_cut(task: Relaxation, state: Words) -> int:
@@ -56,14 +46,14 @@ def landmark_cut(task: Relaxation, state: Words) -> int:
     total = 0
     while task.level[FINISHED]:
         size = find_cut(task)
-        price = NEVER
+        cost = NEVER
         for at in range(size):
-            price = min(price, task.price[task.cut[at]])
-        total += price
+            cost = min(cost, task.cost[task.cut[at]])
+        total += cost
         for at in range(size):
             label = task.cut[at]
             task.is_in_cut[label] = 0
-            task.price[label] -= price
+            task.cost[label] -= cost
             for member in range(task.labelled.first[label], task.labelled.first[label + 1]):
                 if task.supporter[task.labelled.items[member]] >= 0:
                     resupport(task, task.labelled.items[member])
@@ -73,17 +63,11 @@ def landmark_cut(task: Relaxation, state: Words) -> int:
 
 @inline
 def explore(task: Relaxation, state: Words) -> None:
-    for fact in range(task.facts):
-        task.level[fact] = NEVER
+    start_from(task, state)
     for label in range(task.labels):
-        task.price[label] = task.full_price[label]
+        task.cost[label] = task.full_cost[label]
     for operator in range(task.operators):
-        task.missing[operator] = task.needs.first[operator + 1] - task.needs.first[operator]
         task.supporter[operator] = -1
-    offer(task, ALWAYS, 0)
-    for at in range(0, 4 * task.readers, 4):
-        reader = task.reader[at:]
-        offer(task, task.fact_read[reader[3] + (state[reader[0]] >> reader[1] & reader[2])], 0)
     while task.size:
         fact = take(task)
         if fact >= 0:
@@ -116,7 +100,7 @@ def resupport(task: Relaxation, operator: int) -> None:
 @inline
 def fire(task: Relaxation, operator: int, supporter: int) -> None:
     task.supporter[operator] = supporter
-    level = task.level[supporter] + task.price[task.label[operator]]
+    level = task.level[supporter] + task.cost[task.label[operator]]
     for at in range(task.adds.first[operator], task.adds.first[operator + 1]):
         offer(task, task.adds.items[at], level)
 
@@ -132,7 +116,7 @@ def find_cut(task: Relaxation) -> int:
         for at in range(task.added_by.first[fact], task.added_by.first[fact + 1]):
             operator = task.added_by.items[at]
             supporter = task.supporter[operator]
-            if task.price[task.label[operator]] or supporter < 0 or task.is_in_zone[supporter]:
+            if task.cost[task.label[operator]] or supporter < 0 or task.is_in_zone[supporter]:
                 continue
             task.zone[end], task.is_in_zone[supporter] = supporter, 1
             end += 1
@@ -148,36 +132,3 @@ def find_cut(task: Relaxation) -> int:
     for place in range(end):
         task.is_in_zone[task.zone[place]] = 0
     return size
-
-
-@inline
-def offer(task: Relaxation, fact: int, level: int) -> None:
-    if level < task.level[fact]:
-        task.level[fact] = level
-        item = level << FACT_BITS | fact
-        at = task.size
-        task.size += 1
-        while at and item < task.heap[at - 1 >> 1]:
-            task.heap[at] = task.heap[at - 1 >> 1]
-            at = at - 1 >> 1
-        task.heap[at] = item
-
-
-@inline
-def take(task: Relaxation) -> int:
-    """The fact with the lowest level, or -1 if its entry was stale."""
-    first = task.heap[0]
-    size = task.size - 1
-    task.size = size
-    last = task.heap[size]
-    at = 0
-    while 2 * at + 1 < size:
-        child = 2 * at + 1
-        child += task.heap[child + 1] < task.heap[child]
-        if task.heap[child] >= last:
-            break
-        task.heap[at] = task.heap[child]
-        at = child
-    task.heap[at] = last
-    fact = first & (1 << FACT_BITS) - 1
-    return fact if task.level[fact] == first >> FACT_BITS else -1

@@ -1,45 +1,28 @@
-"""Searches that advance a slice at a time, and the memory that they need."""
+"""What the search algorithms share: the states seen, their memory, and plan extraction."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from cpsolve._core.budget import LimitReached
-from cpsolve._core.outcomes import (
-    Argument,
-    Limit,
-    Proof,
-    Stop,
-)
+from cpsolve._core.outcomes import Argument, Limit, Proof, Stop
 from cpsolve._core.question import Route
 from cpsolve._core.rules import State
 from cpsolve._engines.search.jit.language import Ints, Words
 from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
 from cpsolve._engines.search.kernels import store as stores
-from cpsolve._engines.search.kernels.best_first import Agenda, best_first
-from cpsolve._engines.search.kernels.breadth_first import Layers, breadth_first
-from cpsolve._engines.search.kernels.landmark_cut import Relaxation
-from cpsolve._engines.search.kernels.patterns import Databases
-from cpsolve._engines.search.kernels.progress import (
-    BATCH,
-    DEPTHS,
-    GOAL,
-    PARENTS,
-    TIGHT_EDGES,
-    Search,
-    reach_goal,
-)
-from cpsolve._engines.search.kernels.queue import NEVER, RECENT, Queue
-from cpsolve._engines.search.kernels.tracing_back import find_moves
+from cpsolve._engines.search.kernels.open_list import NEVER, RECENT, OpenList
+from cpsolve._engines.search.kernels.plan_extraction import find_moves
+from cpsolve._engines.search.kernels.search import BATCH, DEPTHS, PARENTS, Search
 from cpsolve._engines.search.space import Space
 from cpsolve._engines.search.storage import MAX_ITEMS, index_room, rebuild_index
-from cpsolve._task.evaluate import evaluate
 
 GREATEST_COST = NEVER // 2
 
 
-class Frontier(ABC):
+class SearchAlgorithm(ABC):
     """`keeps` says what to remember, and plans that cost more than `ceiling` are not sought."""
 
+    name: str  # for --stats
     _needs_numbers = True  # of states that are seen again
 
     def __init__(self, space: Space, keeps: int, ceiling: int) -> None:
@@ -49,7 +32,7 @@ class Frontier(ABC):
         search.store.width = space.packing.width
         if keeps in (PARENTS, DEPTHS):
             search.edges.room = NEVER
-        self._adopt_machine()
+        self._adopt_generator()
         self._make_room(len(space.task.starts) + 1)
         for number, start in enumerate(space.task.starts):
             self.runtime.run.budget.check()
@@ -81,12 +64,14 @@ class Frontier(ABC):
     def advance(self) -> None:
         """After OutOfMemory this may be tried again."""
         search = self.search
-        if search.machine is not self.space.machine:
-            self._adopt_machine()
+        if search.generator is not self.space.generator:
+            self._adopt_generator()
         self._make_room(search.batch.capacity)
-        expanded = search.expanded
+        expanded, generated = search.expanded, search.batch.generated
         self._slice()
-        self.runtime.run.progress.effort["states expanded"] += search.expanded - expanded
+        effort = self.runtime.run.progress.effort
+        effort["states expanded"] += search.expanded - expanded
+        effort["states generated"] += search.batch.generated - generated
         if GREATEST_COST < search.bound < NEVER:
             raise LimitReached(Stop(Limit.COST_RANGE))
 
@@ -137,10 +122,9 @@ class Frontier(ABC):
             number = parent[number]
 
     @abstractmethod
-    def _slice(self) -> int: ...
+    def _slice(self) -> None: ...
 
-    @abstractmethod
-    def _reserve(self, states: int) -> None:
+    def _reserve(self, states: int) -> None:  # noqa: B027
         """Lengthen what this kind of search keeps for each state."""
 
     def _add_start(self, number: int, start: State) -> None:
@@ -151,12 +135,12 @@ class Frontier(ABC):
         if search.keeps == PARENTS:
             search.parent[number] = -1
 
-    def _adopt_machine(self) -> None:
-        machine = self.search.machine = self.space.machine
+    def _adopt_generator(self) -> None:
+        generator = self.search.generator = self.space.generator
         batch = self.search.batch
-        batch.capacity = BATCH + len(machine.cases.owner) + 1
+        batch.capacity = BATCH + len(generator.cases.owner) + 1
         self.runtime.reserve(batch, batch.capacity, "parent", "move", "digest", "number")
-        self.runtime.reserve(batch, batch.capacity * machine.width, "keys")
+        self.runtime.reserve(batch, batch.capacity * generator.width, "keys")
 
     def _make_room(self, more: int) -> None:
         search, store, edges = self.search, self.search.store, self.search.edges
@@ -179,77 +163,16 @@ class Frontier(ABC):
             edges.room = room
 
 
-class BreadthFirst(Frontier):
-    def __init__(
-        self, space: Space, keeps: int, ceiling: int, step: int, passes_goals: bool = False
-    ) -> None:
-        self._needs_numbers = keeps != PARENTS
-        self.layers = Layers(step=step, passes_goals=int(passes_goals))
-        super().__init__(space, keeps, ceiling)
-
-    @property
-    def is_ordered(self) -> bool:
-        return self.search.keeps == TIGHT_EDGES or self.space.counts_steps
-
-    def _slice(self) -> int:
-        return self.runtime.advance(breadth_first, self.search, self.layers)
-
-    def _reserve(self, states: int) -> None:
-        """The store is the queue, so there is nothing more."""
-
-    def _add_start(self, number: int, start: State) -> None:
-        super()._add_start(number, start)
-        if evaluate(self.space.task.goal, start):
-            self.search.mark[number] = GOAL
-            reach_goal(self.search, number, 0)
-
-
-class BestFirst(Frontier):
-    def __init__(
-        self,
-        space: Space,
-        keeps: int,
-        ceiling: int,
-        databases: Databases | None = None,
-        relaxation: Relaxation | None = None,
-    ) -> None:
-        self.agenda = Agenda(
-            floor=space.floor if keeps == PARENTS else 0,
-            least_estimate=space.least_cost,
-            chosen=space.runtime.zeros(Ints, BATCH),
-            chosen_room=1,
-            databases=databases or Databases(),
-            relaxation=relaxation or Relaxation(),
-        )
-        super().__init__(space, keeps, ceiling)
-
-    def proof_of_absence(self) -> Proof:
-        if not (self.agenda.databases.count or self.agenda.relaxation.operators):
-            return super().proof_of_absence()
-        return Proof(Argument.DEAD_ENDS)
-
-    def _slice(self) -> int:
-        starts = self.search.store.count - self.agenda.admitted
-        make_queue_room(
-            self.runtime, self.agenda.queue, self.search.batch.capacity + BATCH + starts
-        )
-        return self.runtime.advance(best_first, self.search, self.agenda)
-
-    def _reserve(self, states: int) -> None:
-        self.runtime.reserve(self.search, states, "cost")
-        self.runtime.reserve(self.agenda, states, "estimate")
-
-
-def make_queue_room(runtime: Runtime, queue: Queue, more: int) -> None:
-    runtime.reserve(queue, RECENT, "recent")
-    if queue.buckets + more >= queue.bucket_room:
-        room = _enlarged(queue.buckets + more)
-        runtime.reserve(queue, room, "heap", "priority", "tie", "top")
-        queue.bucket_room = room
-    if queue.entries + more >= queue.entry_room:
-        room = _enlarged(queue.entries + more)
-        runtime.reserve(queue, room, "state", "below")
-        queue.entry_room = room
+def make_open_list_room(runtime: Runtime, open_list: OpenList, more: int) -> None:
+    runtime.reserve(open_list, RECENT, "recent")
+    if open_list.buckets + more >= open_list.bucket_room:
+        room = _enlarged(open_list.buckets + more)
+        runtime.reserve(open_list, room, "heap", "priority", "tie", "top")
+        open_list.bucket_room = room
+    if open_list.entries + more >= open_list.entry_room:
+        room = _enlarged(open_list.entries + more)
+        runtime.reserve(open_list, room, "state", "below")
+        open_list.entry_room = room
 
 
 def _enlarged(needed: int) -> int:

@@ -1,13 +1,12 @@
-"""Runs a task backwards, from its goal states."""
+"""Reverses a task, so that bidirectional search can run it from its goal states."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from math import inf, prod
-from time import thread_time
+from math import prod
 
+from cpsolve._core.budget import Budget
 from cpsolve._core.rules import State
-from cpsolve._core.run import Run
 from cpsolve._engines.search.ranges import cases_fit
 from cpsolve._task import build
 from cpsolve._task.evaluate import as_function, tabulate
@@ -19,10 +18,8 @@ _MAX_FORGOTTEN = 32  # combinations of old values that one case may overwrite
 _MAX_CASES = 3000
 
 
-def reversed_task(task: Task, run: Run, seconds: float = inf) -> Task | None:
+def reversed_task(task: Task, budget: Budget) -> Task | None:
     """A task with no goal, whose moves undo the given ones. None if it would be too large.
-
-    Raises TimeoutError if it takes more than so many seconds.
 
     It may also reach states that the given task does not admit. They do no harm, since no path
     from a start meets them.
@@ -30,13 +27,11 @@ def reversed_task(task: Task, run: Run, seconds: float = inf) -> Task | None:
     goals = _goal_states(task) if sum(len(m.cases) for m in task.moves) <= _MAX_CASES else None
     if goals is None:
         return None
-    moves, room, deadline = [], _MAX_CASES, thread_time() + seconds
+    moves, room = [], _MAX_CASES
     for move in task.moves:
         cases: list[Case] = []
         for case in move.cases:
-            run.budget.check()
-            if thread_time() > deadline:
-                raise TimeoutError
+            budget.check()
             undoings = _undoings(task, case)
             if undoings is None or (room := room - len(undoings)) < 0:
                 return None

@@ -1,4 +1,8 @@
-"""Projects a task's abstraction on patterns of features."""
+"""Projects a task's abstraction on a pattern of features, and computes its pattern database.
+
+Every plan of the task is a path in the projection, so distances there never overestimate. States
+that break a mutex group are left out, as in constrained pattern databases (Haslum and others).
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,20 +12,20 @@ from operator import mul
 from typing import NamedTuple
 
 from cpsolve._analysis.abstraction import Abstraction, Operator
-from cpsolve._engines.search.estimates.prices import unit_of
-from cpsolve._engines.search.frontier import make_queue_room
+from cpsolve._engines.search.algorithms.base import make_open_list_room
+from cpsolve._engines.search.heuristics.cost_scaling import unit_of
 from cpsolve._engines.search.jit.language import Bytes, Ints, Shorts, Words
 from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
 from cpsolve._engines.search.kernels import projection as kernels
-from cpsolve._engines.search.kernels.progress import DONE
+from cpsolve._engines.search.kernels.open_list import OpenList
 from cpsolve._engines.search.kernels.projection import (
     RECIPROCAL_BITS,
     VARIES,
     Projection,
     Relations,
 )
-from cpsolve._engines.search.kernels.queue import Queue
-from cpsolve._engines.search.kernels.successors import BLOCK
+from cpsolve._engines.search.kernels.search import DONE
+from cpsolve._engines.search.kernels.successor_generator import BLOCK
 from cpsolve._task.task import Task
 
 Pattern = tuple[int, ...]
@@ -43,11 +47,11 @@ class Projector:
         self.abstraction = abstraction
         self.sizes = [len(facts) for facts in abstraction.features]
         self.unit = unit_of([operator.cost for operator in abstraction.operators])
-        self.prices = [operator.cost // self.unit for operator in abstraction.operators]
+        self.costs = [operator.cost // self.unit for operator in abstraction.operators]
         self.changers: list[list[int]] = [[] for _ in self.sizes]  # operators, by feature
         self.touched: list[list[int]] = []  # features, by operator
         self._runtime = runtime
-        self._queue = Queue()
+        self._open_list = OpenList()
         self._relation: list[dict[int, int]] = [{} for _ in self.sizes]  # by feature and operator
         self._known: dict[tuple[object, ...], int] = {}
         self._first, self._step, self._sole_step = [0], [0], [0]
@@ -88,16 +92,16 @@ class Projector:
         return relation
 
     def database(
-        self, pattern: Pattern, offers: Sequence[int], prices: list[int], is_saturated: bool
+        self, pattern: Pattern, offers: Sequence[int], costs: list[int], is_saturated: bool
     ) -> Database | None:
-        """Distances when operators cost `offers`. What they use of that is taken from `prices`.
+        """Distances when operators cost `offers`. What they use of that is taken from `costs`.
 
         Without `is_saturated`, they use all of it. None if no cost is left for them,
         or if they would branch too much.
         """
         operators = sorted(set().union(*(self.changers[feature] for feature in pattern)))
         if not any(offers[number] for number in operators) and any(
-            self.prices[n] for n in operators
+            self.costs[n] for n in operators
         ):
             return None
         columns = [[self._relation[f].get(number, 0) for number in operators] for f in pattern]
@@ -108,13 +112,13 @@ class Projector:
         if max(branching, default=0) > MAX_BRANCHING or sum(branching) > 16 * MAX_BRANCHING:
             return None
         task = self._projection(pattern, list(alike))
-        task.price = buffer_of(Ints, [min(map(offers.__getitem__, ops)) for ops in alike.values()])
+        task.cost = buffer_of(Ints, [min(map(offers.__getitem__, ops)) for ops in alike.values()])
         task.most_sources = sum(branching)
         self._solve(task, max(branching, default=0), is_saturated)
         for used, numbers in zip(task.used, alike.values(), strict=False):
             if used:
                 for number in numbers:
-                    prices[number] -= used
+                    costs[number] -= used
         return Database(pattern, task.stride.tolist(), task.distance)
 
     def _projection(self, pattern: Pattern, signatures: list[tuple[int, ...]]) -> Projection:
@@ -145,7 +149,7 @@ class Projector:
         return [sum(bit.get(group, 0) for group in self._groups[f][x]) for f, x in values]
 
     def _solve(self, task: Projection, branching: int, is_saturated: bool) -> None:
-        runtime, relations, queue = self._runtime, self._relations, self._queue
+        runtime, relations, open_list = self._runtime, self._relations, self._open_list
         runtime.reserve(task, len(task.groups) * task.blocks, "allowed")
         runtime.reserve(task, task.operators + 1, "first_change", "used", "jump")
         runtime.reserve(task, 2 * len(task.relation), "changes")
@@ -153,12 +157,12 @@ class Projector:
         runtime.reserve(task, branching + 1, "sources")
         task.distance = runtime.zeros(Shorts, task.states)
         runtime.over(task.operators, kernels.index_operators, task, relations)
-        while runtime.finish(kernels.settle, task, relations, queue) != DONE:
-            make_queue_room(runtime, queue, task.most_sources + 1)
+        while runtime.finish(kernels.settle, task, relations, open_list) != DONE:
+            make_open_list_room(runtime, open_list, task.most_sources + 1)
         if is_saturated:
-            runtime.over(task.states, kernels.measure_use, task, relations, queue)
+            runtime.over(task.states, kernels.measure_use, task, relations, open_list)
         else:
-            task.used = task.price
+            task.used = task.cost
 
 
 def _reciprocal(size: int) -> tuple[int, int]:

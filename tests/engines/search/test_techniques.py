@@ -1,54 +1,60 @@
-"""Each lever, forced on or off, against brute force on generated puzzles."""
+"""Each technique, forced on or off, against brute force on generated puzzles."""
 
+from collections import Counter
 from math import inf
 
 import pytest
 from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from cpsolve._core.question import Scope
 from cpsolve._core.run import Run
-from cpsolve._engines.search.estimates.choosing import PatternChooser
-from cpsolve._engines.search.estimates.relaxation import relaxation_of
 from cpsolve._engines.search.exploration import explore
-from cpsolve._engines.search.jit.language import Words
-from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
-from cpsolve._engines.search.kernels.landmark_cut import landmark_cut
-from cpsolve._engines.search.kernels.patterns import look_up, rank_states
-from cpsolve._engines.search.kernels.queue import NEVER
-from cpsolve._engines.search.reversing import reversed_task
+from cpsolve._engines.search.heuristics.registry import HEURISTICS
+from cpsolve._engines.search.jit.runtime import Runtime
+from cpsolve._engines.search.kernels.open_list import NEVER
+from cpsolve._engines.search.reversal import reversed_task
 from cpsolve._engines.search.settings import Settings
 from cpsolve._engines.search.space import Space
 from cpsolve._task.evaluate import evaluate
 from tests.crosscheck import assert_agrees, cases, puzzles
-from tests.engines.search.support import engine_with
+from tests.engines.search.support import (
+    NEED_OTHER_PUZZLES,
+    PINNED,
+    engine_with,
+    recording,
+    value_in,
+)
 
 # Interpreted kernels check their indices, and pause often, which exercises resuming.
 MODES = ["interpreted", "compiled"]
-LEVERS = {
-    "plain": {"strategies": ("blind",)},
-    "tuned": {"strategies": ("blind",), "is_eager": True},
-    "dijkstra": {"strategies": ("blind",), "goes_by_layers": False, "is_eager": True},
-    "bytecode": {"indexes_guards": False, "merges_orderings": False, "drops_irrelevant": False},
-    "small patterns": {"strategies": ("patterns",), "trial_states": 8},
-    "patterns": {"strategies": ("patterns",)},
-    "landmarks": {"strategies": ("landmarks",), "is_eager": True},
-    "portfolio": {"is_eager": True, "trial_states": 16},
-}
+MIXTURES = [
+    Settings(indexes_guards=False, merges_orderings=False, drops_irrelevant=False),
+    Settings(is_eager=True, trial_states=16),
+]
+
+
+def test_every_technique_runs_and_answers_every_question():
+    effort = Counter()
+
+    @settings(max_examples=45)
+    @given(cases() | cases(scope=Scope.ONE), st.sampled_from(MODES))
+    def check(case, mode):
+        for pinned in (*PINNED.values(), *MIXTURES):
+            assert_agrees(*case, recording(pinned._replace(mode=mode), runs := []))
+            for run in runs:
+                effort.update(run.progress.effort)
+
+    check()
+    assert effort["states generated"] > effort["states expanded"] > 0
+    assert {key for key in PINNED if not effort[key]} <= NEED_OTHER_PUZZLES
 
 
 @settings(max_examples=40)
-@given(cases())
-def test_every_lever_answers_every_question(case):
-    for mode in MODES:
-        for lever in LEVERS.values():
-            assert_agrees(*case, engine_with(mode=mode, **lever))
-
-
-@settings(max_examples=60)
 @given(cases(scope=Scope.ONE, exactly=None) | cases(scope=Scope.OPTIMAL, exactly=None))
-def test_search_from_both_ends(case):
+def test_bidirectional_search(case):
     for mode in MODES:
-        assert_agrees(*case, engine_with(mode=mode, **LEVERS["tuned"]))
+        assert_agrees(*case, engine_with(mode=mode, algorithms=("blind",), is_eager=True))
 
 
 @settings(max_examples=60)
@@ -57,31 +63,19 @@ def test_merging_orderings_loses_no_multiset(case):
     assert_agrees(*case, engine_with(mode="interpreted"))
 
 
-def estimates_of(space, states):
-    """For each kind of estimate, a function of a packed state."""
-    relaxation = relaxation_of(space.task, space.packing, space.runtime)
-    yield lambda key: landmark_cut(relaxation, key)
-    if databases := PatternChooser(space).improve(0, states):
-
-        def by_patterns(key):
-            rank_states(databases, key, 1, len(key))
-            return look_up(databases, 0)
-
-        yield by_patterns
-
-
 @pytest.mark.parametrize("family", ["mixed", "strips"])
-def test_no_estimate_exceeds_the_true_cost(family):
+def test_no_heuristic_exceeds_the_true_cost(family):
     informed = []
 
     @settings(max_examples=60)
     @given(puzzles(family))
     def check(sample):
         costs = sample.graph.cheapest_costs()
-        space = Space(sample.problem.task, Runtime(Run(), "interpreted"), Settings(trial_states=12))
-        for estimate in estimates_of(space, list(costs)):
+        pinned = Settings(trial_states=12, is_eager=True)
+        space = Space(sample.problem.task, Runtime(Run(), "interpreted"), pinned)
+        for evaluator in filter(None, (kind(space).build(0, list(costs)) for kind in HEURISTICS)):
             for state, cost in costs.items():
-                value = estimate(buffer_of(Words, space.packing.pack(state)))
+                value = value_in(state, evaluator, space)
                 assert (inf if value == NEVER else value) <= cost
                 informed.append(value > 0)
 
@@ -92,7 +86,7 @@ def test_no_estimate_exceeds_the_true_cost(family):
 @settings(max_examples=50)
 @given(puzzles())
 def test_the_reversed_task_has_the_same_edges(sample):
-    graph, task = sample.graph, reversed_task(sample.problem.task, Run())
+    graph, task = sample.graph, reversed_task(sample.problem.task, Run().budget)
     assume(task is not None)
     assert graph.goals == set(task.starts) & set(graph.edges)
     backward = set()

@@ -1,15 +1,17 @@
-"""Breadth-first search from both ends, for optimal plans."""
+"""Bidirectional breadth-first search, which expands the side with the smaller layer (Pohl)."""
 
+from cpsolve._core.budget import LimitReached
 from cpsolve._core.outcomes import Argument, Proof
 from cpsolve._core.question import Route
-from cpsolve._engines.search.frontier import GREATEST_COST, BreadthFirst
-from cpsolve._engines.search.kernels.meeting import Finding, find_shared, find_twin
-from cpsolve._engines.search.kernels.progress import DEPTHS, PARENTS
-from cpsolve._engines.search.kernels.queue import NEVER
+from cpsolve._engines.search.algorithms.base import GREATEST_COST
+from cpsolve._engines.search.algorithms.breadth_first import BreadthFirstSearch
+from cpsolve._engines.search.kernels.bidirectional import Finding, find_shared, find_twin
+from cpsolve._engines.search.kernels.open_list import NEVER
+from cpsolve._engines.search.kernels.search import DEPTHS, PARENTS
 from cpsolve._engines.search.space import Space
 
 
-class BothEnds(BreadthFirst):
+class BidirectionalSearch(BreadthFirstSearch):
     """This is the forward search, which `start_backward` gives a partner.
 
     The side at rest has always finished a layer, so the first meeting gives the optimal cost, and
@@ -20,21 +22,27 @@ class BothEnds(BreadthFirst):
     def __init__(self, space: Space, keeps: int, ceiling: int) -> None:
         super().__init__(space, keeps, ceiling, space.step)
         self._ceiling = ceiling
-        self._backward: BreadthFirst | None = None
+        self._backward: BreadthFirstSearch | None = None
         self._is_going_back = False
         self._optimum: int | None = None
         self._route: Route | None = None
 
-    def start_backward(self, seconds: float) -> None:
-        """Does nothing if the task cannot be reversed. TimeoutError if that takes too long."""
-        from cpsolve._engines.search.reversing import reversed_task
+    def start_backward(self, seconds: float | None) -> bool:
+        """Does nothing if the task cannot be reversed. False if that takes too long to tell."""
+        from cpsolve._engines.search.reversal import reversed_task
 
-        space = self.space
-        task = reversed_task(space.task, self.runtime.run, seconds)
+        space, budget = self.space, self.runtime.run.budget
+        try:
+            task = reversed_task(space.task, budget.part(seconds))
+        except LimitReached:
+            budget.check()
+            return False
         if task is not None and self.search.best_cost == NEVER:
             backward = Space(task, self.runtime, space.settings)
             keeps = PARENTS if self.search.keeps == PARENTS else DEPTHS
-            self._backward = BreadthFirst(backward, keeps, GREATEST_COST, space.step)
+            self._backward = BreadthFirstSearch(backward, keeps, GREATEST_COST, space.step)
+            self.name = "bidirectional search"
+        return True
 
     @property
     def bound(self) -> int:
@@ -80,11 +88,11 @@ class BothEnds(BreadthFirst):
             return super().proof_of_absence()
         return Proof(Argument.BACKWARD_SEARCH)
 
-    def _take_turn(self, backward: BreadthFirst) -> None:
+    def _take_turn(self, backward: BreadthFirstSearch) -> None:
         side, other = (backward, self) if self._is_going_back else (self, backward)
         known = side.search.store.count
         side.space.tune_if_slow()
-        BreadthFirst.advance(side)
+        BreadthFirstSearch.advance(side)
         if self.search.best_cost < NEVER:
             self._optimum = self.search.best_cost
         else:
@@ -95,7 +103,9 @@ class BothEnds(BreadthFirst):
             side = min(self, backward, key=lambda s: s.search.store.count - s.layers.waiting)
             side.search.ceiling, self._is_going_back = GREATEST_COST, side is backward
 
-    def _look_for_meeting(self, side: BreadthFirst, other: BreadthFirst, first: int) -> None:
+    def _look_for_meeting(
+        self, side: BreadthFirstSearch, other: BreadthFirstSearch, first: int
+    ) -> None:
         stores = side.search.store, other.search.store
         shared, twin = Finding(number=-1), Finding(number=-1)
         self.runtime.over(stores[0].count - first, find_shared, *stores, shared, first)

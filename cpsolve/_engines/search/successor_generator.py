@@ -1,4 +1,4 @@
-"""Compiles a task to the tables that kernels/successors.py runs on."""
+"""Compiles a task to a successor generator: tables for simple guards, bytecode for the rest."""
 
 from array import array
 from collections import defaultdict
@@ -10,7 +10,7 @@ from cpsolve._core.run import Run
 from cpsolve._engines.search.assembler import Assembler, Effects
 from cpsolve._engines.search.jit.language import Bytes, Ints, Words
 from cpsolve._engines.search.jit.runtime import buffer_of
-from cpsolve._engines.search.kernels.successors import BLOCK, Machine, Selector
+from cpsolve._engines.search.kernels.successor_generator import BLOCK, Selector, SuccessorGenerator
 from cpsolve._engines.search.packing import FULL_WORD, Field, Packing
 from cpsolve._task import build
 from cpsolve._task.expr import Expr, Op
@@ -37,11 +37,11 @@ def branches_of(task: Task) -> Branches:
     return Branches(list(task.cases()), list(alternatives(0, task.goal)), bans)
 
 
-def make_machine(
+def make_generator(
     task: Task, branches: Branches, packing: Packing, chunk_bits: int | None, run: Run
-) -> Machine:
+) -> SuccessorGenerator:
     """Guards are looked up `chunk_bits` bits of the state at a time, or with None not at all."""
-    return _Compiler(packing, chunk_bits, run).machine(task, branches)
+    return _Compiler(packing, chunk_bits, run).generator(task, branches)
 
 
 class _Compiler:
@@ -53,7 +53,7 @@ class _Compiler:
         self._edits: list[int] = []
         self._copies: list[int] = []
 
-    def machine(self, task: Task, branches: Branches) -> Machine:
+    def generator(self, task: Task, branches: Branches) -> SuccessorGenerator:
         cases = branches.cases
         if len(cases) > BLOCK:  # so that the cases of a block tend to fail one test together
             cases = sorted(cases, key=lambda owned: self._likeness(owned[1]))
@@ -63,7 +63,7 @@ class _Compiler:
             computed.append(self._add_effects(case))
             first_edit.append(len(self._edits))
             first_copy.append(len(self._copies))
-        return Machine(
+        return SuccessorGenerator(
             width=self._packing.width,
             cases=self._selector(cases, computed),
             goals=self._selector(branches.goals),

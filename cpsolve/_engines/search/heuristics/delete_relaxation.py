@@ -1,13 +1,17 @@
-"""Builds the task without deletions that kernels/landmark_cut.py works on."""
+"""Builds the delete relaxation of a task, in which a fact once true stays true.
+
+Whatever it cannot express it takes to be possible, so every plan is also a relaxed plan.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 
-from cpsolve._engines.search.estimates.prices import unit_of
+from cpsolve._engines.search.heuristics.cost_scaling import unit_of
 from cpsolve._engines.search.jit.language import Ints, Words
 from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
-from cpsolve._engines.search.kernels.landmark_cut import ALWAYS, FINISHED, Lists, Relaxation
+from cpsolve._engines.search.kernels.delete_relaxation import ALWAYS, FINISHED, Lists, Relaxation
 from cpsolve._engines.search.packing import Packing
+from cpsolve._engines.search.space import Space
 from cpsolve._task import build
 from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import CONDITIONS, Expr, Op
@@ -19,8 +23,9 @@ _FREE = 0  # the label of operators that only derive one fact from others
 _MAX_OPERATORS = 300_000
 
 
-def relaxation_of(task: Task, packing: Packing, runtime: Runtime) -> Relaxation | None:
+def relaxation_of(space: Space) -> Relaxation | None:
     """None if it would be too large to be of use."""
+    task, runtime = space.plain_task, space.runtime
     relaxer = _Relaxer(task)
     relaxer.add(_FREE, relaxer.needs(task.goal), [FINISHED])
     costs = [0]
@@ -30,7 +35,7 @@ def relaxation_of(task: Task, packing: Packing, runtime: Runtime) -> Relaxation 
         costs.append(task.moves[move].cost)
         if len(relaxer.operators) > _MAX_OPERATORS:
             return None
-    return _tables(relaxer, costs, packing, runtime)
+    return _tables(relaxer, costs, space.packing, runtime)
 
 
 class _Relaxer:
@@ -176,11 +181,11 @@ def _tables(relaxer: _Relaxer, costs: list[int], packing: Packing, runtime: Runt
         added_by=_lists(_inverse(adds, relaxer.count)),
         labelled=_lists(_inverse([(label,) for label in labels], len(costs))),
         label=buffer_of(Ints, labels),
-        full_price=buffer_of(Words, [cost // unit for cost in costs]),
+        full_cost=buffer_of(Words, [cost // unit for cost in costs]),
     )
     runtime.reserve(task, task.facts, "level", "zone", "is_in_zone")
     runtime.reserve(task, task.operators, "missing", "supporter")
-    runtime.reserve(task, task.labels, "price", "cut", "is_in_cut")
+    runtime.reserve(task, task.labels, "cost", "cut", "is_in_cut")
     offers = sum((len(needed) + 1) * len(added) for _, needed, added in operators)
     runtime.reserve(task, task.facts + offers, "heap")
     return task

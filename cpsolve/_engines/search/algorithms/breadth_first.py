@@ -1,0 +1,32 @@
+"""Breadth-first search, which is optimal where all moves cost the same."""
+
+from cpsolve._core.rules import State
+from cpsolve._engines.search.algorithms.base import SearchAlgorithm
+from cpsolve._engines.search.kernels.breadth_first import Layers, breadth_first
+from cpsolve._engines.search.kernels.search import GOAL, PARENTS, TIGHT_EDGES, reach_goal
+from cpsolve._engines.search.space import Space
+from cpsolve._task.evaluate import evaluate
+
+
+class BreadthFirstSearch(SearchAlgorithm):
+    name = "breadth-first search"
+
+    def __init__(
+        self, space: Space, keeps: int, ceiling: int, step: int, passes_goals: bool = False
+    ) -> None:
+        self._needs_numbers = keeps != PARENTS
+        self.layers = Layers(step=step, passes_goals=int(passes_goals))
+        super().__init__(space, keeps, ceiling)
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.search.keeps == TIGHT_EDGES or self.space.counts_steps
+
+    def _slice(self) -> None:
+        self.runtime.advance(breadth_first, self.search, self.layers)
+
+    def _add_start(self, number: int, start: State) -> None:
+        super()._add_start(number, start)
+        if evaluate(self.space.task.goal, start):
+            self.search.mark[number] = GOAL
+            reach_goal(self.search, number, 0)

@@ -1,1 +1,0 @@
-"""Admissible estimates of the cost to a goal, all derived from the task."""

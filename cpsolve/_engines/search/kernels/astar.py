@@ -1,0 +1,156 @@
+"""The loop of A*, with pathmax. It expands states in batches, so that cache misses overlap."""
+
+from cpsolve._engines.search.jit.language import Ints, Record, Words, inline, prefetch
+from cpsolve._engines.search.kernels.evaluator import Evaluator
+from cpsolve._engines.search.kernels.open_list import NEVER, OpenList, has_room, least, pop, push
+from cpsolve._engines.search.kernels.search import (
+    ALL_EDGES,
+    BATCH,
+    CLOSED,
+    DONE,
+    FULL,
+    GOAL,
+    PARENTS,
+    PAUSED,
+    REFINED,
+    Search,
+    add_edge,
+    is_full,
+    reach_goal,
+)
+from cpsolve._engines.search.kernels.store import number_batch
+from cpsolve._engines.search.kernels.successor_generator import any_holds, expand
+
+DEAD = 2**31 - 1  # the h of a state from which no goal can be reached
+
+
+class AStar(Record):
+    """An open state has an entry in the open list at its priority. Others are stale."""
+
+    open_list: OpenList
+    h: Ints
+    floor: int  # a bound on every plan; below it, h alone decides the order
+    least_h: int  # of a state that is not a goal
+    heuristic: Evaluator  # consulted for every state
+    deferred: Evaluator  # consulted only for a state that is about to be expanded
+    values: Words  # what either has just given
+    chosen: Ints  # states taken from the open list together
+    chosen_room: int
+    admitted: int  # states that have been tested and evaluated
+
+
+def search_astar(search: Search, astar: AStar, work: int) -> int:
+    store, open_list = search.store, astar.open_list
+    while work > 0:
+        arrivals = search.batch.capacity + BATCH + store.count - astar.admitted
+        if is_full(search) or not has_room(open_list, arrivals):
+            return FULL
+        if astar.admitted == 0:
+            admit(search, astar)
+            for start in range(store.count):
+                enqueue(search, astar, start)
+        search.bound = max(search.bound, least(open_list))
+        if search.bound > search.ceiling:
+            return DONE
+        work -= gather(search, astar)
+        number_batch(store, search.batch, store.width)
+        for state in range(astar.admitted, store.count):
+            search.cost[state] = NEVER
+        admit(search, astar)
+        relax(search, astar)
+    return PAUSED
+
+
+@inline
+def gather(search: Search, astar: AStar) -> int:
+    """Expand some states of the least priority into the batch, and return the work that took."""
+    store, batch, open_list = search.store, search.batch, astar.open_list
+    priority = least(open_list)
+    chosen = 0
+    while chosen < astar.chosen_room and least(open_list) == priority:
+        state = pop(open_list)
+        prefetch(search.cost, state)
+        prefetch(search.mark, state)
+        prefetch(astar.h, state)
+        prefetch(store.keys, state * store.width)
+        astar.chosen[chosen] = state
+        chosen += 1
+    batch.size = 0
+    for at in range(chosen):
+        state = astar.chosen[at]
+        if batch.size >= BATCH:
+            push(open_list, priority, astar.h[state], state)
+            continue
+        if search.mark[state] & CLOSED or priority_of(search, astar, state) != priority:
+            continue
+        if astar.deferred.work and not search.mark[state] & REFINED:
+            key = store.keys[state * store.width :]
+            search.mark[state] |= REFINED
+            astar.deferred.evaluate(astar.deferred.tables, key, 1, store.width, astar.values)
+            astar.h[state] = max(astar.h[state], narrowed(astar.values[0]))
+            enqueue(search, astar, state)
+            return batch.size + astar.deferred.work
+        search.mark[state] |= CLOSED
+        search.expanded += 1
+        if search.keeps != PARENTS:  # forget the edges of an earlier expansion
+            search.edges.first[state], search.edges.last[state] = 0, 0
+        expand(search.generator, store, state, -1, batch, store.width)
+    if not astar.deferred.work:  # take about as many next time as fill a batch
+        astar.chosen_room = min(chosen + 1, BATCH) if batch.size < BATCH else max(chosen - 1, 1)
+    return batch.size + 1
+
+
+@inline
+def priority_of(search: Search, astar: AStar, state: int) -> int:
+    return max(search.cost[state] + astar.h[state], astar.floor)
+
+
+@inline
+def narrowed(h: int) -> int:
+    return DEAD if h >= NEVER else min(h, DEAD - 1)
+
+
+def admit(search: Search, astar: AStar) -> None:
+    """Test and evaluate the states that are new."""
+    store, generator, heuristic = search.store, search.generator, astar.heuristic
+    for begin in range(astar.admitted, store.count, BATCH):
+        count = min(BATCH, store.count - begin)
+        if heuristic.work:
+            keys = store.keys[begin * store.width :]
+            heuristic.evaluate(heuristic.tables, keys, count, store.width, astar.values)
+        for state in range(begin, begin + count):
+            if any_holds(
+                generator, generator.goals, store.keys[state * store.width :], store.width
+            ):
+                search.mark[state] = GOAL
+            h = astar.values[state - begin] if heuristic.work else 0
+            astar.h[state] = narrowed(max(h, astar.least_h))
+    astar.admitted = store.count
+
+
+@inline
+def relax(search: Search, astar: AStar) -> None:
+    batch = search.batch
+    for item in range(batch.size):
+        prefetch(search.cost, batch.number[item])
+    for item in range(batch.size):
+        parent, move, state = batch.parent[item], batch.move[item], batch.number[item]
+        step = search.generator.cost[move]
+        cost = search.cost[parent] + step
+        if search.keeps == ALL_EDGES or (search.keeps != PARENTS and cost <= search.cost[state]):
+            add_edge(search.edges, parent, move, state)
+        if cost < search.cost[state]:
+            search.cost[state] = cost
+            search.mark[state] &= ~CLOSED
+            if search.keeps == PARENTS:
+                search.parent[state] = parent
+            astar.h[state] = max(astar.h[state], astar.h[parent] - step)
+            enqueue(search, astar, state)
+
+
+def enqueue(search: Search, astar: AStar, state: int) -> None:
+    h = astar.h[state]
+    if search.mark[state] & GOAL:
+        reach_goal(search, state, search.cost[state])
+    elif h != DEAD:
+        push(astar.open_list, priority_of(search, astar, state), h, state)
