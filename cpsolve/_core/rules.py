@@ -100,6 +100,12 @@ class Rules(ABC):
             if not isinstance(result, Refusal):
                 yield move, result
 
+    def check_repeatable(self, state: State, steps: Sequence[tuple[int, State]]) -> None:  # noqa: B027
+        """Raise a ModelError unless the state's successors begin with these steps once more.
+
+        A rule that draws random numbers, or remembers earlier calls, would give false proofs.
+        """
+
     def tuned_successors(self) -> Callable[[State], Iterator[tuple[int, State]]] | None:
         """A faster `successors` that takes a moment to prepare, where there is one."""
         return None

@@ -1,9 +1,9 @@
 """Runs a puzzle's rules on plain values. This defines what the puzzle means."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from numbers import Real
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -74,6 +74,19 @@ class ModelRules(Rules):
                 self.costs.append(cost)
                 self.labels.append(label)
             return self._numbers[identity, cost]
+
+    def check_repeatable(self, state: State, steps: Sequence[tuple[int, State]]) -> None:
+        again = list(islice(self.successors(state), len(steps) or 1))
+        for move, _ in {*steps} ^ {*again}:
+            raise ModelError(
+                f"{self.labels[move]} is not deterministic: from the state {self.summary(state)} "
+                "it did not do the same twice. A rule may depend only on the state and its "
+                "arguments, not on chance, the time or earlier calls",
+                self._place_of(move),
+            )
+
+    @abstractmethod
+    def _place_of(self, move: int) -> str | None: ...
 
     def is_goal(self, state: State) -> bool:
         for codes, predicate in self.goals:
@@ -175,6 +188,9 @@ class PuzzleRules(ModelRules):
     @property
     def has_costs(self) -> bool:
         return not self.has_fixed_moves or super().has_costs
+
+    def _place_of(self, move: int) -> str | None:
+        return self.moves[self._origins[move]].place
 
     def move_costing(self, move: int, cost: int) -> int:
         """The number that a move whose cost depends on the state has at this cost."""

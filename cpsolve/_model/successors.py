@@ -75,6 +75,9 @@ class SuccessorRules(ModelRules):
             self._known[label, cost] = move
         return move
 
+    def _place_of(self, move: int) -> str | None:
+        return self._successors.place
+
     def _mistake(self, state: State, fault: str) -> ModelError:
         message = f"from {self.summary(state)}, successors gave {fault}"
         return ModelError(message, self._successors.place)

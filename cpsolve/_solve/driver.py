@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from copy import copy
 from dataclasses import replace
+from itertools import islice
 
 from cpsolve._core.budget import LimitReached, stop_of
 from cpsolve._core.errors import CpsolveError, ModelError
@@ -22,7 +23,7 @@ from cpsolve._core.outcomes import (
 )
 from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question, Route, Scope
-from cpsolve._core.rules import State
+from cpsolve._core.rules import Rules, State
 from cpsolve._core.run import Run
 from cpsolve._engines.base import Engine, Needs
 from cpsolve._engines.portfolio.search import try_task
@@ -38,6 +39,7 @@ PROOF_ENGINE = "invariant"  # the name in a result that a conserved sum gave, an
 
 # Seconds for finding a reason that a person can follow, after an engine has ended without a plan.
 _FOR_QUANTITIES, _FOR_QUANTITIES_IN_DOUBT, _FOR_CLOSED_SET, _FOR_TRACING = 0.25, 0.02, 0.05, 0.5
+_REPEATS = 20  # of a step that failed in replay, to see whether its rule is erratic
 _FOR_LAST_RESORT = 1.0  # after it has given up
 
 
@@ -183,8 +185,11 @@ class Driver:
             from cpsolve._tracing.tabulation import tabulate
 
             progress.phase = Phase.TABULATING
+            _check_first_steps(problem.rules)
             problem = tabulate(problem.rules, question, run.budget)
             progress.notify(Notice(Remark.TABULATED, problem.task.variables[0].size))
+        elif self._kind.needs is Needs.RULES:
+            _check_first_steps(problem.rules)
         progress.phase = Phase.SOLVING
         return self.choice.build(problem, question, run)
 
@@ -252,7 +257,9 @@ class Driver:
             return self._replayer.replay(route)
         except WrongPlanError as error:
             self._audit_states(error.states)
-            raise  # the Task is right, so the engine is wrong
+            for state in error.states[-1:] * _REPEATS:
+                self.problem.rules.check_repeatable(state, [*self.problem.rules.successors(state)])
+            raise  # the rules and the Task are right, so the engine is wrong
 
     def _audit(self, plan: Plan) -> None:
         with suppress(LimitReached):  # the Task has passed its own audit, so the plan stands
@@ -307,3 +314,8 @@ class Driver:
                 graph.explore(until=lambda: graph.goals or time.thread_time() > deadline)
             if graph.is_complete and not graph.goals:
                 progress.proof = Proof(Argument.CLOSED_SET, len(graph.states))
+
+
+def _check_first_steps(rules: Rules) -> None:
+    if not rules.is_goal(start := rules.starts[0]):
+        rules.check_repeatable(start, list(islice(rules.successors(start), 100)))

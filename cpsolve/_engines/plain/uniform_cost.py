@@ -80,6 +80,8 @@ class UniformCostSearch:
                     successors, self.is_tuned = tuned, True
                 steps = list(successors(state))
                 self.expanded += 1
+                if self.expanded.bit_count() <= 2:  # a sample, which thins out
+                    rules.check_repeatable(state, steps)
                 self.generated += len(steps)
                 if self._keeps_edges:
                     self.edges[state] = steps

@@ -1,0 +1,90 @@
+import threading
+from math import factorial
+
+import pytest
+from hypothesis import given, settings
+
+import cpsolve
+from cpsolve._core.budget import LimitReached
+from cpsolve._core.outcomes import Limit, Stop
+from cpsolve._core.run import Run
+from cpsolve._engines.cpsat.engine import CpSatEngine
+from cpsolve._engines.portfolio.default import DefaultEngine
+from cpsolve._engines.portfolio.race import Race, Schedule
+from cpsolve._engines.search.engine import CompiledSearch
+from cpsolve._solve.problems import task_problem
+from tests.crosscheck import assert_agrees, cases
+
+
+def traced(name, **parameters):
+    return task_problem(cpsolve.load(name, **parameters), Run())
+
+
+def wait_for_ever(self):
+    while True:
+        self.run.budget.check()
+        threading.Event().wait(0.001)
+    yield
+
+
+@pytest.fixture(autouse=True)
+def no_thread_is_left():
+    before = set(threading.enumerate())
+    yield
+    assert set(threading.enumerate()) <= before
+
+
+@pytest.fixture
+def race_at_once(monkeypatch):
+    for name in ("sharing_a_core", "with_a_core"):
+        monkeypatch.setattr(Race, name, Schedule(delay=0, python_share=100, niceness=0))
+
+
+def test_commuting_moves_go_to_cpsat():
+    result = cpsolve.count(traced("lights-out", size=5), engine="auto")
+    assert (result.engine, result.count) == ("cpsat", 4 * factorial(15))
+
+
+def test_cpsat_is_named_when_it_wins(race_at_once, monkeypatch):
+    monkeypatch.setattr(CompiledSearch, "plans", wait_for_ever)
+    result = cpsolve.solve(traced("water-jug"), all=True, limit=16, engine="auto")
+    assert (result.engine, result.count) == ("cpsat", 16)
+
+
+@settings(max_examples=15)
+@given(cases())
+def test_a_close_race_is_answered_rightly(race_at_once, case):
+    assert_agrees(*case, "auto")
+
+
+@pytest.mark.parametrize("ask", [cpsolve.solve, cpsolve.count])
+def test_cpsat_takes_over_when_search_runs_out_of_memory(ask, monkeypatch):
+    def searching(self):
+        raise LimitReached(Stop(Limit.MEMORY, 2**20))
+
+    monkeypatch.setattr(CompiledSearch, "_searching", searching)
+    result = ask(traced("water-jug"), engine="auto")
+    assert (result.engine, result.status, result.cost) == ("cpsat", "optimal", 7)
+
+
+@pytest.mark.parametrize("ask", [cpsolve.solve, cpsolve.count])
+def test_with_no_engine_named_cpsat_goes_first_and_search_joins(ask, monkeypatch):
+    monkeypatch.setattr(DefaultEngine, "head_start", 600)
+    assert ask(cpsolve.load("water-jug")).engine == "cpsat"
+    monkeypatch.setattr(DefaultEngine, "head_start", 0.05)
+    monkeypatch.setattr(CpSatEngine, "plans", wait_for_ever)
+    result = ask(traced("water-jug"))
+    assert (result.engine, result.status, result.cost) == ("search", "optimal", 7)
+    assert ask(traced("water-jug"), engine="cpsat", time_limit=0.2).status == "unknown"
+
+
+def test_a_bug_in_the_racing_engine_is_not_swallowed(monkeypatch):
+    monkeypatch.setattr(CpSatEngine, "plans", lambda self: (1 // 0 for _ in "x"))
+    with pytest.raises(ZeroDivisionError):
+        cpsolve.solve(cpsolve.load("water-jug"))
+
+
+def test_closing_a_listing_stops_its_engine():
+    listing = cpsolve.plans(cpsolve.load("hanoi", disks=3))
+    assert next(listing).cost == 7
+    listing.close()
