@@ -7,25 +7,31 @@ from dataclasses import fields
 from functools import lru_cache
 
 from cpsolve._cli.plan_table import CACHED_STEPS, PlanTable
+from cpsolve._cli.table import Row
 from cpsolve._cli.terminal import Terminal
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.question import Question, Scope
-from cpsolve._core.rules import Rules
+from cpsolve._core.rules import Rules, ShownCost
+from cpsolve._engines.registry import TEXTBOOK_SEARCHES
 from cpsolve._solve.result import Plan, Result
 from cpsolve._wording import terminal as wording
+from cpsolve._wording.phrase import Phrase
 
 _RUSH_SECONDS = 0.002  # plans that follow each other this closely share one write
 
 
-def result_keys(result: Result) -> dict[str, object]:
+def result_keys(result: Result, lang: str = "en", has_stats: bool = False) -> dict[str, object]:
     """The keys of `solve --json`, but for the plans."""
+    left_out = ("plans",) if has_stats else ("plans", "stats")
     names = [field.name for field in fields(result) if field.name[0] != "_"]
-    return {name: getattr(result, name) for name in names if name not in ("plans", "stats")}
+    keys = {name: getattr(result, name) for name in names if name not in left_out}
+    return keys | {"reason": result._reason_in(lang)}
 
 
 class Answer(ABC):
-    def __init__(self, terminal: Terminal) -> None:
+    def __init__(self, terminal: Terminal, has_stats: bool) -> None:
         self.count = 0
+        self._has_stats = has_stats
         self._out = terminal
         self._flushed = 0.0
 
@@ -69,10 +75,11 @@ class JsonAnswer(Answer):
         )
 
     def finish(self, result: Result, rules: Rules | None) -> None:
+        keys = result_keys(result, self._out.lang, self._has_stats)
         if self.count:
-            self._close(result_keys(result))
+            self._close(keys)
         else:
-            self._out.json({**result_keys(result), "plans": []})
+            self._out.json({**keys, "plans": []})
 
     def fail(self, error: CpsolveError) -> None:
         if self.count:
@@ -83,47 +90,71 @@ class JsonAnswer(Answer):
 
 
 class TextAnswer(Answer):
-    def __init__(self, terminal: Terminal, question: Question, is_count: bool) -> None:
-        super().__init__(terminal)
+    def __init__(
+        self, terminal: Terminal, has_stats: bool, question: Question, is_count: bool
+    ) -> None:
+        super().__init__(terminal, has_stats)
         self._question = question
         self._is_count = is_count
         self._lone_plan = ""  # waits for the line above it
-        self._sizes: Counter[tuple[int, int]] = Counter()
+        self._sizes: Counter[tuple[ShownCost, int]] = Counter()
 
     def _prepare(self, rules: Rules) -> None:
         self._table = PlanTable(rules, self._out)
+        lang = self._out.lang
+        self._size = lru_cache(CACHED_STEPS)(lambda cost, moves: wording.size(moves, cost, lang))
 
     def _write(self, plan: Plan) -> None:
+        out = self._out
         if self._question.scope is Scope.ONE:
-            self._lone_plan = self._table.lone_text(plan)
+            self._lone_plan = self._table.lone_text(plan) + self._letters(plan)
         else:
-            table, length = self._table.text(plan), len(plan._route.moves)
-            self._out.write(f"Plan {self.count + 1}: {wording.size(length, plan.cost)}\n{table}\n")
-            self._sizes[plan.cost, length] += 1
+            size = plan.cost, len(plan._route.moves)
+            title = out.printable(
+                out.words(wording.PLAN, n=str(self.count + 1), size=self._size(*size))
+            )
+            out.write(f"{title}\n{self._table.text(plan)}{self._letters(plan)}\n")
+            self._sizes[size] += 1
+
+    def _letters(self, plan: Plan) -> str:
+        if plan._rules.letters is None or not plan._route.moves:
+            return ""
+        from cpsolve._formats.plan_files import spelling
+
+        letters = spelling(plan.moves, plan._rules.letters)
+        return self._out.printable(self._out.words(wording.AS_LETTERS, letters=letters)) + "\n"
 
     def finish(self, result: Result, rules: Rules | None) -> None:
-        question, out = self._question, self._out
-        has_costs = rules is not None and rules.has_costs
-        if result.status != "optimal" or question.scope is Scope.ONE:
-            out.say(wording.headline(result, question, has_costs))
+        out, has_costs = self._out, rules is not None and rules.has_costs
+        if result.status == "optimal" and self._question.scope is not Scope.ONE:
+            self._finish_listing(result, has_costs)
+        else:
+            out.say(wording.headline(result, has_costs, out.lang))
             if self._lone_plan:
                 out.write(f"\n{self._lone_plan}\n")
-                out.say(self._hint(result))
+                out.say(out.words(self._hint(result)))
             elif self._is_count and result.complete:
-                out.say("0 plans.")
-            return
-        out.say(wording.total(result, question))
+                out.say(out.words(wording.NO_PLANS))
+        if self._has_stats:
+            from cpsolve._cli.trace import print_stats
+
+            print_stats(out, result)
+
+    def _finish_listing(self, result: Result, has_costs: bool) -> None:
+        out = self._out
+        out.say(wording.total(result, out.lang))
         if self._is_count:
-            out.say(f"The best has {wording.size(result.length, result.cost)}.")
+            size = wording.size(result.length, result.cost, out.lang)
+            out.say(out.words(wording.THE_BEST, size=size))
         elif self._sizes:
             rows = [(cost, length, f"{n:,}") for (cost, length), n in sorted(self._sizes.items())]
             out.say("")
-            table = [("cost", "moves", "plans"), *rows]
+            table: list[Row] = [out.titles("cost", "moves", "plans"), *rows]
             out.table([row if has_costs else row[1:] for row in table], right=range(3))
 
-    def _hint(self, result: Result) -> str:
+    def _hint(self, result: Result) -> Phrase:
         if result.status == "feasible":
-            return "More time, or --engine auto, may finish the proof."
-        if self._question.exactly is not None:
-            return "--all lists every plan of this length, and --count counts them."
-        return "--all-optimal lists every optimal plan, and --all every loop-free one."
+            return wording.FOR_OPTIMUM if result.complete else wording.MORE_TIME
+        if result.engine in TEXTBOOK_SEARCHES:
+            return wording.TO_TRACE
+        return wording.TO_LIST if self._question.exactly is None else wording.TO_LIST_EXACTLY

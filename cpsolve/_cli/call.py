@@ -72,7 +72,7 @@ class Call:
 
     def progress(self) -> ProgressLine:
         """While entered, a long run shows its state on a terminal."""
-        return ProgressLine(self.out, lambda: describe_run(self.run))
+        return ProgressLine(self.out, lambda: describe_run(self.run, self.out.lang))
 
     def _given(self, *names: str) -> dict[str, Any]:
         values = {name: getattr(self.args, name, None) for name in names}

@@ -40,7 +40,7 @@ def run(call: Call) -> int:
 def _praise(verdict: "Check") -> str:
     from cpsolve._wording.terminal import size
 
-    valid = f"Valid plan: {size(verdict.length, verdict.cost)}."
+    valid = f"Valid plan: {size(verdict.length, verdict.cost, 'en')}."
     if verdict.excess == 0:
         return f"{valid} It is optimal."
     if verdict.excess is not None:

@@ -7,12 +7,21 @@ task.pb      the CP-SAT model of plans within --horizon moves; task.pbtxt is the
 
 from argparse import ArgumentParser
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cpsolve._cli import exit_codes, flags
 from cpsolve._cli.call import Call
+from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import replacing, write_file
+from cpsolve._core.outcomes import Limit
 from cpsolve._core.progress import Phase
+from cpsolve._core.question import Question
+from cpsolve._wording.outcomes import no_task_text
+
+if TYPE_CHECKING:
+    from cpsolve._solve.problems import Model
+    from cpsolve._task.task import Task
 
 _PROTO = (".pb", ".pbtxt")
 
@@ -21,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--output", metavar="FILE", required=True, help="ends in .sas, .pddl, .pb or .pbtxt")
     add("--horizon", type=flags.integer, metavar="H", help="the moves that a CP-SAT model spans")
+    flags.add_variant(parser)
 
 
 def run(call: Call) -> int:
@@ -46,12 +56,36 @@ def run(call: Call) -> int:
     return exit_codes.OK
 
 
+def _task(call: Call, model: "Model") -> "Task":
+    """The traced Task, or else the table of the reachable states."""
+    from cpsolve._solve.problems import can_trace, problem_of
+    from cpsolve._tracing.tabulation import tabulate
+
+    run, out = call.run, call.out
+    problem = call.variant().of(problem_of(model, run), run)
+    if can_trace(problem, run):
+        return problem.task
+    no_task = problem.why_no_task()
+    why = no_task_text(no_task) if no_task else "they would take too long"
+    run.progress.phase = Phase.TABULATING
+    try:
+        task = tabulate(problem.rules, Question(), run.budget).task
+    except LimitReached as limit:
+        if limit.stop.limit is not Limit.TABLE_SIZE:
+            raise
+        raise CpsolveError(
+            f"there is no task to export: the rules are not traced ({why}), and they reach more "
+            f"than the {limit.stop.amount:,} states that a table can hold, perhaps without end"
+        ) from None
+    out.note(f"The rules are not traced ({why}), so the file holds a table of their states.")
+    return task
+
+
 def _write_proto(call: Call, path: Path, horizon: int) -> str:
     from cpsolve._engines.cpsat.export import horizon_formula
     from cpsolve._sat.solver import write_proto
-    from cpsolve._solve.problems import task_problem
 
-    formula = horizon_formula(task_problem(call.model(), call.run).task, horizon, call.run)
+    formula = horizon_formula(_task(call, call.model()), horizon, call.run)
     with replacing(path) as draft:
         write_proto(formula, str(draft))
     return f"a CP-SAT model of {len(formula.bounds):,} variables"
@@ -62,13 +96,12 @@ def _write_task(call: Call, files: list[Path]) -> str:
     from cpsolve._formats.pddl.writer import pddl_texts
     from cpsolve._formats.sas.writer import sas_text
     from cpsolve._formats.sources import FileSource
-    from cpsolve._solve.problems import task_problem
 
     model = call.model()
     for given in model._paths if isinstance(model, FileSource) else ():
         if any(file.exists() and file.samefile(given) for file in files):
             raise CpsolveError("this file is the model itself; choose another --output", given)
-    task = task_problem(model, call.run).task
+    task = _task(call, model)
     call.run.progress.phase = Phase.EXPORTING
     sas = to_sas(task, call.run.budget)
     if len(files) == 1:

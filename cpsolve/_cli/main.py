@@ -1,10 +1,12 @@
 """The command line: picks the verb, and turns every way of ending into an exit code."""
 
+import errno
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from importlib import import_module
 
 from cpsolve import __version__
@@ -14,6 +16,8 @@ from cpsolve._cli.terminal import OutputError, Terminal
 from cpsolve._cli.words import flag_spelling, names_a_model
 from cpsolve._core.budget import LimitReached, stop_of
 from cpsolve._core.errors import CpsolveError, suggestion
+from cpsolve._wording.outcomes import stop_text
+from cpsolve._wording.terminal import STOPPED
 
 # Each verb is the module of its name, imported only when it is used.
 VERBS = {
@@ -53,8 +57,24 @@ _OBJECTS_PER_COLLECTION = 50_000
 def script() -> int:
     """`main`, in a process that ends with it."""
     code = main()
-    gc.freeze()  # Python's collections on its way out can take a fifth of a short run
+    # Python's collections on its way out can take a fifth of a short run. But they are what
+    # closes a file that the user's code left open.
+    is_users_code = any(word.lower().endswith(".py") for word in sys.argv[1:])
+    if not (is_users_code and _flush_open_files()):
+        gc.freeze()
     return code
+
+
+def _flush_open_files() -> bool:
+    """Whether there are any. The collector may close a file's layers in the wrong order."""
+    objects, found = gc.get_objects(), False
+    kinds = {kind for kind in set(map(type, objects)) if issubclass(kind, io.IOBase)}
+    for file in [each for each in objects if type(each) in kinds]:
+        with suppress(OSError, ValueError, AttributeError):
+            if file.writable() and file.fileno() > 2:
+                found = True
+                file.flush()
+    return found
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -73,7 +93,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         terminal.abandon()
         if isinstance(error.__cause__, KeyboardInterrupt):
             return exit_codes.INTERRUPTED
-        if isinstance(error.__cause__, BrokenPipeError):
+        if _has_reader_left(error.__cause__):
             return exit_codes.READER_LEFT
         terminal.note(f"cpsolve: cannot write the output: {error}")
         return exit_codes.WRONG_INPUT
@@ -83,6 +103,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.set_int_max_str_digits(digits)
         gc.set_threshold(*thresholds)
     return code
+
+
+def _has_reader_left(error: BaseException | None) -> bool:
+    """Windows reports a closed pipe as EINVAL."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL
+    return is_invalid or isinstance(error, BrokenPipeError)
 
 
 def _exit_code(words: list[str], terminal: Terminal) -> int:
@@ -95,10 +121,8 @@ def _exit_code(words: list[str], terminal: Terminal) -> int:
         terminal.finish_json({"error": str(error)})
         code = exit_codes.WRONG_INPUT
     except (LimitReached, MemoryError, KeyboardInterrupt) as stop:
-        from cpsolve._wording.outcomes import stop_text
-
-        reason = stop_text(stop_of(stop))
-        terminal.note(f"cpsolve: stopped without an answer: {reason}")
+        reason = stop_text(stop_of(stop), terminal.lang)
+        terminal.note(f"cpsolve: {terminal.words(STOPPED, reason=reason)}")
         terminal.finish_json({**terminal.unanswered, "reason": reason, "complete": False})
         code = exit_codes.INTERRUPTED if type(stop) is KeyboardInterrupt else exit_codes.CUT_SHORT
     return exit_codes.INTERRUPTED if interrupts.was_interrupted else code

@@ -1,14 +1,13 @@
 """A model's parameters as command-line flags."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from inspect import Parameter
 from typing import Any
 
 from cpsolve._cli.flags import RESERVED
 from cpsolve._cli.values import choices_of, is_switch, kind_of, options_of, read_value, written
-from cpsolve._cli.words import Flag, plain
+from cpsolve._cli.words import Flag, plain, quoted
 from cpsolve._core.errors import CpsolveError
 from cpsolve._solve.loading import Blueprint
 
@@ -17,7 +16,7 @@ class ModelFlags:
     def __init__(self, blueprint: Blueprint) -> None:
         self.blueprint = blueprint
         self.kinds = {name: kind_of(p, blueprint.maker) for name, p in blueprint.parameters.items()}
-        self.names = {_flag(name): name for name in self.kinds if _flag(name) not in RESERVED}
+        self.names = {flag_of(name): name for name in self.kinds if flag_of(name) not in RESERVED}
         self._negations = {
             f"--no-{flag[2:]}": name
             for flag, name in self.names.items()
@@ -56,20 +55,20 @@ class ModelFlags:
         try:
             return read_value(text, self.kinds.get(name, Any))
         except ValueError as error:
-            shown = _flag(name) if _flag(name) in self.names else f"the parameter {name}"
+            shown = flag_of(name) if flag_of(name) in self.names else f"the parameter {name}"
             raise CpsolveError(f"{shown} {error}") from None
 
     def example(self, name: str) -> str:
         """The flag with its default, or with a placeholder."""
         default = self.blueprint.parameters[name].default
-        if _flag(name) not in self.names:
+        if flag_of(name) not in self.names:
             return f"--param {name}={self._shown(name)}"
         if is_switch(self.kinds[name]):
-            return f"--no-{_flag(name)[2:]}" if default is True else _flag(name)
-        return f"{_flag(name)} {self._shown(name)}"
+            return f"--no-{flag_of(name)[2:]}" if default is True else flag_of(name)
+        return f"{flag_of(name)} {self._shown(name)}"
 
     def help_heading(self) -> tuple[str, str | None]:
-        reserved = ", ".join(self.example(n) for n in self.kinds if _flag(n) not in self.names)
+        reserved = ", ".join(self.example(n) for n in self.kinds if flag_of(n) not in self.names)
         text = f"A parameter with a reserved name is set like this: {reserved}"
         return f"parameters of {self.blueprint.name}", text if reserved else None
 
@@ -92,9 +91,8 @@ class ModelFlags:
         default = self.blueprint.parameters[name].default
         if default is None or default is Parameter.empty:
             return name.upper()
-        text = written(default)
-        return text if re.fullmatch(r"[\w,./+-]+", text) else shlex.quote(text)
+        return quoted(written(default))
 
 
-def _flag(name: str) -> str:
+def flag_of(name: str) -> str:
     return "--" + name.strip("_").replace("_", "-")

@@ -11,21 +11,23 @@ from argparse import (
     Namespace,
     RawDescriptionHelpFormatter,
 )
+from collections import Counter
 from types import ModuleType
 from typing import Any
 
 from cpsolve._cli.call import Call
 from cpsolve._cli.flags import add_common
 from cpsolve._cli.interrupts import Interrupts
-from cpsolve._cli.model_flags import ModelFlags
+from cpsolve._cli.model_flags import ModelFlags, flag_of
 from cpsolve._cli.terminal import Terminal
 from cpsolve._cli.words import Flag, names_a_model, split_flags
 from cpsolve._core.errors import CpsolveError, suggestion
 from cpsolve._solve.loading import open_model
 from cpsolve._solve.options import make_run
 from cpsolve._wording.outcomes import notice_text
+from cpsolve._wording.terminal import REPEATED
 
-_LIMITS = ("time_limit", "memory_limit", "jobs")
+_EARLY = ("--time-limit", "--memory-limit", "--jobs", "--lang")  # needed before the model loads
 
 
 class _Parser(ArgumentParser):
@@ -105,10 +107,10 @@ def parse(
     if leading.values:
         raise CpsolveError(f"{leading.values[0]!r} is neither a flag nor the value of one")
 
-    early = {name for name, action in parser.known.items() if action.dest in _LIMITS}
-    limits = vars(parser.read([flag for flag in flags if flag.name.casefold() in early], []))
-    run = make_run(**{name: limits[name] for name in _LIMITS if name in limits})
-    run.progress.on_notice = lambda notice: terminal.note(f"cpsolve: {notice_text(notice)}")
+    early = vars(parser.read([flag for flag in flags if flag.name.casefold() in _EARLY], []))
+    lang = terminal.lang = early.get("lang", "en")
+    run = make_run(early.get("time_limit"), early.get("memory_limit"), early.get("jobs", 1))
+    run.progress.on_notice = lambda notice: terminal.note(f"cpsolve: {notice_text(notice, lang)}")
     interrupts.watch(run)  # before the model's file runs, since that may never end
     model = ModelFlags(open_model(*files)) if files else None
     if any(flag.name.casefold() == "--help" for flag in flags):
@@ -132,6 +134,11 @@ def parse(
         for text in args.param:
             name, value = model.assignment("--param", text)
             assignments.append((name, model.read(name, value)))
+    given = Counter(flag.name.casefold() for flag in own)
+    given |= Counter(flag_of(name) for name, _ in assignments)
+    for name, times in given.items():
+        if times > 1 and name not in parser.repeatable:
+            terminal.note(f"cpsolve: warning: {terminal.words(REPEATED, flag=name)}")
     return Call(args, run, terminal, interrupts, model, dict(assignments))
 
 

@@ -7,6 +7,7 @@ from cpsolve._cli.table import Table
 from cpsolve._cli.terminal import Terminal
 from cpsolve._core.rules import Rules, State
 from cpsolve._solve.result import Plan
+from cpsolve._solve.state_texts import cell_text
 
 CACHED_STEPS = 2**14  # plans share most of their steps, so each is laid out once
 
@@ -20,11 +21,14 @@ class PlanTable:
         self._has_costs = rules.has_costs
         start = rules.describe(rules.starts[0])
         drawing = rules.draw(rules.starts[0])
-        is_narrow = sum(max(len(k), len(_shown(v))) + 2 for k, v in start.items()) < _WIDEST_STATE
+        is_narrow = (
+            sum(max(len(k), len(cell_text(v))) + 2 for k, v in start.items()) < _WIDEST_STATE
+        )
         is_board = drawing is not None and "\n" in drawing.strip("\n")
         self._fields = list(start) if is_narrow and not is_board else []
         last = "changes" * (not self._fields) if drawing is None else "picture"
-        self._titles = ["step", "move", *["cost"] * self._has_costs, *self._fields, last]
+        self._start, *titles = terminal.titles("(start)", "step", "move", "cost")
+        self._titles = [*titles[: 2 + self._has_costs], *self._fields, *terminal.titles(last)]
         self._table = Table(terminal, right={0})
         self._step_text = lru_cache(CACHED_STEPS)(self._lay_out)
         self._header = ""
@@ -61,12 +65,12 @@ class PlanTable:
         self, before: State | None, move: int | None, after: State, is_pictured: bool = True
     ) -> list[object]:
         rules = self._rules
-        cells: list[object] = ["(start)" if move is None else rules.labels[move]]
+        cells: list[object] = [self._start if move is None else rules.labels[move]]
         if self._has_costs:
-            cells.append("" if move is None else rules.costs[move])
+            cells.append("" if move is None else rules.shown_cost(rules.costs[move]))
         if self._fields:
             values = rules.describe(after)
-            cells += [_shown(values.get(name, "")) for name in self._fields]
+            cells += [cell_text(values.get(name, "")) for name in self._fields]
         if not is_pictured:
             return cells
         drawing = rules.draw(after)
@@ -76,26 +80,20 @@ class PlanTable:
         return [*cells, "\n".join(lines) + "\n" * (len(lines) > 1)]
 
     def _changes(self, before: State | None, after: State) -> str:
-        new = _flat(self._rules.describe(after))
-        old = {} if before is None else _flat(self._rules.describe(before))
         if before is None and len(self._rules.starts) == 1:
             return ""
-        return ", ".join(f"{k}={_shown(v)}" for k, v in new.items() if old.get(k) != v)
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, list):
-        kinds = set(map(type, value))
-        if list in kinds:
-            return " / ".join(map(_shown, value))
-        return " ".join(map(_shown if bool in kinds else str, value))
-    return str(int(value) if isinstance(value, bool) else value)
+        old = {} if before is None else self._rules.describe(before)
+        new = self._rules.describe(after)
+        if _flat(old).keys() == _flat(new).keys():  # no list has grown or shrunk
+            old, new = _flat(old), _flat(new)
+        changed = (name for name in new if name not in old or old[name] != new[name])
+        return ", ".join(f"{name}={cell_text(new[name])}" for name in changed)
 
 
 def _flat(values: dict[str, object]) -> dict[str, object]:
     flat: dict[str, object] = {}
     for name, value in values.items():
-        if isinstance(value, list):
+        if isinstance(value, list) and value:
             flat |= _flat({f"{name}[{index}]": item for index, item in enumerate(value)})
         else:
             flat[name] = value

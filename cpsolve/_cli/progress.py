@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 from cpsolve._cli.terminal import Terminal
 from cpsolve._core.progress import Phase
+from cpsolve._core.rules import Rules
 from cpsolve._core.run import Run
+from cpsolve._wording import terminal as wording
 from cpsolve._wording.outcomes import phase_text
 
 _QUIET_SECONDS = 0.5  # a run that is quicker shows nothing
@@ -39,16 +41,23 @@ class ProgressLine:
             pause = _TICK_SECONDS
 
 
-def describe_run(run: Run, found: int = 0, may_advise: bool = True) -> str:
-    parts = [f"{run.budget.elapsed:.0f} s"]
-    if run.progress.horizon is None or run.progress.phase != Phase.SOLVING:
-        parts.append(phase_text(run.progress.phase))
-    if run.progress.horizon is not None:
-        parts.append(f"horizon {run.progress.horizon:,}")
+def describe_run(
+    run: Run, lang: str, found: int = 0, rules: Rules | None = None, may_advise: bool = False
+) -> str:
+    """With `rules`, the bounds are in the task's own units."""
+    progress, parts = run.progress, [f"{run.budget.elapsed:.0f} s"]
+    shown = int if rules is None else rules.shown_cost
+    if progress.horizon is None or progress.phase != Phase.SOLVING:
+        parts.append(phase_text(progress.phase, lang))
+    if progress.horizon is not None:
+        parts.append(wording.HORIZON.say(lang, n=progress.horizon))
+    upper = progress.upper_bound
     if found:
-        parts.append(f"{found:,} plans")
-    elif run.progress.lower_bound:
-        parts.append(f"lower bound {run.progress.lower_bound:,}")
-    is_slow = may_advise and run.progress.engine == "cpsat" and run.budget.elapsed > _SLOW_SECONDS
-    line = f"{run.progress.engine}: " * bool(run.progress.engine) + ", ".join(parts)
-    return line + " (--engine auto may be faster)" * is_slow
+        parts.append(wording.PLANS_FOUND.say(lang, n=found))
+    elif progress.lower_bound or upper is not None:
+        parts.append(wording.LOWER_BOUND.say(lang, n=shown(progress.lower_bound)))
+        if upper is not None:
+            parts.append(wording.UPPER_BOUND.say(lang, n=shown(upper)))
+    line = f"{progress.engine}: " * bool(progress.engine) + ", ".join(parts)
+    is_slow = may_advise and run.budget.elapsed > _SLOW_SECONDS
+    return line + wording.TRY_AUTO.say(lang) * is_slow

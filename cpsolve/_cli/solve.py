@@ -12,6 +12,7 @@ from cpsolve._cli.progress import ProgressLine, describe_run
 from cpsolve._core.budget import LimitReached, stop_of
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.progress import Phase
+from cpsolve._wording import terminal as wording
 from cpsolve._wording.outcomes import phase_text, stop_text
 
 if TYPE_CHECKING:
@@ -32,8 +33,10 @@ UNANSWERED: dict[str, object] = {
 def add_arguments(parser: ArgumentParser) -> None:
     flags.add_question(parser)
     flags.add_engine(parser)
-    flags.add_workers(parser)
     add = parser.add_argument
+    add("--trace", action="store_true", help="show OPEN and CLOSED at each step of that search")
+    add("--stats", action="store_true", help="show which algorithm ran, and what it counted")
+    flags.add_workers(parser)
     add("--output", metavar="FILE", help="write plan files: FILE, or FILE.1, FILE.2 and so on")
     add("--certificate", metavar="FILE", help="if unsolvable, save the proof for `cpsolve verify`")
 
@@ -48,12 +51,19 @@ def run(call: Call) -> int:
     for path in (args.output, args.certificate):
         if path is not None:
             flags.check_writable(path)
-    driver = call.driver()
+    out, driver = call.out, _driver(call)
     answer = (
-        JsonAnswer(call.out) if args.json else TextAnswer(call.out, call.question(), args.count)
+        JsonAnswer(out, args.stats)
+        if args.json
+        else TextAnswer(out, args.stats, call.question(), args.count)
     )
+
+    def describe() -> str:
+        rules = driver.problem and driver.problem.rules
+        return describe_run(call.run, out.lang, driver.found, rules, args.engine == "cpsat")
+
     try:
-        with ProgressLine(call.out, lambda: describe_run(call.run, driver.found)):
+        with ProgressLine(out, describe):
             if args.count:
                 driver.count()
                 result = driver.result()
@@ -66,22 +76,33 @@ def run(call: Call) -> int:
     call.interrupts.allow_to_finish()
     answer.finish(result, None if driver.problem is None else driver.problem.rules)
     if driver.problem is None or call.run.progress.phase is Phase.TRACING:
-        doing = phase_text(call.run.progress.phase)
-        call.out.note(f"The run ended while {doing}, before any engine had started.")
+        doing = phase_text(call.run.progress.phase, out.lang)
+        out.note(out.words(wording.BEFORE_ENGINES, doing=doing))
     return exit_codes.CUT_SHORT if is_cut_short else exit_codes.for_result(result)
+
+
+def _driver(call: Call) -> "Driver":
+    if not call.args.trace:
+        return call.driver()
+    from cpsolve._cli.trace import Trace
+
+    problem = call.problem()
+    return call.driver(problem, Trace(call.out, problem.rules))
 
 
 def _certify(call: Call, driver: "Driver", result: "Result") -> bool:
     """Save the proof, if there is one to save. False if a limit came first."""
     from cpsolve._solve.certificates import save_certificate
 
+    out = call.out
     if result.status != "unsolvable":
-        call.out.note(f"No certificate was written: the status is {result.status}, not unsolvable.")
+        why = out.words(wording.NOT_UNSOLVABLE, status=result.status)
+        out.note(out.words(wording.NO_CERTIFICATE, why=why))
         return True
     try:
         save_certificate(driver, call.args.certificate)
     except LimitReached as limit:
-        call.out.note(f"No certificate was written: {stop_text(limit.stop)}.")
+        out.note(out.words(wording.NO_CERTIFICATE, why=stop_text(limit.stop, out.lang)))
         return False
     return True
 

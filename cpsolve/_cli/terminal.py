@@ -8,8 +8,11 @@ import threading
 from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
+from typing import TextIO
 
 from cpsolve._cli.table import Row, Table, width
+from cpsolve._wording.phrase import Phrase
+from cpsolve._wording.terminal import title
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -21,6 +24,7 @@ class OutputError(BaseException):
 class Terminal:
     def __init__(self, wants_json: bool = False) -> None:
         self.wants_json = wants_json
+        self.lang = "en"
         self.unanswered: dict[str, object] = {"status": "unknown"}  # the JSON if stopped too early
         self.is_writing = False
         self._out, self._err = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
@@ -48,6 +52,12 @@ class Terminal:
         """Print lines of a result."""
         self.write("".join(self.printable(line) + "\n" for line in lines))
 
+    def words(self, phrase: Phrase, **values: object) -> str:
+        return phrase.say(self.lang, **values)
+
+    def titles(self, *names: str) -> list[str]:
+        return [title(name, self.lang) for name in names]
+
     def table(self, rows: Iterable[Row], right: Container[int] = ()) -> None:
         Table(self, right=right).add(*rows)
 
@@ -73,9 +83,12 @@ class Terminal:
 
     def note(self, message: str) -> None:
         """Print a message on standard error."""
-        with self._screen, suppress(OSError):
+        with self._screen:
             self.status("")
-            print(self.printable(message), file=self._err, flush=True)
+            try:
+                print(self.printable(message), file=self._err, flush=True)
+            except OSError:
+                _abandon(self._err)
 
     def status(self, line: str) -> None:
         """Show a line on standard error that the next one, or any output, replaces."""
@@ -93,9 +106,7 @@ class Terminal:
         return text.encode(self._encoding, "backslashreplace").decode(self._encoding)
 
     def abandon(self) -> None:
-        """Drop unsent output, which Python would otherwise try again, noisily, as it exits."""
-        with suppress(OSError, ValueError), open(os.devnull, "w") as nowhere:
-            os.dup2(nowhere.fileno(), self._out.fileno())
+        _abandon(self._out)
 
     def _sending(self, send: Callable[[str], object], text: str) -> None:
         self.is_writing = True
@@ -110,6 +121,12 @@ class Terminal:
             raise OutputError(error.strerror) from error
         finally:
             self.is_writing = False
+
+
+def _abandon(stream: TextIO) -> None:
+    """Drop unsent output, which Python would otherwise try again, noisily, as it exits."""
+    with suppress(OSError, ValueError), open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def padded(text: str, columns: int, is_right: bool = False) -> str:

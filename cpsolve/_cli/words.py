@@ -1,6 +1,8 @@
 """Reads the words of a command line as people type them."""
 
+import os
 import re
+import shlex
 from dataclasses import dataclass, field
 from unicodedata import normalize
 
@@ -40,6 +42,15 @@ def names_a_model(word: str) -> bool:
     from cpsolve._solve.loading import TASK_SUFFIXES, catalogue, catalogue_spelling
 
     return word.lower().endswith((".py", *TASK_SUFFIXES)) or catalogue_spelling(word) in catalogue()
+
+
+def quoted(text: str) -> str:
+    """One word of a suggested command. Double quotes work alike in sh, cmd and PowerShell."""
+    if re.fullmatch(r"[\w,./+-]+", text):
+        return text
+    if os.name == "nt" or not re.search(r'["$`!\\]', text):
+        return '"' + text.replace('"', '\\"') + '"'
+    return shlex.quote(text)
 
 
 def plain(text: str) -> str:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from contextlib import closing
 from itertools import permutations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cpsolve._core.budget import LimitReached
 from cpsolve._core.question import Question, Scope
 from cpsolve._solve.driver import Driver
 from cpsolve._solve.result import Plan, Result
+
+Subject = Literal["existence", "cost", "count", "plans"]
 
 
 class Attempt(NamedTuple):
@@ -17,6 +19,18 @@ class Attempt(NamedTuple):
     seconds: float
     effort: dict[str, int]
     digest: int  # the same for the same plans in any order
+
+    @property
+    def states(self) -> int | None:
+        """How many the engine expanded, for pruning too. None for one that visits no states."""
+        counts = [self.effort.get(name) for name in ("states expanded", "states visited")]
+        return None if counts == [None, None] else sum(filter(None, counts))
+
+
+class Disagreement(NamedTuple):
+    first: str
+    second: str
+    subject: Subject
 
 
 def attempt(engine: str, driver: Driver, is_count: bool) -> Attempt:
@@ -39,27 +53,31 @@ def attempt(engine: str, driver: Driver, is_count: bool) -> Attempt:
 def _identity(plan: Plan, question: Question) -> str:
     """What engines must agree on. Which of several equal plans they pick is up to them."""
     start, moves = plan._route
-    if question.scope is Scope.ONE or question.limit is not None:
+    if question.scope is Scope.ONE:
+        return ""  # its cost is held against the others' bounds, since it may be only feasible
+    if question.limit is not None:
         return f"cost {plan.cost}"
-    return repr((start, sorted(moves) if question.unordered else moves))
+    # A move whose cost depends on the state has a number for each cost.
+    origins = map(plan._rules.origin, moves)
+    return f"{start} {sorted(origins) if question.unordered else moves}"
 
 
-def disagreement(attempts: Sequence[Attempt]) -> str | None:
+def disagreement(attempts: Sequence[Attempt]) -> Disagreement | None:
     """The first contradiction. What an engine proved before it was cut short counts too."""
     for first, second in permutations(attempts, 2):
-        if difference := _contradiction(first, second):
-            return f"{first.engine} and {second.engine} {difference}"
+        if subject := _contradiction(first, second):
+            return Disagreement(first.engine, second.engine, subject)
     return None
 
 
-def _contradiction(first: Attempt, second: Attempt) -> str | None:
+def _contradiction(first: Attempt, second: Attempt) -> Subject | None:
     a, b = first.result, second.result
     if b.cost is not None and a.lower_bound is None:
-        return "differ on whether there is a plan"
+        return "existence"
     if b.cost is not None and a.lower_bound is not None and b.cost < a.lower_bound:
-        return "differ on the least cost"
+        return "cost"
     if a.complete and b.count > a.count:
-        return "differ on the number of plans"
+        return "count"
     if a.complete and b.complete and first.digest != second.digest and a.count == b.count:
-        return "list different plans"
+        return "plans"
     return None

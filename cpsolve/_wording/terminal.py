@@ -1,68 +1,267 @@
-"""Says in words what a result proves, and no more."""
+"""The words for what `solve` and `compare` print. They say what a result proves, and no more."""
 
 from typing import TYPE_CHECKING
 
+from cpsolve._core.outcomes import Limit
 from cpsolve._core.question import Question, Scope
 from cpsolve._wording.outcomes import moves_text
+from cpsolve._wording.phrase import Phrase
 
 if TYPE_CHECKING:
     from cpsolve._solve.result import Result
+
+# The titles of columns and rows, by their English.
+_TITLES = {
+    "step": "步骤",
+    "move": "操作",
+    "moves": "步数",
+    "cost": "代价",
+    "plans": "解数",
+    "picture": "图示",
+    "changes": "变化",
+    "(start)": "（初始）",
+    "state": "状态",
+    "parent": "父节点",
+    "engine": "引擎",
+    "status": "结果",
+    "seconds": "秒",
+    "effort": "工作量",
+    "optimal": "最优",
+    "feasible": "可行",
+    "unsolvable": "无解",
+    "no-plan": "限定内无解",
+    "unknown": "未知",
+    "yes": "是",
+    "no": "否",
+    "none": "无",
+    "file": "文件",
+    "legal": "合法",
+    "first fault": "第一处错误",
+    "optimal plans": "最优解数",
+    "algorithm": "算法",
+    "heuristic": "启发函数",
+    "not traced": "未追踪的原因",
+    "states expanded": "扩展节点数",
+    "expanded": "扩展节点数",
+    "generated": "生成节点数",
+    "max frontier": "OPEN 表最大长度",
+    "branching factor": "有效分支因子",
+    "horizons": "各步数上限",
+    "horizon": "步数上限",
+    "variables": "变量数",
+    "constraints": "约束数",
+    "outcome": "结果",
+}
+TITLES = {english: Phrase(english, chinese) for english, chinese in _TITLES.items()}
+
+_WITH_COST = Phrase("{moves}, cost {cost}", "{moves}，代价 {cost}")
+_OPTIMAL = Phrase(
+    "Optimal plan: {size}. Proven by {engine}: {proof}.",
+    "最优解：{size}。{engine} 已证明：{proof}。",
+)
+_EXACTLY = Phrase(
+    "A plan of exactly {moves}, found by {engine}.", "恰好 {moves}的解，由 {engine} 找到。"
+)
+_NONE_SHORTER = Phrase("no shorter plan exists", "不存在更短的解")
+_NONE_CHEAPER = Phrase("no cheaper plan exists", "不存在代价更低的解")
+_NONE_CHEAPER_WITHIN = Phrase(
+    "no cheaper plan exists within {moves}", "{moves}以内不存在代价更低的解"
+)
+_NONE_CHEAPER_EXACTLY = Phrase(
+    "no cheaper plan has exactly {moves}", "恰好 {moves}的解中没有代价更低的"
+)
+_FEASIBLE = Phrase(
+    "Feasible plan: {size}. Not proven to be the best{why}.", "可行解：{size}。未证明它最优{why}。"
+)
+_BECAUSE = Phrase(": {reason}", "：{reason}")
+_LEAST_COST = Phrase(" Any plan costs at least {n}.", "任何解的代价至少为 {n}。")
+_LEAST_MOVES = Phrase(" Any plan needs at least {moves}.", "任何解至少需要 {moves}。")
+_UNSOLVABLE = Phrase(
+    "Unsolvable: {reason}. Proven by {engine}, for plans of any length.",
+    "无解：{reason}。{engine} 已对任意长度的解证明了这一点。",
+)
+_NO_PLAN = Phrase("{reason}. Proven by {engine}.", "{reason}。{engine} 已证明。")
+_NOT_OTHER_LENGTHS = Phrase(" Other lengths were not considered.", "未考虑其他长度的解。")
+_NOT_LONGER = Phrase(" Longer plans were not considered.", "未考虑更长的解。")
+_NOT_DEARER = Phrase(" Dearer plans were not considered.", "未考虑代价更高的解。")
+_UNKNOWN = Phrase("Unknown: {reason}.", "未知：{reason}。")
+_AN_INVARIANT = Phrase("an invariant", "不变量")
+
+_OPTIMAL_PLANS = Phrase("{n} optimal plan{s}", "{n} 个最优解")
+_LOOP_FREE_PLANS = Phrase("{n} loop-free plan{s}", "{n} 个无环解")
+_PLANS_EXACTLY = Phrase("{n} plan{s} of exactly {moves}", "{n} 个恰好 {moves}的解")
+_OPTIMAL_EXACTLY = Phrase("{n} optimal plan{s} of exactly {moves}", "{n} 个恰好 {moves}的最优解")
+_WITHIN = Phrase(" within {moves}", "（{moves}以内）")
+_COSTING = Phrase(" of cost at most {n}", "（代价至多为 {n}）")
+_UNORDERED = Phrase(", counting reorderings once", "，仅次序不同的算作一个")
+_NO_OTHERS = Phrase(
+    "{plans}. Proven by {engine}: there are no others.", "共 {plans}。{engine} 已证明：没有别的了。"
+)
+_SO_FAR = Phrase("{plans} so far. There may be more: {why}.", "已有 {plans}。可能还有更多：{why}。")
+_LIMIT_REACHED = Phrase("--limit was reached", "已达到 --limit")
+
+PLAN = Phrase("Plan {n}: {size}", "解 {n}：{size}")
+NO_PLANS = Phrase("0 plans.", "共 0 个解。")
+THE_BEST = Phrase("The best has {size}.", "最好的解为 {size}。")
+AS_LETTERS = Phrase("As letters: {letters}", "字母写法：{letters}")
+MORE_TIME = Phrase(
+    "More time, or --engine auto, may finish the proof.",
+    "增加时间，或改用 --engine auto，也许能完成证明。",
+)
+FOR_OPTIMUM = Phrase(
+    "For an optimal plan, use --engine auto without --first.",
+    "用 --engine auto 且不加 --first，可以求出最优解。",
+)
+TO_LIST_EXACTLY = Phrase(
+    "--all lists every plan of this length, and --count counts them.",
+    "--all 列出这个长度的所有解，--count 给出解数。",
+)
+TO_LIST = Phrase(
+    "--all-optimal lists every optimal plan, and --all every loop-free one.",
+    "--all-optimal 列出所有最优解，--all 列出所有无环解。",
+)
+TO_TRACE = Phrase(
+    "--trace shows OPEN and CLOSED at each step, and --stats counts the nodes.",
+    "--trace 显示每一步的 OPEN 表与 CLOSED 表，--stats 统计节点数。",
+)
+NOT_UNSOLVABLE = Phrase("the status is {status}, not unsolvable", "结果是 {status}，而非无解")
+NO_CERTIFICATE = Phrase("No certificate was written: {why}.", "未写出证书：{why}。")
+BEFORE_ENGINES = Phrase(
+    "The run ended while {doing}, before any engine had started.",
+    "运行在{doing}时结束，引擎尚未启动。",
+)
+STOPPED = Phrase("stopped without an answer: {reason}", "尚无结果便已停止：{reason}")
+REPEATED = Phrase(
+    "{flag} is given more than once, so only the last counts", "{flag} 出现了多次，以最后一次为准"
+)
+AND_MORE = Phrase(" and {n} more", " 等（另有 {n} 个）")
+
+HORIZON = Phrase("horizon {n}", "步数上限 {n}")
+PLANS_FOUND = Phrase("{n} plans", "{n} 个解")
+LOWER_BOUND = Phrase("lower bound {n}", "下界 {n}")
+UPPER_BOUND = Phrase("upper bound {n}", "上界 {n}")
+TRY_AUTO = Phrase(" (--engine auto may be faster)", "（--engine auto 也许更快）")
+
+TRACE_START = Phrase("Step {n}: start", "第 {n} 步：开始")
+TRACE_ITERATION = Phrase("Step {n}: start, with f at most {f}", "第 {n} 步：开始，f 的阈值为 {f}")
+TRACE_EXPAND = Phrase("Step {n}: expand {state}", "第 {n} 步：扩展 {state}")
+TRACE_GOAL = Phrase(
+    "Step {n}: take {state}, a goal, with g = {g}", "第 {n} 步：取出 {state}，它是目标，g = {g}"
+)
+
+SHORT_STOPS = {
+    Limit.TIME: Phrase("out of time", "超时"),
+    Limit.MEMORY: Phrase("out of memory", "内存不足"),
+    Limit.MACHINE_MEMORY: Phrase("out of memory", "内存不足"),
+}
+DIFFERENCES = {
+    "existence": Phrase(
+        "{a} and {b} differ on whether there is a plan", "{a} 与 {b} 对是否有解意见不一"
+    ),
+    "cost": Phrase("{a} and {b} differ on the least cost", "{a} 与 {b} 给出的最小代价不同"),
+    "count": Phrase("{a} and {b} differ on the number of plans", "{a} 与 {b} 给出的解数不同"),
+    "plans": Phrase("{a} and {b} list different plans", "{a} 与 {b} 列出的解不同"),
+}
+DISAGREE = Phrase(
+    "The engines DISAGREE: {how}. This is a bug in cpsolve.",
+    "引擎的结论不一致：{how}。这是 cpsolve 的缺陷。",
+)
+NONE_FINISHED = Phrase(
+    "No engine finished, so there is little to compare.", "没有引擎完成，无从比较。"
+)
+ONE_FINISHED = Phrase(
+    "Only one engine finished, so there is little to compare.", "只有一个引擎完成，无从比较。"
+)
+SOME_AGREE = Phrase("The {n} engines that finished agree.", "已完成的 {n} 个引擎结论一致。")
+ALL_AGREE = Phrase("All {n} engines agree.", "{n} 个引擎的结论全部一致。")
+FEASIBLE_MAY_COST_MORE = Phrase(
+    "A plan that is only feasible may cost more than an optimal one.",
+    "仅为可行的解，代价可以高于最优解。",
+)
+TRACED_ONCE = Phrase(
+    "Tracing the rules took {seconds} s, which is in no engine's time.",
+    "追踪规则用了 {seconds} 秒，不计入任何引擎的用时。",
+)
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def size(length: int | None, cost: int | None) -> str:
-    return moves_text(length or 0) + ("" if cost == length else f", cost {cost:,}")
+def title(english: str, lang: str) -> str:
+    """A title that has no translation, such as a counter of an engine's own, stays as it is."""
+    return TITLES[english].say(lang) if english in TITLES else english
 
 
-def headline(result: "Result", question: Question, has_costs: bool) -> str:
+def listing(labels: list[str], lang: str, most: int = 30) -> str:
+    more = AND_MORE.say(lang, n=len(labels) - most) if len(labels) > most else ""
+    return (", ".join(labels[:most]) or title("none", lang)) + more
+
+
+def size(length: int | None, cost: object, lang: str) -> str:
+    moves = moves_text(length or 0, lang)
+    return moves if cost == length else _WITH_COST.say(lang, moves=moves, cost=cost)
+
+
+def headline(result: "Result", has_costs: bool, lang: str) -> str:
     """The line above a single plan, or the whole answer where there is none."""
-    reason, engine = (result.reason or "").rstrip("."), result.engine
-    engine = "an invariant" if engine == "invariant" else engine
-    bound = result.lower_bound or 0
-    floor = f"costs at least {bound:,}" if has_costs else f"needs at least {moves_text(bound)}"
-    known = f" Any plan {floor}." if bound else ""
+    question, reason = result._question, (result._reason_in(lang) or "").rstrip(".。")
+    engine = _AN_INVARIANT.say(lang) if result.engine == "invariant" else result.engine
+    found, limit = (
+        size(result.length, result.cost, lang),
+        moves_text(question.max_length or 0, lang),
+    )
+    known = ""
+    if bound := result.lower_bound:
+        least = _LEAST_COST if has_costs else _LEAST_MOVES
+        known = least.say(lang, n=bound, moves=moves_text(bound, lang))
     match result.status:
+        case "optimal" if question.exactly is not None and not has_costs:
+            return _EXACTLY.say(lang, moves=limit, engine=engine)
         case "optimal":
-            rivals = "cheaper plan" if has_costs else "shorter plan"
-            if question.exactly is not None:
-                proof = f"no cheaper plan has exactly {moves_text(question.exactly)}"
-                if not has_costs:
-                    return f"A plan of exactly {moves_text(question.exactly)}, found by {engine}."
-            elif question.horizon is not None and has_costs:
-                proof = f"no {rivals} exists within {moves_text(question.horizon)}"
-            else:
-                proof = f"no {rivals} exists"
-            return f"Optimal plan: {size(result.length, result.cost)}. Proven by {engine}: {proof}."
+            proof = _optimality(question, has_costs).say(lang, moves=limit)
+            return _OPTIMAL.say(lang, size=found, engine=engine, proof=proof)
         case "feasible":
-            found = size(result.length, result.cost)
-            why = f": {reason}" if reason else ""
-            return f"Feasible plan: {found}. Not proven to be the best{why}.{known}"
+            why = _BECAUSE.say(lang, reason=reason) if reason else ""
+            return _FEASIBLE.say(lang, size=found, why=why) + known
         case "unsolvable":
-            return f"Unsolvable: {reason}. Proven by {engine}, for plans of any length."
+            return _UNSOLVABLE.say(lang, reason=reason, engine=engine)
         case "no-plan":
-            others = "Other lengths" if question.exactly is not None else "Longer plans"
-            caveat = "" if "any other length" in reason else f" {others} were not considered."
-            return f"{reason[:1].upper()}{reason[1:]}. Proven by {engine}.{caveat}"
-    return f"Unknown: {reason}.{known}"
+            text = _NO_PLAN.say(lang, reason=reason[:1].upper() + reason[1:], engine=engine)
+            return text + (_left_out(question).say(lang) if result._proof is None else "")
+    return _UNKNOWN.say(lang, reason=reason) + known
 
 
-def total(result: "Result", question: Question) -> str:
-    """The line that gives the number of plans, listed or counted."""
-    is_all = result.complete and result.count != question.limit
-    if question.scope is Scope.OPTIMAL:
-        text = counted(result.count, "optimal plan")
-    else:
-        text = counted(result.count, "plan" if question.exactly is not None else "loop-free plan")
+def _optimality(question: Question, has_costs: bool) -> Phrase:
     if question.exactly is not None:
-        text += f" of exactly {moves_text(question.exactly)}"
-    elif question.horizon is not None:
-        text += f" within {moves_text(question.horizon)}"
+        return _NONE_CHEAPER_EXACTLY
+    if not has_costs:
+        return _NONE_SHORTER
+    return _NONE_CHEAPER if question.horizon is None else _NONE_CHEAPER_WITHIN
+
+
+def _left_out(question: Question) -> Phrase:
+    if question.exactly is not None:
+        return _NOT_OTHER_LENGTHS
+    return _NOT_DEARER if question.horizon is None else _NOT_LONGER
+
+
+def total(result: "Result", lang: str) -> str:
+    """The line that gives the number of plans, listed or counted."""
+    question = result._question
+    is_optimal, limit = question.scope is Scope.OPTIMAL, moves_text(question.max_length or 0, lang)
+    if question.exactly is None:
+        kind = _OPTIMAL_PLANS if is_optimal else _LOOP_FREE_PLANS
+    else:
+        kind = _OPTIMAL_EXACTLY if is_optimal else _PLANS_EXACTLY
+    plans = kind.say(lang, n=f"{result.count:,}", s="s" * (result.count != 1), moves=limit)
+    if question.exactly is None and question.horizon is not None:
+        plans += _WITHIN.say(lang, moves=limit)
+    if question.max_cost is not None:
+        plans += _COSTING.say(lang, n=question.max_cost)
     if question.unordered:
-        text += ", counting reorderings once"
-    if is_all:
-        return f"{text}. Proven by {result.engine}: there are no others."
-    why = "--limit was reached" if result.complete else result.reason
-    return f"{text} so far. There may be more: {why}."
+        plans += _UNORDERED.say(lang)
+    if result.complete and result.count != question.limit:
+        return _NO_OTHERS.say(lang, plans=plans, engine=result.engine)
+    why = _LIMIT_REACHED.say(lang) if result.complete else result._reason_in(lang)
+    return _SO_FAR.say(lang, plans=plans, why=why)

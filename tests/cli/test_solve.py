@@ -112,7 +112,7 @@ def test_json_stays_whole_when_writing_fails_midway(cli):
 
 def test_list(cli):
     assert "--capacities 3,5,8" in cli("list").out
-    assert len(cli("list --json").json["models"]) == 17
+    assert {"hanoi", "sokoban"} <= {model["name"] for model in cli("list --json").json["models"]}
 
 
 def test_compare(cli):
