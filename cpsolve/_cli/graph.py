@@ -11,7 +11,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--output", metavar="FILE", required=True, help=".svg, .png, .dot, .graphml or .mmd")
     text = "the most states to include (default: 250 in a picture, 200000 in DOT or GraphML)"
     add("--max-states", type=flags.integer, metavar="N", help=text)
-    add("--lang", type=flags.keyword, default="en", help="en (default) or zh, for the legend")
 
 
 def run(call: Call) -> int:
@@ -20,7 +19,8 @@ def run(call: Call) -> int:
     args = call.args
     format_of(args.output, FORMATS)
     with call.progress():
-        space = Graph(call.problem(), args.max_states, args.lang, call.run)._write(args.output)
+        graph = Graph(call.problem(), args.max_states, args.lang, call.run)
+        space, warning = graph._write(args.output)
     states, edges = len(space.states), len(space.arcs)
     if args.json:
         sizes = {"states": states, "edges": edges, "complete": space.complete}
@@ -29,4 +29,6 @@ def run(call: Call) -> int:
         call.out.say(f"Wrote {args.output} (states: {states:,}, edges: {edges:,}).")
     if not space.complete:
         call.out.note("That is only a part of the graph; --max-states sets how much is included.")
+    if warning:
+        call.out.note(warning)
     return exit_codes.OK

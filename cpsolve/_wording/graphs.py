@@ -20,3 +20,9 @@ DEAD_ENDS = Phrase("Dashed states are dead ends.", "虚线框为死局。")
 EXCERPT = Phrase(
     "Only {shown} of the reachable states are shown.", "图中只画出了 {shown} 个可达状态。"
 )
+MERMAID_LIMIT = Phrase(
+    "Mermaid draws at most 500 edges and 50,000 characters, unless its maxEdges and maxTextSize "
+    "are raised, and this graph has {edges} and {characters}. SVG and HTML have no such limit.",
+    "除非调高 maxEdges 和 maxTextSize，Mermaid 至多绘制 500 条边、50,000 个字符，"
+    "而此图有 {edges} 条边、{characters} 个字符。SVG 和 HTML 没有这一限制。",
+)

@@ -17,12 +17,25 @@ STARTS = Phrase("Start", "初始状态")
 GOALS = Phrase("Goal", "目标状态")
 OPERATORS = Phrase("Operators", "操作数目")
 QUESTION = Phrase("Question", "问题")
+PARAMETERS = Phrase("Parameters", "参数")
+KEY = Phrase("Key", "记法")
+GOAL_TEST = Phrase("Any state that passes the model's goal test", "通过模型的目标测试的任一状态")
 AND_MORE = Phrase("… and {number} more", "……另有 {number} 个")
 
 LIST_STATES = Phrase("1. List every state", "一、列出所有状态")
 FIELD = Phrase("Variable", "变量")
 VALUES = Phrase("Values", "取值")
 EACH_ONCE = Phrase("each value once", "各值恰好出现一次")
+ARRAY = Phrase("{number} items, each: {items}", "{number} 项，每项为：{items}")
+LIST = Phrase(
+    "a list of up to {number} items, each: {items}", "至多 {number} 项的列表，每项为：{items}"
+)
+SET = Phrase("a subset of {{{items}}}", "{{{items}}} 的子集")
+ANY_DATA = Phrase("any data", "任意数据")
+UNBOUNDED = Phrase(
+    "The values have no bounds, so only the states that moves reach can be listed.",
+    "取值没有界限，因此只能列出经操作到达的状态。",
+)
 ALL_STATES = Phrase("States in all: {total}.", "共有 {total} 个状态。")
 STRUCK_NOTE = Phrase("Step 2 says why some are struck out.", "划去的状态及其原因见第二步。")
 NOT_LISTED = Phrase(
@@ -30,16 +43,23 @@ NOT_LISTED = Phrase(
 )
 
 STRIKE_OUT = Phrase("2. Strike out the impossible and the illegal", "二、删去不可能和不合法的状态")
+ALL_LEGAL = Phrase("Every state is legal, and can be reached.", "所有状态都合法，且都可达。")
 NOTHING_STRUCK = Phrase(
-    "No rule excludes a state, so all are legal.", "没有规则排除任何状态，所有状态都合法。"
+    "The model has no separate rule that strikes out a state. A state may still break the "
+    "puzzle's rules, but then no operator leads to it.",
+    "模型没有另设删去状态的规则。某些状态仍可能不合题意，但任何操作都不会到达它们。",
+)
+NO_CENSUS = Phrase(
+    "Left out: how many states each rule excludes, since they could not all be tested.",
+    "无法逐一检查所有状态，此处略去各条规则排除的状态数。",
+)
+ONLY_REACHABLE = Phrase(
+    "Left out: the states that cannot be reached. These are the rest.",
+    "不可达的状态已略去，下表只列出可达状态。",
 )
 CENSUS = Phrase(
     "Striking out {illegal} illegal and {impossible} impossible leaves {legal} legal.",
     "不合法的有 {illegal} 个，不可能的有 {impossible} 个，剩下 {legal} 个合法状态。",
-)
-NO_CENSUS = Phrase(
-    "Left out: how many states each rule excludes, since there are too many to go through.",
-    "状态过多，无法逐一检查，此处略去各条规则排除的状态数。",
 )
 RULE = Phrase("Rule", "规则")
 NUMBER = Phrase("Number", "个数")
@@ -56,10 +76,6 @@ MARKS_NOTE = Phrase(
     "Distance is the fewest moves from the start. No moves lead to an unreachable state, "
     "and none lead from a dead end to a goal.",
     "距离指从初始状态出发所需的最少步数。不可达状态无法从初始状态到达；从死局出发无法到达目标。",
-)
-ONLY_REACHABLE = Phrase(
-    "Left out: the states that cannot be reached, which are too many. These are the rest.",
-    "不可达的状态过多，已略去。下表只列出可达状态。",
 )
 NO_STATE_TABLE = Phrase(
     "Left out: the state table, since more than {most} states can be reached.",
@@ -91,9 +107,18 @@ POSITIONS_NOTE = Phrase(
 ABRIDGED = Phrase(
     "Left out: the ends of the formulas marked “…”.", "标有“…”的公式过长，已略去其余部分。"
 )
-MORE_OPERATORS = Phrase(
-    "Left out: the other operators, {number} of them.", "其余 {number} 个操作已略去。"
+OTHER_OPERATORS = Phrase("Left out: the other operators.", "其余操作已略去。")
+BY_EXAMPLE = Phrase(
+    "Each operator that applies in some reachable state, with an example.",
+    "下表列出在某个可达状态下适用的各个操作，并各举一例。",
 )
+BY_NEAR_EXAMPLE = Phrase(
+    "Operators that apply near the start, each with an example.",
+    "下表列出在初始状态附近适用的操作，并各举一例。",
+)
+BEFORE = Phrase("Before", "操作前")
+AFTER = Phrase("After", "操作后")
+USES = Phrase("Edges", "边数")
 
 DRAW = Phrase("4. Draw the graph outward from the start", "四、从初始状态出发画出状态图")
 GRAPH_SIZE = Phrase(
@@ -102,10 +127,15 @@ GRAPH_SIZE = Phrase(
     "可达状态有 {reachable} 个，有向边（各状态下的合法操作）有 {edges} 条，死局有 {dead_ends} 个。",
 )
 NOT_COUNTED = Phrase(
-    "Left out: the size of the graph, which was too large to count here. "
+    "Left out: the size of the graph, which is too large to count here, or endless. "
     "cpsolve analyze tries for longer.",
-    "状态图过大，未能统计其规模。可用 cpsolve analyze 继续统计。",
+    "状态图过大或无穷，未能统计其规模。可用 cpsolve analyze 继续统计。",
 )
+TOO_WIDE = Phrase(
+    "Left out: the picture, which is too wide to print legibly. The table gives the same facts.",
+    "图太宽，打印后无法辨认，已略去。下表给出同样的内容。",
+)
+SUCCESSORS = Phrase("Operator ⇒ next state", "操作 ⇒ 后继状态")
 NOT_ALL_DRAWN = Phrase(
     "Left out: most of the graph, which does not fit a page.",
     "状态图过大，一页画不下，只画出其中一部分。",
@@ -113,21 +143,15 @@ NOT_ALL_DRAWN = Phrase(
 LAYER_SIZES = Phrase(
     "States at distance 0, 1, 2, …: {sizes}.", "距离为 0、1、2……的状态数依次为：{sizes}。"
 )
-NO_PICTURE = Phrase(
-    "Left out: the picture, which needs the extra “draw”. Run {command} in a clone of cpsolve, "
-    "and write this report again.",
-    "绘图需要可选依赖 draw，此处略去状态图。"
-    "请在 cpsolve 的源码目录中运行 {command}，再重新生成本报告。",
-)
 STEP_THROUGH = Phrase("Step through a plan", "逐步演示")
 BACK = Phrase("Back", "上一步")
 NEXT = Phrase("Next", "下一步")
 PROGRESS = Phrase("Step {step} of {length}", "第 {step} 步，共 {length} 步")
 NOT_DRAWN = Phrase("This state is not in the picture.", "此状态未在图中画出。")
+HERE = Phrase("the present state", "当前状态")
+TRAIL = Phrase("the way so far", "已走过的路径")
 
 READ_OFF = Phrase("5. Read the answer off the graph", "五、从图中读出答案")
-ONE_MOVE = Phrase("1 move", "1 步")
-MOVES = Phrase("{number} moves", "{number} 步")
 WITH_COST = Phrase("{moves} at a cost of {cost}", "{moves}，代价为 {cost}")
 ASK_ONE = Phrase("Find an optimal plan.", "求一个最优解。")
 ASK_OPTIMAL = Phrase("Find every optimal plan.", "求所有最优解。")
@@ -147,7 +171,17 @@ ASK_UNORDERED = Phrase(
 )
 ASK_LIMIT = Phrase("Stop after the best {number}.", "只取最好的 {number} 个。")
 ASK_COUNT = Phrase("Give only their number.", "只求解的个数。")
-ASK_AFTER = Phrase("These moves are already made: {moves}.", "已经走过：{moves}。")
+ASK_ANY = Phrase("Find any plan; it need not be optimal.", "求任意一个解，不必最优。")
+ASK_MAX_COST = Phrase("The cost may be at most {cost}.", "代价至多为 {cost}。")
+ASK_FROM = Phrase(
+    "Begin at {state}, instead of the puzzle's own start.",
+    "不用原题的初始状态，改从 {state} 开始。",
+)
+ASK_WITHOUT = Phrase("These moves are not allowed: {moves}.", "不得使用这些操作：{moves}。")
+ASK_AFTER = Phrase(
+    "These moves are already made, and lead to the start above: {moves}.",
+    "已经走过 {moves}，到达上面的初始状态。",
+)
 
 OPTIMAL = Phrase("An optimal plan takes {size}.", "最优解需要 {size}。")
 CHEAPEST = Phrase("The cheapest such plan takes {size}.", "符合要求的解中，最好的需要 {size}。")
@@ -159,9 +193,9 @@ FEASIBLE = Phrase(
 UNSOLVABLE = Phrase(
     "There is no solution, of any length.", "此题无解：无论走多少步都不能到达目标。"
 )
-NONE_EXACTLY = Phrase("No plan has exactly {moves}.", "不存在恰好 {moves}的解。")
-NONE_WITHIN = Phrase("There is no plan within {moves}.", "{moves}之内无解。")
-NONE_FITS = Phrase("No such plan fits within {moves}.", "{moves}之内没有这样的解。")
+NO_PLAN = Phrase("There is {absence}.", "{absence}。")
+FROM_HERE = Phrase("That is from the start given above.", "这是从上面给定的初始状态算起的。")
+WITHOUT_THESE = Phrase("That is without {moves}.", "这是不使用 {moves} 时的结论。")
 UNKNOWN = Phrase("The answer is unknown.", "答案未知。")
 BOUND = Phrase("No plan costs less than {cost}.", "已证明任何解的代价都不小于 {cost}。")
 ONE_PLAN = Phrase("Just 1 plan answers the question.", "符合要求的解只有 1 个。")

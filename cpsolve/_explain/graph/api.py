@@ -1,4 +1,4 @@
-"""`cpsolve.graph`."""
+"""`cpsolve.graph`: chooses how much of the state graph to show, and writes it in one format."""
 
 import os
 import warnings
@@ -11,14 +11,12 @@ from cpsolve._core.files import write_file
 from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question
 from cpsolve._core.run import Run
-from cpsolve._explain.graph import data, dot
-from cpsolve._explain.graph.layout import lay_out
-from cpsolve._explain.graph.mermaid import as_mermaid
-from cpsolve._explain.graph.picture import Picture, compose
-from cpsolve._explain.graph.space import Space, excerpt, explore
+from cpsolve._explain.graph import data, dot, mermaid
+from cpsolve._explain.graph.captions import Captions
+from cpsolve._explain.graph.picture import Picture, compose, excerpt
+from cpsolve._explain.graph.space import Space, explore
 from cpsolve._solve.driver import Driver
 from cpsolve._solve.problems import Model, problem_of
-from cpsolve._solve.result import Plan
 from cpsolve._task.problem import Problem
 from cpsolve._wording.phrase import language
 
@@ -55,89 +53,82 @@ class Graph:
             )
         self._problem = problem
         self._max_states = max_states
-        self._lang = language(lang)
+        self._captions = Captions(problem.rules, language(lang))
         self._run = run
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write .svg, .png, .dot, .graphml or .mmd, as the extension says."""
-        self._warn_of_part(self._write(path))
+        self._warn(*self._write(path))
 
     def to_networkx(self) -> Any:
         """A MultiDiGraph with a node for each state and an edge for each legal move."""
         space = self._stored()
-        self._warn_of_part(space)
+        self._warn(space)
         return data.as_networkx(space)
 
-    def _repr_svg_(self) -> str | None:
-        if not dot.can_draw():
-            return None
-        _, picture = self._drawn()
-        return dot.as_svg(picture, lay_out(picture))
+    def _repr_svg_(self) -> str:
+        return dot.as_svg(self._drawn()[1])
 
     def __repr__(self) -> str:
-        advice = "" if dot.can_draw() else f"; to see it, run {dot.HOW_TO_DRAW} in a clone"
-        return f"<Graph of {self._problem.rules.name!r}{advice}>"
+        return f"<Graph of {self._problem.rules.name!r}>"
 
-    def _write(self, path: str | os.PathLike[str]) -> Space:
-        """Write the file, and return what went into it."""
+    def _write(self, path: str | os.PathLike[str]) -> tuple[Space, str | None]:
+        """Write the file. Return what went into it, and any warning about the format."""
         kind = format_of(path, FORMATS)
-        if kind in ("svg", "png") and not dot.can_draw():
+        if kind == "png" and not dot.has_graphviz():
             raise CpsolveError(
-                f"{kind.upper()} needs the extra 'draw': run {dot.HOW_TO_DRAW} in a clone of "
-                "cpsolve, or write .dot, .graphml or .mmd"
+                f"PNG needs the extra 'draw': run {dot.HOW_TO_DRAW} in a clone of "
+                "cpsolve, or write .svg, .dot, .graphml or .mmd"
             )
         self._run.progress.phase = Phase.EXPLORING
         content: str | bytes
+        warning = None
         if kind == "graphml":
-            space = self._stored()
-            content = data.as_graphml(space)
+            content = data.as_graphml(space := self._stored())
         elif kind == "dot":
-            space = self._stored()
-            picture = compose(space, self._lang)
-            is_small = len(space.states) <= DRAWN_STATES
-            content = dot.as_dot(picture, lay_out(picture) if is_small else None)
+            content = dot.as_dot(compose(space := self._stored(), self._captions))
         elif kind == "mermaid":
             space, picture = self._drawn()
-            content = as_mermaid(picture)
+            content = mermaid.as_mermaid(picture)
+            if warning := mermaid.size_warning(content, self._captions.lang):
+                content += f"  %% {warning}\n"
         else:
             space, picture = self._drawn()
-            content = (dot.as_svg if kind == "svg" else dot.as_png)(picture, lay_out(picture))
+            content = dot.as_svg(picture) if kind == "svg" else dot.as_png(picture)
         write_file(path, content)
-        return space
+        return space, warning
 
     def _stored(self) -> Space:
-        return explore(self._problem.rules, self._max_states or STORED_STATES, self._run)
+        return explore(self._problem.rules, self._max_states or STORED_STATES, self._run.budget)
 
     def _drawn(self) -> tuple[Space, Picture]:
         """The whole graph; or of one too large, a plan and the states nearest the start."""
-        rules, most = self._problem.rules, self._max_states or DRAWN_STATES
+        rules, budget = self._problem.rules, self._run.budget
+        most = self._max_states or DRAWN_STATES
         if most > MAX_DRAWN_STATES:
             raise CpsolveError(
                 f"a picture holds at most {MAX_DRAWN_STATES:,} states; "
                 "lower --max-states, or write .graphml or .dot"
             )
-        space = explore(rules, most, self._run, may_quit=True)
+        space = explore(rules, most, budget)
         if space.complete:
-            return space, compose(space, self._lang)
-        plan = self._quick_plan()
-        path = plan._path if plan else ()
-        if self._max_states is None:
-            space = excerpt(rules, path, most, self._run)
-        else:
-            space = explore(rules, most, self._run, path)
-        return space, compose(space, self._lang, space.arcs_of(plan) if plan else frozenset())
-
-    def _quick_plan(self) -> Plan | None:
-        run = self._run
-        brief = Run(run.budget.part(min(_PLAN_SECONDS, run.budget.seconds_left / 2)))
+            return space, compose(space, self._captions)
+        brief = Run(budget.part(min(_PLAN_SECONDS, budget.seconds_left / 2)))
         driver = Driver(self._problem, Question(), "auto", brief)
         plans = driver.result(list(driver.plans())).plans
-        return plans[0] if plans else None
+        path = plans[0]._path if plans else ()
+        if self._max_states is None:
+            space = excerpt(self._captions, path, most, budget)
+        else:
+            space = explore(rules, most, budget, path)
+        return space, compose(space, self._captions, space.arcs_of(plans))
 
-    def _warn_of_part(self, space: Space) -> None:
+    def _warn(self, space: Space, warning: str | None = None) -> None:
         if not space.complete and self._max_states is None:
             message = f"only {len(space.states):,} of the states are included; raise max_states"
             warnings.warn(message, stacklevel=3)
+        if warning:
+            warnings.warn(warning, stacklevel=3)
 
 
 def graph(

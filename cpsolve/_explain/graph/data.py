@@ -1,4 +1,4 @@
-"""A space as data for other programs: one directed edge for each legal move."""
+"""A state graph as GraphML or for networkx, with one directed edge for each legal move."""
 
 import json
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from cpsolve._core.errors import CpsolveError
-from cpsolve._explain.graph.captions import printable, state_text
+from cpsolve._explain.graph.captions import Captions, printable
 from cpsolve._explain.graph.picture import state_name
 from cpsolve._explain.graph.space import Space
 
@@ -71,9 +71,10 @@ def _whole(space: Space) -> Attributes:
 
 
 def _nodes(space: Space) -> Iterator[tuple[str, Attributes]]:
+    captions = Captions(space.rules, "en")
     for number, (state, depth) in enumerate(zip(space.states, space.depths, strict=True)):
         facts = {
-            "label": state_text(space.rules, state),
+            "label": captions.state(state),
             "state": space.rules.describe(state),
             "distance": depth,
             "start": depth == 0,

@@ -1,28 +1,34 @@
-"""What to draw of a space, whatever the format."""
+"""The nodes, links and legend of a drawn graph, whatever the format."""
 
 from collections import Counter
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from cpsolve._explain.graph.captions import has_costs, node_blocks, state_pattern, state_text
-from cpsolve._explain.graph.space import Arc, Space
+from cpsolve._core.budget import Budget
+from cpsolve._core.rules import State
+from cpsolve._explain.graph.captions import Captions, width_of
+from cpsolve._explain.graph.space import Arc, Space, explore
 from cpsolve._wording import graphs as phrases
 
+STATE_SIZE, SMALL_SIZE = 12, 10  # of the fonts, in points
+INK, FAINT, BOLD = "#1f2933", "#66727f", "#c2410c"
+FILLS = {"goal": "#dcfce7", "start": "#dbeafe", "dead": "#f1f3f5", "plain": "#ffffff"}
+
 _FEW_RETURNS = 3  # more lines than this back up the page make a tangle
-_MAX_LABELLED = 24  # lines into one row, however they cross
+_MAX_LABELLED = 24  # lines into one row
 _MAX_NOTES = 4
 _MAX_TWINS = 3  # moves named on one line
+_NEAR_WIDTH = 60  # characters, in all, of the states that an excerpt shows beside its plan
 
 
 class Node(NamedTuple):
     lines: list[str]
-    tags: list[str]  # "start" and "goal", in the reader's language
-    notes: list[str]  # moves that are written here instead of drawn
-    summary: str
+    tag: str  # a small line above, such as "start"
+    notes: list[str]  # small lines below: moves that are written here instead of drawn
+    tooltip: str
     depth: int
-    is_goal: bool
-    is_dead_end: bool
+    role: str  # a key of FILLS
+    is_dead_end: bool = False
 
 
 class Link(NamedTuple):
@@ -31,100 +37,103 @@ class Link(NamedTuple):
     tail: int
     head: int
     forward: str  # the moves from tail to head, or ""
-    backward: str
-    is_bold: bool
-    is_noted: bool  # written in a node's notes, so not drawn
-    is_labelled: bool
-
-    def lines(self, there: str = "↓", back: str = "↑") -> list[str]:
-        """Its label, given the signs that point from the tail and from the head."""
-        if self.forward and self.backward and self.forward != self.backward:
-            return [f"{there} {self.forward}", f"{back} {self.backward}"]
-        return [self.forward or self.backward]
+    backward: str = ""
+    is_bold: bool = False
+    is_noted: bool = False  # written in a node's notes, so not drawn
+    is_labelled: bool = True
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(NamedTuple):
     title: str
     nodes: list[Node]
     links: list[Link]
     legend: list[str]
+    has_names: bool = False  # whether its nodes show S0, S1 and so on
+    prefix: str = "S"  # of ids, which differ between the pictures of one page
 
-    @property
-    def has_names(self) -> bool:
-        return self.nodes[0].lines[0] == state_name(0)
+    def id(self, *nodes: int) -> str:
+        """Of a node, such as S3, or of a link, such as S3-S4."""
+        return "-".join(f"{self.prefix}{node}" for node in sorted(nodes))
+
+    def label(self, link: Link) -> list[str]:
+        """Where a link runs both ways, each move has its direction. In a row the tail is left."""
+        if link.forward and link.backward and link.forward != link.backward:
+            signs = "→←" if self.nodes[link.tail].depth == self.nodes[link.head].depth else "↓↑"
+            return [f"{signs[0]} {link.forward}", f"{signs[1]} {link.backward}"]
+        return [link.forward or link.backward]
 
 
-def compose(space: Space, lang: str, plan: Set[Arc] | None = None) -> Picture:
-    """The picture in which a plan stands out; by default, every optimal plan."""
+def excerpt(captions: Captions, keep: Sequence[State], most: int, budget: Budget) -> Space:
+    """A part of a large graph that fits the width of a page: `keep`, and how the graph begins."""
+    rules = captions.rules
+    near = _NEAR_WIDTH // max(width_of(captions.blocks(rules.starts[:1])[0]), 8) + 1
+    keep = list(dict.fromkeys(keep))[: most - near]
+    return explore(rules, len(keep) + near, budget, keep)
+
+
+def compose(
+    space: Space, captions: Captions, plan: Set[Arc] | None = None, drawn: Set[Arc] = frozenset()
+) -> Picture:
+    """`plan` stands out; by default, every optimal plan. The arcs `drawn` never become notes."""
     bold = space.optimal_arcs if plan is None else plan
-    links = _links(space, bold)
-    nodes = _nodes(space, links, lang)
+    links = _links(space, bold, drawn)
     noted = [link for link in links if link.is_noted]
+    blocks = captions.blocks(space.states)
+    # A note names a state by its one line. Where that will not do, every state shows its name.
+    has_names = not all(blocks) or (max(map(len, blocks)) > 1 and bool(noted))
+    if has_names:
+        blocks = [[state_name(number), *lines] for number, lines in enumerate(blocks)]
     legend = [
         (phrases.EXCERPT, not space.complete),
-        (phrases.PATTERN, nodes[0].lines == [state_text(space.rules, space.states[0])]),
+        (phrases.PATTERN, blocks[0] == [captions.state(space.states[0])] and "(" in blocks[0][0]),
         (phrases.LAYERS, space.complete and max(space.depths) > 0),
         (phrases.OPTIMAL if plan is None else phrases.ONE_PLAN, bool(bold)),
-        (phrases.COSTS, has_costs(space.rules)),
+        (phrases.COSTS, space.rules.has_costs),
         (phrases.CROWDED, not all(link.is_labelled or link.is_noted for link in links)),
         (phrases.DEAD_ENDS, bool(space.dead_ends)),
         (phrases.RETURNS, any(link.tail != link.head for link in noted)),
         (phrases.IDLE, any(link.tail == link.head for link in noted)),
     ]
-    values = {"shown": len(nodes), "pattern": state_pattern(space.rules, lang)}
-    sentences = [phrase.say(lang, **values) for phrase, applies in legend if applies]
-    return Picture(space.rules.name, nodes, links, sentences)
+    values = {"shown": len(blocks), "pattern": captions.pattern()}
+    sentences = [phrase.say(captions.lang, **values) for phrase, applies in legend if applies]
+    nodes = _nodes(space, captions, blocks, noted)
+    return Picture(captions.title, nodes, links, sentences, has_names)
 
 
 def state_name(number: int) -> str:
     return f"S{number}"
 
 
-def _links(space: Space, bold: Set[Arc]) -> list[Link]:
-    pairs: dict[tuple[int, int], tuple[list[int], list[int]]] = {}
-    for source, move, target in space.arcs:
-        pair = min(source, target), max(source, target)  # numbers rise with depth
-        pairs.setdefault(pair, ([], []))[source > target].append(move)
-    bold_pairs = {(min(a.source, a.target), max(a.source, a.target)) for a in bold}
-    returns = {
-        (tail, head)
-        for (tail, head), (forward, _) in pairs.items()
-        if not forward and space.depths[tail] < space.depths[head]
-    } - bold_pairs
+def _links(space: Space, bold: Set[Arc], drawn: Set[Arc]) -> list[Link]:
+    rules, depths = space.rules, space.depths
+    pairs: dict[tuple[int, int], tuple[list[str], list[str]]] = {}
+    for arc in space.arcs:
+        name = rules.labels[arc.move] + (f" [{rules.costs[arc.move]}]" if rules.has_costs else "")
+        pairs.setdefault(_pair(arc), ([], []))[arc.source > arc.target].append(name)
+    bold_pairs = set(map(_pair, bold))
+    returns = {p for p, (down, _) in pairs.items() if not down and depths[p[0]] < depths[p[1]]}
     noted = {(tail, head) for tail, head in pairs if tail == head}
-    if len(returns) > _FEW_RETURNS:
-        noted |= returns
-    crowded = _crowded_rows(space, pairs.keys() - noted)
-    crowded_bold = _crowded_rows(space, bold_pairs)
-    rules = space.rules
-    names = rules.labels
-    if has_costs(space.rules):
-        names = [f"{label} [{cost}]" for label, cost in zip(names, rules.costs, strict=True)]
+    if len(returns - bold_pairs) > _FEW_RETURNS:
+        noted |= returns - bold_pairs - set(map(_pair, drawn))
+    # The lines that end in each row. Where they are too many, their labels cannot be told apart.
+    every = Counter(depths[head] for _, head in pairs.keys() - noted)
+    thick = Counter(depths[head] for _, head in bold_pairs)
     return [
         Link(
-            tail,
-            head,
-            _joined([names[move] for move in forward]),
-            _joined([names[move] for move in backward]),
-            is_bold=(tail, head) in bold_pairs,
-            is_noted=(tail, head) in noted,
-            is_labelled=space.depths[head]
-            not in (crowded_bold if (tail, head) in bold_pairs else crowded),
+            *pair,
+            _joined(down),
+            _joined(up),
+            is_bold=pair in bold_pairs,
+            is_noted=pair in noted,
+            is_labelled=(thick if pair in bold_pairs else every)[depths[pair[1]]] <= _MAX_LABELLED,
         )
-        for (tail, head), (forward, backward) in pairs.items()
+        for pair, (down, up) in pairs.items()
     ]
 
 
-def _crowded_rows(space: Space, lines: Set[tuple[int, int]]) -> set[int]:
-    """The depths at which so many lines end that their labels could not be told apart."""
-    states = Counter(space.depths)
-    ends = Counter(space.depths[head] for _, head in lines)
-    return {
-        d
-        for d, count in ends.items()
-        if count > max(_MAX_LABELLED, states[d] + states[d - 1] * 1.5)
-    }
+def _pair(arc: Arc) -> tuple[int, int]:
+    """Tail and head, since numbers rise with depth."""
+    return min(arc.source, arc.target), max(arc.source, arc.target)
 
 
 def _joined(names: Sequence[str]) -> str:
@@ -132,27 +141,23 @@ def _joined(names: Sequence[str]) -> str:
     return " | ".join([*names[:_MAX_TWINS], *more])
 
 
-def _nodes(space: Space, links: Sequence[Link], lang: str) -> list[Node]:
-    blocks = node_blocks(space.rules, space.states)
-    # A note names a state by its one line. Where that will not do, every state shows its name.
-    if not all(blocks) or (max(map(len, blocks)) > 1 and any(link.is_noted for link in links)):
-        blocks = [[state_name(number), *lines] for number, lines in enumerate(blocks)]
+def _nodes(
+    space: Space, captions: Captions, blocks: list[list[str]], noted: Sequence[Link]
+) -> list[Node]:
     notes: dict[int, list[str]] = {}
-    for link in links:
-        if link.is_noted:
-            is_idle = link.tail == link.head
-            note = f"{link.forward} ↻" if is_idle else f"{link.backward} ↩ {blocks[link.tail][0]}"
-            notes.setdefault(link.head, []).append(note)
+    for link in noted:
+        is_idle = link.tail == link.head
+        note = f"{link.forward} ↻" if is_idle else f"{link.backward} ↩ {blocks[link.tail][0]}"
+        notes.setdefault(link.head, []).append(note)
     nodes = []
     for number, (state, depth) in enumerate(zip(space.states, space.depths, strict=True)):
-        is_goal = number in space.goals
-        roles = [(phrases.START, depth == 0), (phrases.GOAL, is_goal)]
         own = sorted(notes.get(number, []))
         if len(own) > _MAX_NOTES:
             own[_MAX_NOTES - 1 :] = [f"+{len(own) - _MAX_NOTES + 1} ↩"]
-        tags = [phrase.say(lang) for phrase, applies in roles if applies]
-        summary = space.rules.summary(state)
-        nodes.append(
-            Node(blocks[number], tags, own, summary, depth, is_goal, number in space.dead_ends)
-        )
+        is_goal, is_dead_end = number in space.goals, number in space.dead_ends
+        tags = [phrases.START] * (depth == 0) + [phrases.GOAL] * is_goal
+        tag = " · ".join(phrase.say(captions.lang) for phrase in tags)
+        role = "goal" if is_goal else "start" if depth == 0 else "dead" if is_dead_end else "plain"
+        tooltip = ", ".join(captions.facts(state))
+        nodes.append(Node(blocks[number], tag, own, tooltip, depth, role, is_dead_end))
     return nodes

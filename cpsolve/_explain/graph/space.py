@@ -1,18 +1,14 @@
-"""The reachable states and the moves between them, found on the model's own rules."""
+"""The state graph to be shown: all of it, or the subgraph that some of its states induce."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from heapq import heappop, heappush
 from typing import NamedTuple
 
-from cpsolve._core.rules import Rules, State
-from cpsolve._core.run import Run
-from cpsolve._explain.graph.captions import node_blocks, width_of
+from cpsolve._core.budget import Budget
+from cpsolve._core.exploration import StateGraph
+from cpsolve._core.rules import Refusal, RestrictedRules, Rules, State
 from cpsolve._solve.result import Plan
 
-_NEAR_WIDTH = 80  # characters, in all, of the states that an excerpt shows beside its plan
 _MAX_WALK = 200_000  # steps spent on telling loop-free optimal plans from zero-cost detours
 
 
@@ -22,7 +18,6 @@ class Arc(NamedTuple):
     target: int
 
 
-@dataclass(frozen=True)
 class Space:
     """States are numbered breadth-first, starts first.
 
@@ -30,37 +25,22 @@ class Space:
     It claims nothing about dead ends or optimal plans.
     """
 
-    rules: Rules
-    states: list[State]
-    depths: list[int]
-    arcs: list[Arc]
-    complete: bool
+    def __init__(self, rules: Rules, graph: StateGraph, complete: bool) -> None:
+        self.rules, self.complete = rules, complete
+        self.states, self.numbers = graph.states, graph.numbers
+        self.depths, self.goals = graph.depths, graph.goals
+        self.starts = range(self.depths.count(0))
+        self.arcs = [Arc(n, *edge) for n, edges in enumerate(graph.edges) for edge in edges]
+        self._cost_left = graph.distances() if complete else {}
+        self.dead_ends = set(range(len(self.states)) if complete else ()) - self._cost_left.keys()
 
     @cached_property
-    def numbers(self) -> dict[State, int]:
-        return {state: number for number, state in enumerate(self.states)}
-
-    @cached_property
-    def starts(self) -> list[int]:
-        return [number for number, depth in enumerate(self.depths) if depth == 0]
-
-    @cached_property
-    def goals(self) -> frozenset[int]:
-        return frozenset(n for n, state in enumerate(self.states) if self.rules.is_goal(state))
-
-    @cached_property
-    def dead_ends(self) -> frozenset[int]:
-        if not self.complete:
-            return frozenset()
-        return frozenset(range(len(self.states))) - self._cost_to_goal.keys()
-
-    @cached_property
-    def optimal_arcs(self) -> frozenset[Arc]:
+    def optimal_arcs(self) -> set[Arc]:
         """The arcs that some optimal plan takes."""
-        costs, left = self.rules.costs, self._cost_to_goal
+        costs, left = self.rules.costs, self._cost_left
         best = min((left[start] for start in self.starts if start in left), default=None)
-        if best is None or not self.complete:
-            return frozenset()
+        if best is None:
+            return set()
         onward: dict[int, list[Arc]] = {}
         for arc in self.arcs:
             is_tight = arc.target in left and left[arc.source] == costs[arc.move] + left[arc.target]
@@ -72,99 +52,53 @@ class Space:
             return tight
         return _loop_free_arcs(starts, onward, self.goals)
 
-    def arcs_of(self, plan: Plan) -> frozenset[Arc]:
-        """The steps of a plan that lie within the space."""
-        path = [self.numbers.get(state, -1) for state in plan._path]
-        return frozenset(self.arcs) & set(map(Arc, path, plan._route.moves, path[1:]))
-
-    def walk_counts(self, length: int) -> list[Counter[int]]:
-        """For each number of moves up to `length`, how many sequences end in each state."""
-        counts = [Counter(self.starts)]
-        for _ in range(length):
-            after: Counter[int] = Counter()
-            for arc in self.arcs:
-                if arc.source in counts[-1]:
-                    after[arc.target] += counts[-1][arc.source]
-            counts.append(after)
-        return counts
-
-    @cached_property
-    def _cost_to_goal(self) -> dict[int, int]:
-        arriving: dict[int, list[Arc]] = {}
-        for arc in self.arcs:
-            arriving.setdefault(arc.target, []).append(arc)
-        settled: dict[int, int] = {}
-        queue = [(0, goal) for goal in sorted(self.goals)]
-        while queue:
-            cost, here = heappop(queue)
-            if here not in settled:
-                settled[here] = cost
-                for arc in arriving.get(here, ()):
-                    heappush(queue, (cost + self.rules.costs[arc.move], arc.source))
-        return settled
+    def arcs_of(self, plans: Iterable[Plan]) -> set[Arc]:
+        """The steps of the plans that lie within the space."""
+        steps: set[Arc] = set()
+        for plan in plans:
+            path = [self.numbers.get(state, -1) for state in plan._path]
+            steps.update(map(Arc, path, plan._route.moves, path[1:]))
+        return steps.intersection(self.arcs)
 
 
-def explore(
-    rules: Rules, most: int, run: Run, keep: Sequence[State] = (), may_quit: bool = False
-) -> Space:
+def explore(rules: Rules, most: int, budget: Budget, keep: Sequence[State] = ()) -> Space:
     """The whole graph if it has at most `most` states; else `keep` and those nearest a start.
 
-    `keep` is a path from a start, such as a plan. `may_quit` is for a caller who will discard an
-    incomplete space: it is then returned at once, without all of its arcs.
+    Each state of `keep` is a start or a successor of an earlier one, as on a plan.
     """
-    kept = set(keep[:most])
-    room = most - len(kept)
-    numbers: dict[State, int] = {}
-    states: list[State] = []
-    depths: list[int] = []
-    arcs: list[Arc] = []
-    complete = True
-
-    def admit(state: State, depth: int) -> bool:
-        nonlocal room, complete
-        if state not in numbers:
-            if state not in kept and room == 0:
-                complete = False
-                return False
-            room -= state not in kept
-            numbers[state] = len(states)
-            states.append(state)
-            depths.append(depth)
-        return True
-
-    for start in rules.starts:
-        admit(start, 0)
-    for source, state in enumerate(states):  # the list grows as it is read
-        run.budget.check()
-        if may_quit and not complete:
-            break
-        for move, after in rules.successors(state):
-            if admit(after, depths[source] + 1):
-                arcs.append(Arc(source, move, numbers[after]))
-    return Space(rules, states, depths, arcs, complete)
+    graph = StateGraph(rules, budget).explore(most)
+    if len(graph.states) <= most:
+        return Space(rules, graph, complete=True)
+    chosen = set(list(dict.fromkeys([*keep, *graph.states]))[:most])
+    starts = [start for start in rules.starts if start in chosen]
+    return Space(rules, StateGraph(_Within(rules, chosen), budget, starts).explore(), False)
 
 
-def excerpt(rules: Rules, path: Sequence[State], most: int, run: Run) -> Space:
-    """A part of a large graph that can be taken in at a glance: a path, and how it begins."""
-    width = width_of(node_blocks(rules, rules.starts[:1])[0])
-    near = _NEAR_WIDTH // max(width, 8) + 1
-    path = path[: most - near]
-    return explore(rules, len(path) + near, run, path)
+class _Within(RestrictedRules):
+    def __init__(self, whole: Rules, states: set[State]) -> None:
+        super().__init__(whole)
+        self._states = states
+
+    def apply(self, state: State, move: int) -> State | Refusal:
+        return dict(self.successors(state)).get(move, Refusal("require", ""))
+
+    def successors(self, state: State) -> Iterator[tuple[int, State]]:
+        return (step for step in self.whole.successors(state) if step[1] in self._states)
 
 
-def _arcs_from(starts: Iterable[int], onward: dict[int, list[Arc]]) -> frozenset[Arc]:
-    found: list[Arc] = []
+def _arcs_from(starts: Iterable[int], onward: dict[int, list[Arc]]) -> set[Arc]:
+    found: set[Arc] = set()
     untaken, stack = dict(onward), list(starts)
     while stack:
         arcs = untaken.pop(stack.pop(), [])
-        found += arcs
+        found.update(arcs)
         stack += [arc.target for arc in arcs]
-    return frozenset(found)
+    return found
 
 
 def _loop_free_arcs(
-    starts: Iterable[int], onward: dict[int, list[Arc]], goals: frozenset[int]
-) -> frozenset[Arc]:
+    starts: Iterable[int], onward: dict[int, list[Arc]], goals: set[int]
+) -> set[Arc]:
     """A zero-cost move can be as cheap as any and still lie on no plan, since plans repeat no
     state. Only walking the plans tells, so a huge number of them leaves some arcs out."""
     found: set[Arc] = set()
@@ -182,4 +116,4 @@ def _loop_free_arcs(
         elif arc.target not in path:
             path[arc.target] = arc
             stack.append(iter(onward.get(arc.target, ())))
-    return frozenset(arc for arc in found if arc.source >= 0)
+    return {arc for arc in found if arc.source >= 0}

@@ -1,19 +1,28 @@
-"""`cpsolve.report`."""
+"""`cpsolve.report`: puts the question, and gathers the sections of a worked solution."""
 
 import os
+from collections.abc import Iterator
 from html import escape
 from typing import Unpack
 
+from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import write_file
-from cpsolve._core.outcomes import CANCELLED
 from cpsolve._core.run import Run
 from cpsolve._explain.graph.api import format_of
-from cpsolve._explain.report.formats import Document
-from cpsolve._explain.report.study import Answer, ask, make_study
+from cpsolve._explain.report import rendering
+from cpsolve._explain.report.answer import TheAnswer
+from cpsolve._explain.report.findings import Findings, ask
+from cpsolve._explain.report.operator_table import OperatorTable
+from cpsolve._explain.report.problem import TheProblem
+from cpsolve._explain.report.section import Paragraph, Section
+from cpsolve._explain.report.state_graph import TheGraph
+from cpsolve._explain.report.state_tables import EveryState, LegalStates
 from cpsolve._solve.api import Options, _enforcing, make_driver
 from cpsolve._solve.problems import Model
 from cpsolve._solve.result import Result
+from cpsolve._solve.variant import Variant
+from cpsolve._wording import reports as phrases
 from cpsolve._wording.outcomes import stop_text
 from cpsolve._wording.phrase import language
 
@@ -23,17 +32,30 @@ FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "mar
 class Report:
     """A worked solution. Jupyter shows it."""
 
-    def __init__(self, answer: Answer, lang: str, description: str, run: Run) -> None:
-        self.result: Result = answer.result
-        self._document = Document(make_study(answer, run), lang, description, run)
+    def __init__(self, model: Model, findings: Findings, description: str | None) -> None:
+        self.result: Result = findings.answer.result
+        sections: list[type[Section]] = [
+            EveryState,
+            LegalStates,
+            OperatorTable,
+            TheGraph,
+            TheAnswer,
+        ]
+        blocks = list(TheProblem(findings, model, description).blocks())
+        for section in sections:
+            blocks += section(findings).blocks()
+        lang = findings.captions.lang
+        blocks.append(Paragraph(phrases.CREDIT.say(lang, engine=self.result.engine), "credit"))
+        subtitle = phrases.SUBTITLE.say(lang)
+        self._document = blocks, findings.captions.title, subtitle, lang
 
     def to_html(self) -> str:
         """One page that needs no other file."""
-        return self._document.as_html()
+        return rendering.as_html(*self._document)
 
     def to_markdown(self) -> str:
         """The graph is a Mermaid block."""
-        return self._document.as_markdown()
+        return rendering.as_markdown(*self._document)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write .html or .md, as the extension says."""
@@ -54,7 +76,7 @@ def report(
     output: str | os.PathLike[str] | None = None,
     *,
     lang: str = "en",
-    description: str = "",
+    description: str | None = None,
     **options: Unpack[Options],
 ) -> Report:
     """Work out a question, asked as for `solve`, and write it to `output` if that is given."""
@@ -62,12 +84,17 @@ def report(
     if output is not None:
         format_of(output, FORMATS)
     options.setdefault("engine", "auto")
+    for name in ("without", "after"):  # they are read twice, which an iterator would not allow
+        if isinstance(moves := options.get(name), Iterator):
+            options[name] = list(moves)
     driver = make_driver(puzzle, options, explains=True)
-    with _enforcing(driver.run):
-        answer = ask(driver, bool(options.get("count")), options.get("after"))
-    if answer is None:
-        raise CpsolveError(f"there is nothing to report yet: {stop_text(driver.stop or CANCELLED)}")
-    made = Report(answer, lang, description, Run())
+    variant = Variant(options.get("start"), options.get("without"), options.get("after"))
+    try:
+        with _enforcing(driver.run):
+            answer = ask(driver, variant, bool(options.get("count")))
+    except LimitReached as limit:
+        raise CpsolveError(f"there is nothing to report yet: {stop_text(limit.stop)}") from None
+    made = Report(puzzle, Findings(answer, lang, Run()), description)
     if output is not None:
         made.save(output)
     return made

@@ -1,15 +1,14 @@
-"""A task's expressions as a reader would write them."""
+"""Prints a Task's expressions as formulas in the model's own names."""
 
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from cpsolve._explain.graph.captions import atom_text, has_atoms, value_text
+from cpsolve._explain.graph.captions import Captions, atom_text, value_text
 from cpsolve._explain.report.closed_forms import closed_form
 from cpsolve._task import build
 from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import CONDITIONS, Expr, Op, postorder
-from cpsolve._task.problem import Problem
 from cpsolve._task.task import Task
 from cpsolve._wording import reports as phrases
 
@@ -27,10 +26,9 @@ class _Text(NamedTuple):
 
 
 class Notation:
-    def __init__(self, problem: Problem, lang: str) -> None:
-        self._task = task = problem.task
-        self._has_atoms = has_atoms(problem.rules)
-        self._lang = lang
+    def __init__(self, task: Task, captions: Captions) -> None:
+        self._task, self._captions = task, captions
+        self._has_atoms, self._lang = captions.has_atoms, captions.lang
         self._variable_names = {variable.name for variable in task.variables}
         self._meanings = cache(self._list_meanings)
         self._texts: dict[Expr, _Text] = {}
@@ -58,12 +56,12 @@ class Notation:
         self._write(value)
         return f"{self._write(self._task.var(index)).text} ← {self._number(value).text}"
 
-    def value(self, index: int, code: int) -> str:
+    def _value(self, index: int, code: int) -> str:
         names = self._meanings(index)
         return str(code) if names is None else names[code]
 
     def _name(self, index: int) -> str:
-        return self._task.variables[index].name
+        return self._captions.field(self._task.variables[index].name)
 
     def _list_meanings(self, index: int) -> tuple[str, ...] | None:
         """The names of a variable's values, unless its codes will do."""
@@ -170,7 +168,7 @@ class Notation:
 
     def _table(self, variable: Expr, entries: Sequence[str | None]) -> str:
         """An entry is None for a value that the precondition rules out."""
-        keys = [self.value(variable.data, code) for code in build.values_of(variable)]
+        keys = [self._value(variable.data, code) for code in build.values_of(variable)]
         rows = zip(keys, entries, strict=True)
         pairs = ", ".join(f"{key}: {entry}" for key, entry in rows if entry is not None)
         return f"{{{pairs}}}[{self._name(variable.data)}]"
@@ -236,7 +234,7 @@ class Notation:
         if is_periodic and self._meanings(index) is None:
             return f"{name} mod {step} = {low % step}"
         signs, listed = ("=∈", codes) if len(codes) <= len(rest) else ("≠∉", rest)
-        values = ", ".join(self.value(index, code) for code in sorted(listed))
+        values = ", ".join(self._value(index, code) for code in sorted(listed))
         return (
             f"{name} {signs[0]} {values}" if len(listed) == 1 else f"{name} {signs[1]} {{{values}}}"
         )

@@ -5,9 +5,10 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from cpsolve._analysis.invariants.statements import fixed_values
+from cpsolve._core.budget import Budget
 from cpsolve._core.rules import State
-from cpsolve._core.run import Run
-from cpsolve._explain.report.shortening import Universe
+from cpsolve._explain.report.simplification import Simplifier
 from cpsolve._task import build
 from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Case, Move, Task
@@ -29,31 +30,31 @@ class Operator(NamedTuple):
 
 class Operators:
     def __init__(
-        self, task: Task, legal: Sequence[State] | None, quantities: Set[int], run: Run
+        self, task: Task, legal: Sequence[State] | None, quantities: Set[int], budget: Budget
     ) -> None:
         self._task = task
         self._quantities = quantities
-        self._run = run
+        self._budget = budget
         self._legal = legal or []
         self._among_legal = None
         if 0 < len(self._legal) <= MAX_COMPARED:
             everything = range(len(task.variables))
-            self._among_legal = Universe(task, self._legal, everything, quantities, run)
-        self._universes: dict[frozenset[int], Universe] = {}
+            self._among_legal = Simplifier(task, self._legal, everything, quantities, budget)
+        self._simplifiers: dict[frozenset[int], Simplifier] = {}
 
     def describe(self, move: Move) -> Operator:
-        self._run.budget.check()
+        self._budget.check()
         precondition = self._shortened(_either([build.all_of(case.guard) for case in move.cases]))
         outcomes = self._outcomes(move, precondition)
         exact = precondition
         if self._task.forbidden:
             exact = build.all_of([precondition, _either(list(map(self._safe, outcomes)))])
-        universe = self._among_legal
-        if universe is None:
+        simplifier = self._among_legal
+        if simplifier is None:
             return Operator(precondition, outcomes, exact, None)
-        applies = universe.where(exact)
-        is_sharp = applies and applies == universe.where(precondition)
-        sharpened = precondition if is_sharp else universe.shorten(exact, keep=precondition)
+        applies = simplifier.where(exact)
+        is_sharp = applies and applies == simplifier.where(precondition)
+        sharpened = precondition if is_sharp else simplifier.shorten(exact, keep=precondition)
         states = [state for bit, state in enumerate(self._legal) if applies >> bit & 1]
         return Operator(precondition, outcomes, sharpened, states)
 
@@ -65,7 +66,7 @@ class Operators:
         known = build.conjuncts(precondition)
         outcomes = []
         for effects, cases in guards.items():
-            self._run.budget.check()
+            self._budget.check()
             when = build.all_of(
                 part for part in build.conjuncts(_either(cases)) if part not in known
             )
@@ -96,18 +97,13 @@ class Operators:
         is_plain = all(part.op is Op.IN for part in build.conjuncts(condition))
         if is_plain or not read or prod(variable.size for variable in variables) > MAX_COMPARED:
             return condition
-        if read not in self._universes:
+        if read not in self._simplifiers:
             rows = product(*(variable.values for variable in variables))
             states = [dict(zip(indices, row, strict=True)) for row in rows]
-            self._universes[read] = Universe(
-                self._task, states, indices, self._quantities, self._run
+            self._simplifiers[read] = Simplifier(
+                self._task, states, indices, self._quantities, self._budget
             )
-        return self._universes[read].shorten(condition, given)
-
-
-def fixed_values(conditions: Sequence[Expr]) -> dict[int, int]:
-    """The variables to which the conditions leave one value."""
-    return {c.args[0].data: min(c.data) for c in conditions if c.op is Op.IN and len(c.data) == 1}
+        return self._simplifiers[read].shorten(condition, given)
 
 
 def _either(conditions: Sequence[Expr]) -> Expr:

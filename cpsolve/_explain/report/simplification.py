@@ -1,6 +1,8 @@
 """Finds a short condition that agrees with a given one on a list of states.
 
-A set of those states is an integer with one bit for each.
+This is sequential covering, as in the rule learner FOIL (Quinlan 1990). The result is exact on
+those states, since each conjunction is grown until it admits no unwanted one, and conjunctions are
+added until every wanted one is covered. A set of states is an integer with one bit for each.
 """
 
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -9,7 +11,7 @@ from itertools import combinations
 from math import log2
 from operator import and_, or_
 
-from cpsolve._core.run import Run
+from cpsolve._core.budget import Budget
 from cpsolve._task import build
 from cpsolve._task.evaluate import Values, as_function
 from cpsolve._task.expr import Expr, Op, postorder
@@ -34,7 +36,7 @@ def size(expr: Expr) -> int:
     return sizes[expr]
 
 
-class Universe:
+class Simplifier:
     """Some states, and simple tests on the given variables that can tell them apart."""
 
     def __init__(
@@ -43,10 +45,10 @@ class Universe:
         states: Sequence[Values],
         variables: Sequence[int],
         quantities: Set[int],
-        run: Run,
+        budget: Budget,
     ) -> None:
         self._states = states
-        self._run = run
+        self._budget = budget
         self._everything = (1 << len(states)) - 1
         self._sets: dict[Expr, int] = {}
         self._tests = self._measured(_simple_tests(task, states, variables, quantities))
@@ -81,7 +83,7 @@ class Universe:
     def _measured(self, conditions: Iterable[Expr]) -> list[Expr]:
         listed = list(dict.fromkeys(conditions))
         if new := [condition for condition in listed if condition not in self._sets]:
-            self._run.budget.check()
+            self._budget.check()
             columns = zip(*map(as_function(new), reversed(self._states)), strict=True)
             for condition, column in zip(new, columns, strict=True):
                 self._sets[condition] = int("".join(map(str, column)), 2)
@@ -120,7 +122,7 @@ class Universe:
         """One conjunction, grown by information gain as rule learners do."""
         term: list[Expr] = []
         while unwanted:
-            self._run.budget.check()
+            self._budget.check()
             purity = wanted.bit_count() / (wanted | unwanted).bit_count()
             gains = {
                 test: kept * log2(kept / ((wanted | unwanted) & holds).bit_count() / purity)

@@ -1,0 +1,118 @@
+"""The facts that a report states, each found with bounded effort."""
+
+from collections import Counter
+from contextlib import closing
+from functools import cached_property
+from typing import NamedTuple
+
+from cpsolve._core.budget import LimitReached
+from cpsolve._core.exploration import StateGraph
+from cpsolve._core.outcomes import CANCELLED, Limit, Stop
+from cpsolve._core.rules import State
+from cpsolve._core.run import Run
+from cpsolve._engines.portfolio.search import try_task
+from cpsolve._explain.graph.captions import Captions
+from cpsolve._explain.graph.picture import Picture, compose, excerpt
+from cpsolve._explain.graph.space import Space, explore
+from cpsolve._explain.report.census import Census, has_plain_fields, take_census
+from cpsolve._explain.report.formulas import Notation
+from cpsolve._solve.driver import Driver
+from cpsolve._solve.result import Plan, Result
+from cpsolve._solve.variant import Variant
+
+MAX_ROWS = 250  # of the state table
+MAX_DRAWN = 100  # states; more do not fit a page
+MAX_STEPS = 300  # of one plan
+MAX_SHOWN_PLANS = 100
+MAX_LISTED_PLANS = 10_000
+TRACING_SECONDS = 2  # for the operators' formulas, where the engine needed no Task
+_COUNTING_SECONDS, _COUNTING_BYTES = 3, 2**29  # for the size of a graph that cannot be tabulated
+
+
+class Answer(NamedTuple):
+    driver: Driver
+    variant: Variant
+    is_count: bool
+    result: Result  # with the first plans only
+    sizes: Counter[tuple[int, int]]  # plans by cost and length
+    endings: Counter[State]
+
+
+class GraphSize(NamedTuple):
+    reachable: int
+    edges: int
+    dead_ends: int
+    depths: list[int]
+
+
+def ask(driver: Driver, variant: Variant, is_count: bool) -> Answer:
+    """Put the question. LimitReached means that a limit came before the model was even read."""
+    shown: list[Plan] = []
+    sizes: Counter[tuple[int, int]] = Counter()
+    endings: Counter[State] = Counter()
+    if is_count:
+        driver.count()
+    else:
+        with closing(driver.plans()) as plans:
+            for plan in plans:
+                if len(shown) < MAX_SHOWN_PLANS:
+                    shown.append(plan)
+                sizes[plan.cost, len(plan._path) - 1] += 1
+                endings[plan._path[-1]] += 1
+                if driver.found == MAX_LISTED_PLANS:
+                    driver.run.budget.stop(Stop(Limit.REPORT_PLANS, MAX_LISTED_PLANS))
+    if driver.problem is None:
+        raise LimitReached(driver.stop or CANCELLED)
+    result = driver.result(None if is_count else shown)
+    return Answer(driver, variant, is_count, result, sizes, endings)
+
+
+class Findings:
+    def __init__(self, answer: Answer, lang: str, run: Run) -> None:
+        assert answer.driver.problem is not None
+        self.answer, self.run = answer, run
+        self.problem = problem = answer.driver.problem
+        self.captions = Captions(problem.rules, lang)
+        # Formulas need a Task. Those over the variables that code a List or a Set read badly.
+        has_formulas = has_plain_fields(problem) and try_task(problem, run, TRACING_SECONDS)
+        self.notation = Notation(problem.task, self.captions) if has_formulas else None
+        self.census: Census | None = take_census(problem, run.budget)
+        self.space = explore(problem.rules, MAX_ROWS, run.budget)
+
+    @cached_property
+    def drawn(self) -> Space:
+        if len(self.space.states) <= MAX_DRAWN:
+            return self.space
+        path = [state for plan in self.answer.result.plans[:1] for state in plan._path]
+        return excerpt(self.captions, path, MAX_DRAWN, self.run.budget)
+
+    @cached_property
+    def picture(self) -> Picture:
+        """Every optimal plan stands out, unless the question or its answer is another plan."""
+        drawn, question, result = self.drawn, self.answer.driver.question, self.answer.result
+        is_bounded = question.horizon is not None and drawn.rules.has_costs
+        is_optimum = result.status == "optimal" and question.exactly is None and not is_bounded
+        bold = None if drawn.complete and is_optimum else drawn.arcs_of(result.plans[:1])
+        return compose(drawn, self.captions, bold, drawn.arcs_of(result.plans))
+
+    @cached_property
+    def size(self) -> GraphSize | None:
+        """None if the graph could not be explored in time."""
+        budget = self.run.budget
+        seconds = _COUNTING_SECONDS if self.answer.result.complete else _COUNTING_SECONDS / 10
+        brief = budget.part(seconds, min(budget.memory_limit, _COUNTING_BYTES))
+        try:
+            if not self.space.complete and self.problem.has_task:
+                from cpsolve._engines.search import engine, exploration
+
+                if engine.obstacle_to(self.problem.task) is None:
+                    found = exploration.explore(self.problem.task, Run(brief))
+                    return GraphSize(found.reachable, found.edges, found.dead_ends, found.depths)
+            space = self.space
+            if not space.complete:
+                space = Space(space.rules, StateGraph(space.rules, brief).explore(), complete=True)
+        except (LimitReached, MemoryError):
+            budget.check()
+            return None
+        depths = list(Counter(space.depths).values())
+        return GraphSize(len(space.states), len(space.arcs), len(space.dead_ends), depths)

@@ -1,0 +1,105 @@
+"""The blocks that a report is made of, and the base class of its sections."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from cpsolve._core.rules import State
+from cpsolve._explain.graph.picture import Picture, state_name
+from cpsolve._explain.report.findings import Findings
+from cpsolve._wording import reports as phrases
+from cpsolve._wording.outcomes import moves_text
+from cpsolve._wording.phrase import Phrase
+from cpsolve._wording.tables import Cell, Piece, Table
+
+_MAX_STATE_TEXT = 400
+_MAX_DRAWING = 6000  # characters
+
+
+class Paragraph(NamedTuple):
+    text: str | Cell
+    style: str = "plain"  # or heading, verdict, omission, footnote, blank
+
+
+class Stepper(NamedTuple):
+    """What stepper.js needs. It explains the form of `walks` and `views`."""
+
+    title: str
+    key: list[tuple[str, str]]  # each mark that a node can have, and its meaning
+    walks: list[dict[str, Any]]
+    views: list[dict[str, Any]]
+
+
+class Figure(NamedTuple):
+    """Only the first picture is printed, and `table` takes its place where it is too wide."""
+
+    name: str
+    pictures: list[Picture]
+    stepper: Stepper | None
+    table: Table | None = None
+
+
+Block = Paragraph | Table | Figure
+
+
+def text(value: object) -> Cell:
+    return [Piece(f"{value:,}" if isinstance(value, int) else str(value))]
+
+
+def code(*lines: str) -> Cell:
+    return [Piece(line, "code") for line in lines]
+
+
+class Section(ABC):
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.rules, self.captions = findings.problem.rules, findings.captions
+        self.question, self.result = findings.answer.driver.question, findings.answer.result
+        self.lang = self.captions.lang
+
+    @abstractmethod
+    def blocks(self) -> Iterator[Block]: ...
+
+    def say(self, phrase: Phrase, **values: object) -> str:
+        return phrase.say(self.lang, **values)
+
+    def paragraph(self, phrase: Phrase, style: str = "plain", /, **values: object) -> Paragraph:
+        return Paragraph(self.say(phrase, **values), style)
+
+    def table(
+        self, name: str, columns: Sequence[Phrase], rows: Sequence[list[Cell]], caption: str = ""
+    ) -> Table:
+        return Table(name, list(map(self.say, columns)), rows, caption).without_empty_columns()
+
+    def name(self, state: State) -> Cell:
+        """What the picture calls the state, if it calls states anything."""
+        number = self.findings.drawn.numbers.get(state)
+        return (
+            text(state_name(number))
+            if number is not None and self.findings.picture.has_names
+            else []
+        )
+
+    def state(self, state: State, style: str = "state") -> Piece:
+        whole = self.captions.state(state)
+        return Piece(whole[:_MAX_STATE_TEXT] + "…" * (len(whole) > _MAX_STATE_TEXT), style)
+
+    def states(self, states: Sequence[State], most: int, style: str = "state") -> Cell:
+        return [self.state(state, style) for state in states[:most]] + self.more(len(states) - most)
+
+    def more(self, number: int, phrase: Phrase = phrases.AND_MORE) -> list[Piece]:
+        return [Piece(self.say(phrase, number=number), "faint")] if number > 0 else []
+
+    def drawing(self, state: State) -> Cell:
+        drawing = "\n".join(self.captions.drawing(state))
+        return [Piece(drawing, "drawing")] if 0 < len(drawing) <= _MAX_DRAWING else []
+
+    def cost(self, cost: object) -> Cell:
+        """Costs are worth showing only where they are more than the number of moves."""
+        return text(cost) if self.rules.has_costs else []
+
+    def size(self, length: int, cost: object) -> str:
+        moves = moves_text(length, self.lang)
+        return (
+            self.say(phrases.WITH_COST, moves=moves, cost=cost) if self.rules.has_costs else moves
+        )
