@@ -12,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--output", metavar="FILE", required=True, help=".html or .md")
     add("--description", metavar="TEXT", help="the problem in words (default: the model's own)")
+    add("--worksheet", action="store_true", help="leave the answers blank")
     flags.add_question(parser)
     flags.add_engine(parser, default="auto")
 
@@ -31,7 +32,7 @@ def run(call: Call) -> int:
         call.run.progress.phase, writing = Phase.WRITING_REPORT, Run()
         call.interrupts.watch(writing, despite_ctrl_c=True)
         findings = Findings(answer, args.lang, writing)
-        Report(model, findings, args.description).save(args.output)
+        Report(model, findings, args.description, args.worksheet).save(args.output)
     result = answer.result
     if args.json:
         call.out.json({"output": args.output, "status": result.status, "complete": result.complete})

@@ -212,6 +212,30 @@ CLOSED = Phrase(
     "The graph shows it: no move leads out of its states, and none of them is a goal.",
     "从图中可以看出：任何操作都走不出这些可达状态，而其中没有目标状态。",
 )
+INVERSIONS_NOTE = Phrase(
+    "Read the values in the order in which a state lists them. Two of them, neighbours or not, "
+    "are a pair out of order (an inversion) if the larger comes first.",
+    "按状态中的先后次序读出各个值。任取两个（不必相邻），若大的排在前面，就是一个逆序；"
+    "逆序的总数叫做逆序数。",
+)
+WORKED = Phrase(
+    "Here it is worked out, at the start and after a single move from there.",
+    "下表具体算出它在初始状态以及走一步之后的值。",
+)
+AFTER_MOVE = Phrase("After {move}", "{move} 之后")
+SUM = Phrase("Sum", "总和")
+PARITY = Phrase("Parity", "奇偶性")
+REMAINDER = Phrase("Modulo {modulus}", "除以 {modulus} 的余数")
+SWAPS_NOTE = Phrase(
+    "Swapping two values changes the number of pairs out of order by an odd number, and so does "
+    "taking one value past an odd number of others.",
+    "交换两个值，或使一个值越过奇数个别的值，逆序数的改变量都是奇数。",
+)
+EVERY_MOVE = Phrase(
+    "The same has been proven of every move, in every state where it applies. So it holds after "
+    "any sequence of moves, and none can end in a goal.",
+    "已经证明，每个操作在它适用的任何状态下都是如此。因此无论走多少步都是如此，不可能到达目标。",
+)
 OTHERS_TOO = Phrase(
     "The thick lines in the graph show other plans that are as good.",
     "图中的粗线表明，还有同样好的其他解。",
@@ -240,4 +264,94 @@ MORE_STEPS = Phrase(
 CREDIT = Phrase(
     "Solved by cpsolve with the engine {engine}.",
     "由 cpsolve 求解，引擎为 {engine}。",
+)
+
+FOLLOW_SEARCH = Phrase("6. Follow the search: {search}", "六、跟踪搜索过程：{search}")
+# By engine: its name, and the order in which it takes nodes.
+SEARCHES = {
+    "bfs": (
+        Phrase("breadth-first", "宽度优先搜索"),
+        Phrase(
+            "OPEN is a queue: the oldest node comes first.",
+            "OPEN 表是队列，最早加入的节点排在最前。",
+        ),
+    ),
+    "graph-dfs": (
+        Phrase("depth-first", "深度优先搜索"),
+        Phrase("OPEN is a stack: new nodes go to the front.", "OPEN 表是栈，新节点排在最前。"),
+    ),
+    "ucs": (
+        Phrase("uniform-cost", "一致代价搜索"),
+        Phrase(
+            "OPEN is sorted by g, and then by age.", "OPEN 表按 g 排序，若相等则先取较早生成的。"
+        ),
+    ),
+    "greedy": (
+        Phrase("greedy best-first", "贪婪最佳优先搜索"),
+        Phrase(
+            "OPEN is sorted by h, and then by age.", "OPEN 表按 h 排序，若相等则先取较早生成的。"
+        ),
+    ),
+    "astar": (
+        Phrase("A*", "A* 算法"),
+        Phrase(
+            "OPEN is sorted by f, then by h, and then by age.",
+            "OPEN 表按 f 排序，若相等则先取 h 较小的，再取较早生成的。",
+        ),
+    ),
+    "idastar": (
+        Phrase("IDA*", "IDA* 算法"),
+        Phrase(
+            "OPEN is a stack of the nodes whose f is within a threshold, which rises whenever "
+            "OPEN runs out. CLOSED is only the present path.",
+            "OPEN 表是栈，只存放 f 不超过阈值的节点；每当它为空，就提高阈值重新开始。"
+            "CLOSED 表只保存当前路径。",
+        ),
+    ),
+}
+SEARCH_STEP = Phrase(
+    "Each step takes the first node from OPEN. Unless it is a goal, it goes to CLOSED, and is "
+    "expanded in the order of the operators.",
+    "每一步取出 OPEN 表的第一个节点；若它不是目标，就放入 CLOSED 表，并按操作的次序扩展。",
+)
+INFORMED = Phrase(
+    "A node is written with g+h=f, where g is the cost so far and h is the heuristic {heuristic}.",
+    "节点旁注明 g+h=f，其中 g 是已付出的代价，h 是启发函数 {heuristic} 的值。",
+)
+UNINFORMED = Phrase("A node is written with g, the cost so far.", "节点旁注明已付出的代价 g。")
+SEARCH_EFFORT = Phrase(
+    "Nodes expanded: {expanded}. Generated: {generated}. Most in OPEN: {max_frontier}.",
+    "共扩展 {expanded} 个节点，生成 {generated} 个，OPEN 表最多时有 {max_frontier} 个。",
+)
+STEP_SEARCH = Phrase("Step through the search", "逐步演示搜索")
+TAKEN = Phrase("Node taken", "取出的节点")
+OPEN = Phrase("OPEN", "OPEN 表")
+CLOSED_LIST = Phrase("CLOSED", "CLOSED 表")
+THRESHOLD = Phrase("threshold {f}", "阈值 {f}")
+TREE = Phrase(
+    "The search tree, of the nodes that joined OPEN.", "搜索树，由进入过 OPEN 表的节点组成。"
+)
+TREE_PLAN = Phrase("Thick lines: the plan found.", "粗线：找到的解。")
+MORE_SEARCH = Phrase(
+    "Left out: the search after step {number}. cpsolve solve --trace prints it.",
+    "第 {number} 步之后的搜索过程已略去。可用 cpsolve solve --trace 查看。",
+)
+
+WORKSHEET = Phrase("A worksheet on the state-space method", "状态空间法练习")
+SIGNATURE = Phrase("Name: {blank} Date: {blank}", "姓名：{blank} 日期：{blank}")
+MARK_STATES = Phrase(
+    "Strike out each state that is illegal or impossible, and say why. Mark the start and the "
+    "goals, and give each reachable state its distance from the start.",
+    "划去不合法或不可能的状态，并说明理由。标出初始状态和目标状态，写出各可达状态到初始状态的距离。",
+)
+LIST_NEAR_STATES = Phrase(
+    "Which states are illegal or impossible? List the legal ones nearest the start.",
+    "哪些状态不合法或不可能？列出离初始状态最近的合法状态。",
+)
+DRAW_HERE = Phrase(
+    "Draw the states in rows, each one move further from the start.",
+    "分层画出各状态：每向下一层，离初始状态就远一步。",
+)
+ANSWER_HERE = Phrase(
+    "Answer the question, or say why there is no plan.", "写出答案；若无解，请说明理由。"
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cpsolve._core.outcomes import Argument, Proof
 from cpsolve._core.question import Question, Scope
 from cpsolve._explain.report.findings import MAX_STEPS
+from cpsolve._explain.report.invariants import WorkedInvariant, renamed
 from cpsolve._explain.report.problem import MAX_STATES, left_out
 from cpsolve._explain.report.section import Block, Paragraph, Section, text
 from cpsolve._solve.result import Plan
@@ -63,9 +64,10 @@ class TheAnswer(Section):
                 yield self.paragraph(phrases.BOUND, cost=result.lower_bound)
         elif result.length is None:
             if result._proof is not None or result.status == "unsolvable":
-                proof = result._proof or Proof(Argument.NO_REACHABLE_GOAL)
+                proof = renamed(result._proof or Proof(Argument.NO_REACHABLE_GOAL), self.captions)
                 phrase = phrases.WHY if result.status == "unsolvable" else phrases.NOR_ANY
                 yield self.paragraph(phrase, reason=proof_text(proof, self.lang))
+                yield from WorkedInvariant(self.findings, proof).blocks()
             if drawn.complete and not drawn.goals:
                 yield self.paragraph(phrases.CLOSED)
         elif self.question == Question() and drawn.optimal_arcs - drawn.arcs_of(result.plans):

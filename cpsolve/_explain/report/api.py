@@ -9,15 +9,18 @@ from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import write_file
 from cpsolve._core.run import Run
+from cpsolve._engines.registry import TEXTBOOK_SEARCHES
 from cpsolve._explain.graph.api import format_of
 from cpsolve._explain.report import rendering
 from cpsolve._explain.report.answer import TheAnswer
 from cpsolve._explain.report.findings import Findings, ask
 from cpsolve._explain.report.operator_table import OperatorTable
 from cpsolve._explain.report.problem import TheProblem
+from cpsolve._explain.report.search_trace import SearchTrace
 from cpsolve._explain.report.section import Paragraph, Section
 from cpsolve._explain.report.state_graph import TheGraph
 from cpsolve._explain.report.state_tables import EveryState, LegalStates
+from cpsolve._explain.report.worksheet import SearchWorksheet, Worksheet
 from cpsolve._solve.api import Options, _enforcing, make_driver
 from cpsolve._solve.problems import Model
 from cpsolve._solve.result import Result
@@ -30,23 +33,24 @@ FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "mar
 
 
 class Report:
-    """A worked solution. Jupyter shows it."""
+    """A worked solution, or a worksheet. Jupyter shows it."""
 
-    def __init__(self, model: Model, findings: Findings, description: str | None) -> None:
+    def __init__(
+        self, model: Model, findings: Findings, description: str | None, worksheet: bool
+    ) -> None:
         self.result: Result = findings.answer.result
-        sections: list[type[Section]] = [
-            EveryState,
-            LegalStates,
-            OperatorTable,
-            TheGraph,
-            TheAnswer,
-        ]
+        is_search = findings.answer.driver.choice.name in TEXTBOOK_SEARCHES
+        sections: list[type[Section]] = [Worksheet, *[SearchWorksheet] * is_search]
+        if not worksheet:
+            sections = [EveryState, LegalStates, OperatorTable, TheGraph, TheAnswer]
+            sections += [SearchTrace] * is_search
         blocks = list(TheProblem(findings, model, description).blocks())
         for section in sections:
             blocks += section(findings).blocks()
         lang = findings.captions.lang
-        blocks.append(Paragraph(phrases.CREDIT.say(lang, engine=self.result.engine), "credit"))
-        subtitle = phrases.SUBTITLE.say(lang)
+        if not worksheet:
+            blocks.append(Paragraph(phrases.CREDIT.say(lang, engine=self.result.engine), "credit"))
+        subtitle = (phrases.WORKSHEET if worksheet else phrases.SUBTITLE).say(lang)
         self._document = blocks, findings.captions.title, subtitle, lang
 
     def to_html(self) -> str:
@@ -77,6 +81,7 @@ def report(
     *,
     lang: str = "en",
     description: str | None = None,
+    worksheet: bool = False,
     **options: Unpack[Options],
 ) -> Report:
     """Work out a question, asked as for `solve`, and write it to `output` if that is given."""
@@ -94,7 +99,7 @@ def report(
             answer = ask(driver, variant, bool(options.get("count")))
     except LimitReached as limit:
         raise CpsolveError(f"there is nothing to report yet: {stop_text(limit.stop)}") from None
-    made = Report(puzzle, Findings(answer, lang, Run()), description)
+    made = Report(puzzle, Findings(answer, lang, Run()), description, worksheet)
     if output is not None:
         made.save(output)
     return made
