@@ -55,7 +55,7 @@ def _graph_rows(facts: "Analysis") -> Iterator[tuple[str, str]]:
 
 
 def _level_rows(facts: "Analysis") -> Iterator[tuple[str, str]]:
-    from cpsolve._solve.walking import shortened
+    from cpsolve._wording.terminal import listing
 
     answers = {True: "yes", False: "no", None: "unknown"}
     yield "solvable", answers[facts.solvable] + (f": {facts.reason}" if facts.reason else "")
@@ -69,14 +69,14 @@ def _level_rows(facts: "Analysis") -> Iterator[tuple[str, str]]:
         else:
             yield "unique solution", answers[facts.unique]
         if facts.dead_end_moves is not None:
-            yield "fatal first moves", shortened(facts.dead_end_moves)
+            yield "fatal first moves", listing(facts.dead_end_moves, "en")
     if facts.hardest is not None:
         state = ", ".join(f"{name}={value!r}" for name, value in facts.hardest.items())
         yield "hardest position", f"cost {_number(facts.hardest_cost)} from {state}"
     if facts.unused_moves is not None:
-        yield "moves never legal", shortened(facts.unused_moves)
+        yield "moves never legal", listing(facts.unused_moves, "en")
     if facts.unused_rules is not None:
-        yield "rules never needed", shortened(facts.unused_rules)
+        yield "rules never needed", listing(facts.unused_rules, "en")
 
 
 def _number(value: int | None) -> str:

@@ -1,10 +1,18 @@
-"""Replay a plan: find its first bad step, or say how far from optimal it is."""
+"""Replay a plan: find its first bad step, or say how far from optimal it is.
+
+cpsolve check water-jug --plan "2->1 1->0"
+cpsolve check missionaries --plan "(3,3,1) -> (2,2,0) -> (3,2,1)"
+cpsolve check water-jug --plan-file homework --output marks.csv
+"""
 
 from argparse import ArgumentParser
 from typing import TYPE_CHECKING
 
 from cpsolve._cli import exit_codes, flags
 from cpsolve._cli.call import Call
+from cpsolve._cli.terminal import Terminal
+from cpsolve._wording import checks as wording
+from cpsolve._wording.terminal import listing, size
 
 if TYPE_CHECKING:
     from cpsolve._core.rules import Rules
@@ -15,56 +23,83 @@ UNANSWERED = {"valid": None}
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--plan", metavar="MOVES", help="moves, separated by spaces, commas, semicolons or lines")
-    add("--plan-file", metavar="FILE", help="a file with one move a line")
+    add("--plan", metavar="MOVES", help="the moves, or the states that they pass through")
+    text = "a file with a plan, or a folder of them; may be repeated"
+    add("--plan-file", action="append", metavar="FILE", help=text)
+    add("--output", metavar="FILE", help="save a row for each plan in this .csv file")
+    add("--exactly", type=flags.integer, metavar="N", help="the plan must have exactly N moves")
     flags.add_engine(parser, default="auto")
+    flags.add_variant(parser)
 
 
 def run(call: Call) -> int:
-    from cpsolve._explain.checking import check_plan
+    from cpsolve._explain.checking import Checker
+    from cpsolve._explain.marking import Marks, check_plans
+    from cpsolve._solve.choice import EngineChoice
 
-    args = call.args
+    args, out, files = call.args, call.out, call.args.plan_file
+    engine = EngineChoice.named(args.engine, args.heuristic)
+    if args.output is not None:
+        flags.check_writable(args.output)
     with call.progress():
-        problem = call.problem()
-        verdict = check_plan(problem, args.plan, args.plan_file, args.engine, call.run)
+        problem = call.variant().of(call.problem(), call.run)
+        checker = Checker(problem, args.exactly, engine, call.run, out.lang)
+        given = files[0] if files and len(files) == 1 else files
+        outcome = check_plans(checker, args.plan, given, args.output)
     call.interrupts.allow_to_finish()
     if args.json:
-        call.out.json({key: value for key, value in vars(verdict).items() if key[0] != "_"})
-    elif verdict:
-        call.out.say(_praise(verdict))
+        out.json(outcome._as_json())
+    elif isinstance(outcome, Marks):
+        _print_rows(out, outcome.results)
+    elif outcome:
+        out.say(_praise(out, outcome))
     else:
-        call.out.say(*_objection(verdict, problem.rules))
-    return exit_codes.OK if verdict else exit_codes.REJECTED
+        out.say(*_objection(out, outcome, problem.rules))
+    if isinstance(outcome, Marks) and not outcome.complete:
+        return exit_codes.CUT_SHORT
+    return exit_codes.OK if outcome else exit_codes.REJECTED
 
 
-def _praise(verdict: "Check") -> str:
-    from cpsolve._wording.terminal import size
-
-    valid = f"Valid plan: {size(verdict.length, verdict.cost, 'en')}."
-    if verdict.excess == 0:
-        return f"{valid} It is optimal."
+def _praise(out: Terminal, verdict: "Check") -> str:
+    valid = out.words(wording.VALID, size=size(verdict.length, verdict.cost, out.lang))
+    if verdict.optimal:
+        return valid + out.words(wording.IS_OPTIMAL)
     if verdict.excess is not None:
-        return (
-            f"{valid} It costs {verdict.excess:,} more than the optimum, {verdict.optimal_cost:,}."
+        return valid + out.words(
+            wording.EXCESS, excess=verdict.excess, optimum=verdict.optimal_cost
         )
-    gap = (verdict.cost or 0) - (verdict.lower_bound or 0)
-    unknown = f"The optimum is unknown: {verdict.reason}."
-    return f"{valid} It costs at most {gap:,} more than the best. {unknown}"
+    gap = round((verdict.cost or 0) - (verdict.lower_bound or 0), 9)
+    return valid + out.words(wording.GAP, gap=gap, reason=verdict.reason)
 
 
-def _objection(verdict: "Check", rules: "Rules") -> list[str]:
-    from cpsolve._solve.walking import shortened
-
+def _objection(out: Terminal, verdict: "Check", rules: "Rules") -> list[str]:
     assert verdict._state is not None
-    if verdict.step is None:
-        first, when = f"Not a plan: {verdict.reason}.", "at the end"
-    else:
-        first = f"Step {verdict.step}, {verdict.move}, is illegal: {verdict.reason}."
-        when = "before it"
+    first = wording.ILLEGAL_STEP if verdict.move is None else wording.ILLEGAL_MOVE
+    first = first if verdict.step else wording.NOT_A_PLAN
+    lines = [out.words(first, step=verdict.step, move=verdict.move, reason=verdict.reason)]
+    if verdict.step == 0:
+        return lines
+    when = wording.STATE_BEFORE if verdict.step else wording.STATE_AT_END
     drawing = (rules.draw(verdict._state) or "").strip("\n").splitlines()
     return [
-        first,
-        f"State {when}: {rules.summary(verdict._state)}",
+        *lines,
+        out.words(when, state=rules.summary(verdict._state)),
         *(f"  {line}" for line in drawing),
-        f"Legal moves there: {shortened(verdict.legal_moves or [])}",
+        out.words(wording.LEGAL_THERE, moves=listing(verdict.legal_moves or [], out.lang)),
     ]
+
+
+def _print_rows(out: Terminal, results: list["Check"]) -> None:
+    answers = dict(zip((True, False, None), out.titles("yes", "no", "unknown"), strict=True))
+    rows: list[list[object]] = [
+        [*out.titles("file", "legal", "moves", "cost", "optimal", "first fault")]
+    ]
+    for each in results:
+        optimal, fault = (answers[each.optimal], "") if each else (None, each.reason)
+        if each.step:
+            move = "" if each.move is None else f", {each.move}"
+            fault = out.words(wording.AT_STEP, step=each.step, move=move, reason=each.reason)
+        rows.append([each.file, answers[each.valid], each.length, each.cost, optimal, fault])
+    out.table(rows, right={2, 3})
+    valid, optimal_ones = sum(map(bool, results)), sum(bool(each.optimal) for each in results)
+    out.say("", out.words(wording.TALLY, files=len(results), valid=valid, optimal=optimal_ones))

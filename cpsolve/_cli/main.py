@@ -25,6 +25,7 @@ VERBS = {
     "list": "show the catalogue of puzzles",
     "compare": "put one question to several engines",
     "check": "replay a plan, and explain its first bad step",
+    "play": "play the puzzle in the terminal, with undo and hints",
     "analyze": "give facts about the state graph",
     "graph": "draw the state graph",
     "report": "write a worked solution",

@@ -1,7 +1,7 @@
 """Matches moves, as people type them, against a model's labels."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -10,12 +10,12 @@ from cpsolve._core.errors import CpsolveError, suggestion
 _TOKEN = re.compile(r"\w+|\n|\S")
 _SEPARATORS = frozenset({",", ";", "\n"})
 _SPELLINGS = str.maketrans({"、": ",", "→": "->", "−": "-", "–": "-", "—": "-"})
+_PIECE = r"(?:[(（][^()（）]*[)）]|[^\s,;，；、])+"  # a word, or brackets with all that they hold
 _MAX_SHOWN = 12  # labels in a message
 
 
-class Step(NamedTuple):
-    label: str
-    moves: tuple[int, ...]  # a SAS task can have several of one name
+class UnknownMoveError(CpsolveError):
+    typed = ""
 
 
 class _Token(NamedTuple):
@@ -34,30 +34,91 @@ class MoveReader:
     """Longer labels come first. Case, spacing and width are ignored only where they have to be."""
 
     def __init__(self, labels: Sequence[str]) -> None:
-        self._moves: dict[str, list[int]] = {}
-        for move, label in enumerate(labels):
-            self._moves.setdefault(label, []).append(move)
+        self._labels = labels  # which may grow
+        self._seen = 0
+        self._moves: dict[str, list[int]] = {}  # a SAS task can have several of one name
         self._spelt: dict[tuple[str, ...], list[str]] = {}
-        for label in self._moves:
-            key = tuple(token.folded for token in _tokens(label))
-            self._spelt.setdefault(key, []).append(label)
-        self._lengths = sorted({len(key) for key in self._spelt}, reverse=True)
+        self._lengths: list[int] = []
 
-    def read(self, text: str, place: str | None = None, first: int = 1) -> list[Step]:
-        """The moves in the text. Messages give the place, and number the steps from `first`."""
-        tokens = _tokens(text)
-        matches, stuck = self._cover(text, tokens, is_exact=True)
-        if stuck is not None:
-            matches, stuck = self._cover(text, tokens, is_exact=False)
-        if stuck is not None:
+    def moves_named(self, label: str) -> list[int]:
+        self._learn()
+        return self._moves.get(label, [])
+
+    def read(
+        self,
+        text: str,
+        place: str | None = None,
+        first: int | None = 1,
+        is_unlisted: Callable[[str], bool] = lambda typed: False,
+    ) -> list[str]:
+        """The labels in the text, and any words that `is_unlisted` takes for a move.
+
+        Messages give the place, and number the steps from `first`.
+        """
+        self._learn()
+        labels: list[str] = []
+
+        def step() -> str:
+            return "" if first is None else f"step {first + len(labels)}: "
+
+        while text:
+            tokens = _tokens(text)
+            matches, stuck = self._cover(text, tokens, is_exact=True)
+            if stuck is not None:
+                matches, stuck = self._cover(text, tokens, is_exact=False)
+            for match in matches:
+                if len(match.labels) > 1:
+                    choices = " or ".join(map(repr, match.labels))
+                    message = f"{step()}{match.typed!r} could be {choices}; type it exactly"
+                    raise CpsolveError(message, place)
+                labels.append(match.labels[0])
+            if stuck is None:
+                break
             rest = text[tokens[stuck].start :]
-            raise CpsolveError(f"step {first + len(matches)}: {self._unknown(rest)}", place)
-        for number, match in enumerate(matches, first):
-            if len(match.labels) > 1:
-                choices = " or ".join(map(repr, match.labels))
-                message = f"step {number}: {match.typed!r} could be {choices}; type it exactly"
-                raise CpsolveError(message, place)
-        return [Step(match.labels[0], tuple(self._moves[match.labels[0]])) for match in matches]
+            typed, end = _first_item(rest)
+            if not is_unlisted(typed):
+                raise self._unknown(rest, step(), place)
+            labels.append(typed)
+            text = rest[end:]
+        return labels
+
+    def read_in_turn(self, text: str, legal: Callable[[], Container[str]]) -> Iterator[str]:
+        """For labels that are learnt on the way: the caller makes each move before the next.
+
+        The longest label that is `legal` wins. Words that match none count as one move.
+        """
+        tokens, at = _tokens(text), 0
+        while at < len(tokens):
+            offered = legal()
+            self._learn()
+            options = [
+                (label, match.after)
+                for match in self._matches(text, tokens, at, is_exact=False)
+                for label in match.labels
+            ]
+            if options:
+                label, at = next((each for each in options if each[0] in offered), options[0])
+                yield label
+            elif tokens[at].folded in _SEPARATORS:
+                at += 1
+            else:
+                typed, size = _first_item(text[tokens[at].start : tokens[at].start + 200])
+                end = tokens[at].start + size
+                while at < len(tokens) and tokens[at].start < end:
+                    at += 1
+                yield typed
+
+    def _learn(self) -> None:
+        if self._seen == len(self._labels):
+            return
+        for move in range(self._seen, len(self._labels)):
+            label = self._labels[move]
+            if label not in self._moves:
+                key = tuple(token.folded for token in _tokens(label))
+                self._spelt.setdefault(key, []).append(label)
+            self._moves.setdefault(label, []).append(move)
+            self._seen = move + 1
+        self._lengths = sorted({len(key) for key in self._spelt}, reverse=True)
 
     def _cover(
         self, text: str, tokens: list[_Token], is_exact: bool
@@ -97,19 +158,30 @@ class MoveReader:
                 if exact or not is_exact:
                     yield _Match(after, typed, exact or same_case or labels)
 
-    def _unknown(self, rest: str) -> str:
+    def _unknown(self, rest: str, step: str, place: str | None) -> UnknownMoveError:
         """Names what was meant as one move: a bracketed group, or as many words as labels have."""
-        line = rest.splitlines()[0][:200]
-        words = max(len(label.split()) for label in self._moves) if self._moves else 1
-        word = r"(?:[(（][^()（）]*[)）]|[^\s,;，；、])+"
-        found = re.match(r"\(([^()]+)\)", line) or re.match(
-            rf"({word}(?: +{word}){{0,{words - 1}}})", line
-        )
-        typed = found[1] if found else line
+        words = max((len(label.split()) for label in self._moves), default=1)
+        typed, _ = _first_item(rest[:200], words)
         shown = ", ".join(list(self._moves)[:_MAX_SHOWN]) or "none"
         more = ", ..." if len(self._moves) > _MAX_SHOWN else "."
         advice = suggestion(typed, self._moves) or f" The moves are: {shown}{more}"
-        return f"there is no move {typed!r}.{advice}"
+        error = UnknownMoveError(f"{step}there is no move {typed!r}.{advice}", place)
+        error.typed = typed
+        return error
+
+
+def split_moves(text: str) -> list[str]:
+    """The parts between commas, semicolons and lines, for text whose labels are not known."""
+    return re.findall(rf"{_PIECE}(?: +{_PIECE})*", text)
+
+
+def _first_item(text: str, most_words: int = 100) -> tuple[str, int]:
+    """The words in parentheses, or up to a separator, and where they end."""
+    found = re.match(r"\(([^()\n]+)\)", text) or re.match(
+        rf"({_PIECE}(?: +{_PIECE}){{0,{most_words - 1}}}|.)", text, re.DOTALL
+    )
+    assert found is not None
+    return " ".join(found[1].split()), found.end()
 
 
 def _tokens(text: str) -> list[_Token]:

@@ -16,7 +16,7 @@ JUGS = ["2->1", "1->0", "0->2", "1->0", "2->1", "1->0", "0->2"]
 
 
 def read(labels, text):
-    return [step.label for step in MoveReader(labels).read(text)]
+    return MoveReader(labels).read(text)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_a_plan_may_begin_at_any_start():
 
 
 def test_a_limit_leaves_the_plan_valid_and_the_optimum_unknown(monkeypatch):
-    monkeypatch.setattr("cpsolve._explain.deadline.DEFAULT_SECONDS", 0)
+    monkeypatch.setattr("cpsolve._core.budget._SIDE_QUESTION_SECONDS", 0)
     verdict = cpsolve.check(cpsolve.load("water-jug"), JUGS, engine="dfs")
     assert (verdict.valid, verdict.excess) == (True, None)
     assert "--time-limit" in verdict.reason

@@ -1,0 +1,120 @@
+"""`check` on a class's plans: a row for each file, also as CSV."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from cpsolve._core.budget import LimitReached
+from cpsolve._core.errors import CpsolveError
+from cpsolve._core.files import write_file
+from cpsolve._explain.checking import Check, Checker, PlanFile
+from cpsolve._explain.replaying import Replay
+from cpsolve._wording.checks import UNCHECKED
+from cpsolve._wording.outcomes import stop_text
+
+_COLUMNS = ("file", "valid", "length", "cost", "optimal", "optimal_cost", "step", "move", "reason")
+
+
+@dataclass(frozen=True)
+class Marks:
+    """The verdicts on several plan files. It is true if all of them are valid."""
+
+    valid: bool
+    complete: bool  # false if a limit left some files unchecked
+    results: list[Check]
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def _as_json(self) -> dict[str, Any]:
+        return {**vars(self), "results": [result._as_json() for result in self.results]}
+
+
+def check_plans(
+    checker: Checker,
+    plan: Iterable[Any] | None,
+    given: PlanFile | Iterable[PlanFile] | None,
+    output: PlanFile | None,
+) -> Check | Marks:
+    """One plan or one file gives a Check. A list of files, or a folder, gives Marks."""
+    if (plan is None) == (given is None):
+        raise CpsolveError('give the plan either as --plan "MOVES" or as --plan-file FILE')
+    places = [given] if isinstance(given, str | os.PathLike) else list(given or ())
+    if output is not None:
+        _check_output(output, places)
+    outcome: Check | Marks
+    if plan is not None:
+        outcome = checker.verdict(checker.replay(plan))
+    elif places == [given] and not os.path.isdir(places[0]):
+        path = os.fspath(places[0])
+        outcome = replace(checker.verdict(checker.replay_file(path)), file=path)
+    else:
+        outcome = _mark(checker, [file for place in places for file in _files(place, output)])
+    if output is not None:
+        write_file(output, _csv(outcome.results if isinstance(outcome, Marks) else [outcome]))
+    return outcome
+
+
+def _check_output(output: PlanFile, places: list[PlanFile]) -> None:
+    if not os.fspath(output).lower().endswith(".csv"):
+        raise CpsolveError("--output saves the rows as CSV, so it must end in .csv", str(output))
+    if Path(output).resolve() in (Path(place).resolve() for place in places):
+        raise CpsolveError("this file is one of the plans; choose another --output", str(output))
+
+
+def _files(place: PlanFile, output: PlanFile | None) -> list[str]:
+    """A folder stands for all the files under it, but for hidden ones and the CSV itself."""
+    if not os.path.isdir(place):
+        return [os.fspath(place)]
+    rows = None if output is None else Path(output).resolve()
+    files = [
+        str(path)
+        for path in Path(place).rglob("*")
+        if path.is_file()
+        and not any(part.startswith((".", "__")) for part in path.relative_to(place).parts)
+        and path.resolve() != rows
+    ]
+    if not files:
+        raise CpsolveError("this folder holds no plan files", str(place))
+    return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), file))
+
+
+def _mark(checker: Checker, files: list[str]) -> Marks:
+    """Every file is replayed before the search for the optimum, which may use up the time."""
+    replays: list[Replay | str] = []
+    is_complete = True
+    for file in files:
+        try:
+            replays.append(checker.replay_file(file))
+        except CpsolveError as error:
+            replays.append(error.message)
+        except LimitReached as limit:
+            is_complete = False
+            replays.append(UNCHECKED.say(checker.lang, reason=stop_text(limit.stop, checker.lang)))
+    verdicts = (
+        Check(False, None, x) if isinstance(x, str) else checker.verdict(x) for x in replays
+    )
+    results = [replace(verdict, file=file) for verdict, file in zip(verdicts, files, strict=True)]
+    return Marks(all(results), is_complete, results)
+
+
+def _csv(results: list[Check]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_COLUMNS)
+    writer.writerows([_cell(getattr(result, name)) for name in _COLUMNS] for result in results)
+    # Excel takes a file for UTF-8 only if it has a byte-order mark.
+    encoding = "utf-8" if text.getvalue().isascii() else "utf-8-sig"
+    return text.getvalue().encode(encoding, "backslashreplace")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
