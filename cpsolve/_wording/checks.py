@@ -64,8 +64,8 @@ PLAY_HELP = Phrase(
     "Type a move or its number, or undo, hint, restart or quit.",
     "输入操作或其编号，或 undo（撤销）、hint（提示）、restart（重来）、quit（退出）。",
 )
-SO_FAR = Phrase("After {size}:", "已走 {size}：")
-AT_START = Phrase("The start:", "初始状态：")
+SO_FAR = Phrase("After {size}: ", "已走 {size}：")
+AT_START = Phrase("The start: ", "初始状态：")
 MOVES = Phrase("Moves: {moves}", "可选操作：{moves}")
 SOLVED = Phrase("Solved in {size}.", "已解出，共 {size}。")
 STUCK = Phrase(
@@ -81,7 +81,6 @@ UNPROVEN_HINT = Phrase(
 )
 NO_HINT = Phrase("No hint: {reason}.", "没有提示：{reason}。")
 IS_UNSOLVABLE = Phrase("the puzzle is unsolvable from here", "从这里出发已经无解")
-IS_SOLVED = Phrase("this is a goal", "这已经是目标状态")
 REFUSED = Phrase("{move} is illegal: {reason}.", "{move} 不合法：{reason}。")
 NO_SUCH_NUMBER = Phrase("There is no move number {n}.", "没有编号为 {n} 的操作。")
 NO_SUCH_MOVE = Phrase("There is no move {move!r}.", "没有操作“{move}”。")
