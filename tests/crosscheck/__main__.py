@@ -6,8 +6,6 @@ import os
 import signal
 import sys
 import time
-import traceback
-import warnings
 from collections import Counter, defaultdict
 from contextlib import suppress
 from functools import partial
@@ -15,66 +13,63 @@ from math import inf
 from multiprocessing import Pool
 
 from benchmarks.harness import markdown_table
-from cpsolve._core.question import Scope
-from cpsolve._engines.cpsat.engine import CpSatEngine
-from cpsolve._engines.cpsat.levers import Levers
-from cpsolve._engines.registry import ENGINES
-from tests.crosscheck.agreement import OutOfTime, assert_agrees, assert_task_matches_rules
-from tests.crosscheck.generator import FAMILIES
-from tests.crosscheck.reference import PATH_BUDGET, Graph, answer
-from tests.crosscheck.shrinking import shrink
-from tests.crosscheck.strategies import make_case
+from tests.crosscheck.participants import MUST_RUN, PARTICIPANTS, SECONDS_A_QUESTION
+from tests.crosscheck.trials import (
+    DECLINED,
+    OUT_OF_TIME,
+    WEIGHTS,
+    Totals,
+    run_trials,
+    shrunk_failure,
+)
 
 _BATCH = 50
-_MOST_SHOWN = 5
-_TRACER = "tracer"
-_OUT_OF_TIME = "out of time"
-_SECONDS_A_QUESTION = 5
-
-
-class _EagerCpSat(CpSatEngine):
-    """Generated puzzles are too easy to reach the dear analyses unless those start at once."""
-
-    levers = Levers(patience=0)
 
 
 def main():
     arguments = _parser().parse_args()
-    engines = arguments.engines.split(",")
-    seeds = range(arguments.seed, arguments.seed + arguments.puzzles)
-    batches = [seeds[first : first + _BATCH] for first in range(0, len(seeds), _BATCH)]
-    totals, failures = Counter(), []
-    deadline = time.monotonic() + 60 * arguments.minutes
-    with Pool(arguments.jobs, initializer=_start_worker) as pool, suppress(KeyboardInterrupt):
-        run_batch = partial(_run_batch, engines, arguments.family)
-        for counts, failed in pool.imap_unordered(run_batch, batches):
-            totals.update(counts)
-            failures += failed
-            if sys.stderr.isatty():
-                print(f"{totals['puzzles']:,} checked", end="\r", file=sys.stderr)
-            if time.monotonic() > deadline:
-                break
-    _print_totals(totals, failures, engines)
-    kinds = defaultdict(list)
-    for seed, part, kind in failures:
-        kinds[part, kind].append(seed)
-    for (part, kind), failed in kinds.items():
-        print(f"\n{part}: {kind}, with seeds {failed[:20]}", flush=True)
-    wrong = [(part, kind) for part, kind in kinds if kind != _OUT_OF_TIME]
-    for part, kind in wrong[:_MOST_SHOWN]:
-        _print_failure(min(kinds[part, kind]), arguments.family, part, kind)
-    return 1 if wrong else 0
+    totals = _run(arguments)
+    seeds = defaultdict(list)
+    for seed, name, kind in sorted(totals.failures):
+        seeds[name, kind].append(seed)
+    wrong = [(name, kind) for name, kind in seeds if kind not in (OUT_OF_TIME, DECLINED)]
+    never_ran = _print_totals(totals)
+    for (name, kind), failed in seeds.items():
+        print(f"\n{name}: {kind}, with seeds {failed[:20]}", flush=True)
+    for name, kind in wrong[: arguments.shrink]:
+        trial, error = shrunk_failure(seeds[name, kind][0], arguments.family, name, kind)
+        print(f"\n{name}, --seed {seeds[name, kind][0]}: {kind}: {error}")
+        print(f"{trial.question}, without={trial.without}\n{trial.sample}", flush=True)
+    return 1 if wrong or (never_ran and arguments.require_coverage) else 0
 
 
 def _parser():
     parser = argparse.ArgumentParser(prog="python -m tests.crosscheck", description=__doc__)
-    parser.add_argument("--puzzles", type=int, default=1000)
-    parser.add_argument("--minutes", type=float, default=inf, help="stop after this long")
-    parser.add_argument("--seed", type=int, default=0, help="of the first puzzle")
-    parser.add_argument("--engines", default=",".join(ENGINES), help="default: %(default)s")
-    parser.add_argument("--family", choices=FAMILIES)
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    add = parser.add_argument
+    add("--puzzles", type=int, default=1000)
+    add("--minutes", type=float, default=inf, help="stop after this long")
+    add("--seed", type=int, default=0, help="of the first puzzle")
+    add("--only", action="append", choices=PARTICIPANTS, help="give every puzzle to these alone")
+    add("--family", choices=WEIGHTS)
+    add("--jobs", type=int, default=os.cpu_count())
+    add("--shrink", type=int, default=5, metavar="N", help="show N kinds of failure, cut down")
+    add("--require-coverage", action="store_true", help="fail if some technique never ran")
     return parser
+
+
+def _run(arguments):
+    seeds = range(arguments.seed, arguments.seed + arguments.puzzles)
+    batches = [seeds[first : first + _BATCH] for first in range(0, len(seeds), _BATCH)]
+    run_batch = partial(run_trials, family=arguments.family, only=arguments.only)
+    totals, deadline = Totals(), time.monotonic() + 60 * arguments.minutes
+    with Pool(arguments.jobs, initializer=_start_worker) as pool, suppress(KeyboardInterrupt):
+        for batch in pool.imap_unordered(run_batch, batches):
+            totals.add(batch)
+            if sys.stderr.isatty():
+                print(f"{totals.puzzles.total():,} checked", end="\r", file=sys.stderr)
+            if time.monotonic() > deadline:
+                break
+    return totals
 
 
 def _start_worker():
@@ -82,78 +77,34 @@ def _start_worker():
     gc.freeze()
 
 
-def _run_batch(engines, family, seeds):
-    counts, failures = Counter(), []
-    for seed in seeds:
-        began = time.process_time()
-        sample, question = make_case(seed, family)
-        plans = answer(sample.graph, question)
-        counts["puzzles"] += 1
-        counts["unsolvable"] += not sample.graph.goals
-        counts["long"] += any(len(route.moves) >= 3 for route in plans)
-        counts["several"] += len(plans) > 1
-        counts["generator"] += time.process_time() - began
-        for part in (_TRACER, *engines):
-            began = time.process_time()
-            error = _fault(sample, question, part, seed)
-            counts[part] += time.process_time() - began
-            if error is not None:
-                failures.append((seed, part, _kind(error)))
-                if part == _TRACER:
-                    break
-    return counts, failures
-
-
-def _fault(sample, question, part, seed):
-    """Each puzzle is either listed or counted, which gives the most variety for the time."""
-    try:
-        if part != _TRACER:
-            mode = "count" if seed % 3 == 0 and question.scope is not Scope.ONE else "list"
-            engine = _EagerCpSat if part == "cpsat" and seed % 2 else part
-            assert_agrees(sample, question, engine, [mode], _SECONDS_A_QUESTION)
-        elif sample.problem and seed % 8 == 0:
-            assert_task_matches_rules(sample)
-    except Exception as error:
-        return error
-    return None
-
-
-def _kind(error):
-    if isinstance(error, OutOfTime):
-        return _OUT_OF_TIME
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__} at {os.path.basename(place.filename)}:{place.lineno}"
-
-
-def _print_totals(totals, failures, engines):
-    late = Counter(part for _, part, kind in failures if kind == _OUT_OF_TIME)
-    wrong = Counter(part for _, part, kind in failures if kind != _OUT_OF_TIME)
-    print(
-        f"{totals['puzzles']:,} puzzles: {totals['unsolvable']:,} unsolvable, "
-        f"{totals['long']:,} with plans of 3 moves or more, "
-        f"{totals['several']:,} with several plans. {wrong.total():,} disagreements.\n"
+def _print_totals(totals):
+    """Returns the names of what never ran."""
+    outcomes = Counter(
+        (name, kind if kind in (OUT_OF_TIME, DECLINED) else "wrong")
+        for _, name, kind in totals.failures
     )
-    header = ["Part", "Disagreements", f"No answer in {_SECONDS_A_QUESTION} s", "CPU seconds"]
-    parts = ("generator", _TRACER, *engines)
-    print(markdown_table(header, [(p, wrong[p], late[p], round(totals[p])) for p in parts]))
-
-
-def _print_failure(seed, family, part, kind):
-    sample, question = make_case(seed, family)
-
-    def still_fails(smaller):
-        try:
-            smaller.graph = Graph(smaller.rules, 200)
-            answer(smaller.graph, question, 10 * PATH_BUDGET)
-        except Exception:
-            return False
-        error = _fault(smaller, question, part, seed)
-        return error is not None and _kind(error) == kind
-
-    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
-        sample = shrink(sample, still_fails)
-    error = _fault(sample, question, part, seed)
-    print(f"\n{part}, --seed {seed}: {kind}: {error}\n{question}\n{sample}", flush=True)
+    wrong = sum(outcomes[name, "wrong"] for name in PARTICIPANTS)
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in totals.kinds.most_common())
+    print(f"{totals.puzzles.total():,} puzzles, {wrong:,} disagreements. Among them: {kinds}.\n")
+    seconds = {name: round(totals.seconds[name], 1) for name in (*WEIGHTS, *PARTICIPANTS)}
+    families = [(name, totals.puzzles[name], seconds[name]) for name in WEIGHTS]
+    print(markdown_table(["Family", "Puzzles", "CPU seconds"], families), end="\n\n")
+    late = f"No answer in {SECONDS_A_QUESTION} s"
+    header = ["Participant", "Puzzles", "Disagreements", late, "Declined", "CPU seconds"]
+    columns = ("wrong", OUT_OF_TIME, DECLINED)
+    rows = [
+        (name, totals.answers[name], *(outcomes[name, kind] for kind in columns), seconds[name])
+        for name in PARTICIPANTS
+    ]
+    print(markdown_table(header, rows))
+    generating, tracing = totals.seconds["generating"], totals.seconds["tracing"]
+    print(f"\nGenerating took {generating:.1f} CPU seconds, and tracing {tracing:.1f}.\n")
+    techniques = [(name, totals.ran[name]) for name in MUST_RUN]
+    print(markdown_table(["Technique", "Puzzles on which it ran"], techniques))
+    never_ran = [name for name, count, *_ in (*families, *rows, *techniques) if not count]
+    if never_ran:
+        print(f"\nNever ran: {'; '.join(never_ran)}.")
+    return never_ran
 
 
 if __name__ == "__main__":

@@ -9,12 +9,12 @@ from textwrap import indent
 from types import SimpleNamespace
 
 from cpsolve._model.rules import PuzzleRules
-from tests.crosscheck import shapes, statements
+from tests.crosscheck import families, shapes, statements
 from tests.crosscheck.expressions import HELPERS, Writer
 from tests.crosscheck.reference import Graph, TooLarge
 from tests.crosscheck.samples import Sample
 
-FAMILIES = ("mixed", "strips", "commuting")
+FAMILIES = ("mixed", "strips", "commuting")  # `families` has the others
 _MAX_REACHABLE = 48
 _IMPORTS = "from cpsolve import Array, Bool, Int, OneOf, Permutation, Puzzle, require"
 _COSTS = ([1], [1], [1], [2], [1, 2, 3], [0, 1], [0, 1, 1, 2, 5], [1, 1, 7, 1000], [0])
@@ -22,6 +22,12 @@ _COSTS = ([1], [1], [1], [2], [1, 2, 3], [0, 1], [0, 1, 1, 2, 5], [1, 1, 7, 1000
 
 def generate(rng, family=None):
     family = family or rng.choices(FAMILIES, weights=(62, 23, 15))[0]
+    if family not in FAMILIES:
+        return (
+            families.successors(rng)
+            if family == "successors"
+            else families.from_sketch(rng, family)
+        )
     least_depth = rng.choice([0, 2, 3, 3, 3, 3, 4, 4])
     while True:
         draft = _Draft(rng, family)

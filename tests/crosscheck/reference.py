@@ -1,11 +1,13 @@
 """Answers by brute force, written from the definition of a plan. It shares nothing with engines."""
 
+from copy import copy
 from math import inf
 from typing import NamedTuple
 
 from cpsolve._core.question import Route, Scope
 
 PATH_BUDGET = 300  # for a generated question, which keeps every engine to milliseconds
+_SMALL = 500  # states
 
 
 class TooLarge(Exception):
@@ -19,6 +21,7 @@ class Graph:
         self.starts, self.costs = rules.starts, rules.costs
         self.depth = dict.fromkeys(rules.starts, 0)
         self.edges = {}
+        self._left = None, None
         states = list(self.depth)
         for state in states:
             self.edges[state] = list(rules.successors(state))
@@ -30,8 +33,22 @@ class Graph:
                 raise TooLarge
         self.goals = {state for state in states if rules.is_goal(state)}
 
+    def without(self, rules, labels):
+        """The same graph without the moves that have these labels."""
+        rest = copy(rules)
+        rest.successors = lambda state: [
+            step for step in self.edges[state] if rules.labels[step[0]] not in labels
+        ]
+        rest.is_goal = self.goals.__contains__
+        return Graph(rest)
+
     def cheapest_costs(self):
         """The least cost from each state to a goal, by relaxing edges until nothing changes."""
+        if self._left[0] != self.goals:
+            self._left = set(self.goals), self._relaxed()
+        return self._left[1]
+
+    def _relaxed(self):
         left = {state: 0 if state in self.goals else inf for state in self.edges}
         is_settled = False
         while not is_settled:
@@ -69,9 +86,29 @@ def answer(graph, question, budget=inf):
     return {route: cost for route, cost in plans.items() if cost == least}
 
 
+def is_plan(graph, question, route):
+    """Whether the question admits the route, whatever its scope."""
+    states, cost = [route.start], sum(graph.costs[move] for move in route.moves)
+    for move in route.moves:
+        states.append(dict(graph.edges.get(states[-1], ())).get(move))
+    if question.exactly is None:
+        is_shaped = len(set(states)) == len(states) and graph.goals.isdisjoint(states[:-1])
+    else:
+        is_shaped = len(route.moves) == question.exactly
+    return (
+        is_shaped
+        and route.start in graph.starts
+        and states[-1] in graph.goals
+        and (question.horizon is None or len(route.moves) <= question.horizon)
+        and (question.max_cost is None or cost <= question.max_cost)
+    )
+
+
 def _paths_to_goals(graph, question, dearest, budget):
     is_loop_free = question.exactly is None
     longest = min(n for n in (question.exactly, question.horizon, inf) if n is not None)
+    # Only a large graph is pruned, so that a small one's budget bounds the oracle's work too.
+    left = graph.cheapest_costs() if len(graph.edges) > _SMALL else dict.fromkeys(graph.edges, 0)
     paths = [Path((start,), (), 0) for start in graph.starts]
     for path in paths:
         states, moves, cost = path
@@ -81,7 +118,9 @@ def _paths_to_goals(graph, question, dearest, budget):
             paths += [
                 Path((*states, after), (*moves, move), cost + graph.costs[move])
                 for move, after in graph.edges[states[-1]]
-                if cost + graph.costs[move] <= dearest and not (is_loop_free and after in states)
+                if cost + graph.costs[move] + left[after] <= dearest
+                and left[after] < inf
+                and not (is_loop_free and after in states)
             ]
             if len(paths) > budget:
                 raise TooLarge

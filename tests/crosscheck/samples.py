@@ -4,9 +4,9 @@ import linecache
 from functools import cached_property
 from hashlib import sha1
 
+from cpsolve._core.budget import Budget
 from cpsolve._core.run import Run
-from cpsolve._model.rules import PuzzleRules
-from cpsolve._solve.problems import task_problem
+from cpsolve._solve.problems import problem_of, traceable
 from tests.crosscheck.reference import Graph
 
 
@@ -18,17 +18,22 @@ class Sample:
         self.has_source = has_source
 
     @cached_property
-    def puzzle(self):
+    def namespace(self):
         name = f"generated_{sha1(self.source.encode()).hexdigest()[:12]}_{self.has_source:d}.py"
         if self.has_source:
             linecache.cache[name] = (len(self.source), None, self.source.splitlines(True), name)
-        namespace = {"__name__": "generated"}
+        namespace = {"__name__": __name__}  # a dataclass looks its module up
         exec(compile(self.source, name, "exec"), namespace)
-        return namespace["p"]
+        return namespace
+
+    @property
+    def puzzle(self):
+        return self.namespace["p"]
 
     @cached_property
     def rules(self):
-        return PuzzleRules(self.puzzle)
+        """The graph and the problem share these, since some moves are numbered as they are met."""
+        return problem_of(self.puzzle, Run()).rules
 
     @cached_property
     def graph(self):
@@ -36,7 +41,10 @@ class Sample:
 
     @cached_property
     def problem(self):
-        return task_problem(self.puzzle, Run())
+        """With its Task, if the rules can be traced."""
+        problem = traceable(self.rules)
+        problem.build_task(Budget())
+        return problem
 
     def __repr__(self):
         return f"Sample('''\n{self.source}''', has_source={self.has_source})"

@@ -13,7 +13,7 @@ _SEEDS = st.integers(0, 2**48)
 
 
 def puzzles(family=None):
-    """Samples of a family: "mixed", "strips" or "commuting". By default, of all three."""
+    """Samples of a family. By default they are "mixed", "strips" or "commuting"."""
     return _SEEDS.map(lambda seed: generate(Random(seed), family))
 
 
@@ -26,7 +26,7 @@ def make_case(seed, family=None, **fixed):
     rng = Random(seed)
     while True:
         sample = generate(rng, family)
-        for _ in range(6):
+        for _ in range(30 if family == "large" else 6):
             question = replace(random_question(rng, sample.graph, fixed.get("scope")), **fixed)
             try:
                 answer(sample.graph, question, PATH_BUDGET)

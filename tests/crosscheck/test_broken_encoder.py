@@ -46,7 +46,12 @@ def drop_the_floor_correction(patch):
 
 
 @pytest.mark.parametrize(
-    "sabotage", [drop_a_frame_clause, drop_the_loop_free_constraint, drop_the_floor_correction]
+    "sabotage",
+    [
+        drop_a_frame_clause,
+        drop_the_loop_free_constraint,
+        pytest.param(drop_the_floor_correction, marks=pytest.mark.long),
+    ],
 )
 def test_the_fault_is_caught(sabotage):
     for seed in range(300):

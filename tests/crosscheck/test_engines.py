@@ -1,48 +1,50 @@
-"""Every engine, the oracle included, against brute force on generated puzzles."""
+"""Every participant against brute force, on a few puzzles of each family."""
 
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given, note, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cpsolve._core.question import Scope
-from cpsolve._engines.registry import ENGINES
-from cpsolve._tracing.compiler import _Compiler
+from cpsolve._tracing.compiler import PuzzleTracer
 from cpsolve._tracing.tracer import Mode
-from tests.crosscheck import assert_agrees, assert_task_matches_rules, cases, puzzles
+from tests.crosscheck import assert_task_matches_rules, puzzles
+from tests.crosscheck.participants import MUST_RUN, PARTICIPANTS
 from tests.crosscheck.samples import Sample
+from tests.crosscheck.trials import DECLINED, WEIGHTS, run_trials
 
 
-def assert_all_engines_agree(case):
-    for engine in ENGINES:
-        note(f"engine: {engine}")
-        assert_agrees(*case, engine)
+def assert_no_failure(totals):
+    """`python -m tests.crosscheck --seed N --puzzles 1` repeats one, with the same options."""
+    assert [failure for failure in totals.failures if failure[2] != DECLINED] == []
 
 
-@pytest.mark.parametrize("scope", Scope, ids=lambda scope: scope.name.lower())
-@settings(max_examples=50)
+@pytest.mark.parametrize("family", WEIGHTS)
+def test_every_participant_agrees(family):
+    everyone = [name for name in PARTICIPANTS if name != "certificate"]
+
+    @settings(max_examples=1 if family == "large" else 4)
+    @given(st.integers(0, 2**32))
+    def check(seed):
+        assert_no_failure(run_trials([seed], family, everyone))
+
+    check()
+
+
+@pytest.mark.long
+def test_every_technique_runs_and_agrees():
+    totals = run_trials(range(3000))
+    assert_no_failure(totals)
+    assert [name for name in MUST_RUN if not totals.ran[name]] == []
+
+
+@pytest.mark.parametrize("family", ["mixed", "collections"])
+@settings(max_examples=30)
 @given(data=st.data())
-def test_every_question(scope, data):
-    assert_all_engines_agree(data.draw(cases(scope=scope)))
-
-
-@pytest.mark.parametrize("family", ["strips", "commuting"])
-@settings(max_examples=25)
-@given(data=st.data())
-def test_puzzles_that_engines_treat_specially(family, data):
-    assert_all_engines_agree(data.draw(cases(family)))
-
-
-@settings(max_examples=80)
-@given(puzzles("mixed"))
-def test_the_traced_task_means_what_the_rules_mean(sample):
-    assert_task_matches_rules(sample)
-
-
-@settings(max_examples=80)
-@given(puzzles("mixed"))
-def test_rewritten_rules_mean_the_same_without_the_audit(sample):
-    """Small rules are seldom rewritten, and the audit would hide a fault by tracing again."""
-    with patch.multiple(_Compiler, first_mode=Mode.MERGING, _passes=lambda *_: True):
-        assert_task_matches_rules(Sample(sample.source))
+def test_merged_branches_mean_the_same_without_the_audit(family, data):
+    """Small rules are seldom merged, and the audit would hide a fault by tracing again."""
+    sample = Sample(data.draw(puzzles(family)).source)
+    with patch.multiple(PuzzleTracer, first_mode=Mode.MERGING, is_audited=False):
+        has_task = sample.problem.has_task
+    if has_task:
+        assert_task_matches_rules(sample)

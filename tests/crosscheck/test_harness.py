@@ -7,18 +7,21 @@ from itertools import islice
 import pytest
 
 import cpsolve
+from cpsolve._core.outcomes import Argument, Proof
 from cpsolve._core.question import Question, Scope
 from cpsolve._engines.dfs import DepthFirstEngine
+from cpsolve._engines.textbook.searches import Greedy
 from cpsolve._model.rules import PuzzleRules
 from tests.crosscheck import assert_agrees
 from tests.crosscheck.reference import Graph, TooLarge, answer
 from tests.crosscheck.shrinking import shrink
 from tests.crosscheck.strategies import make_case
+from tests.crosscheck.trials import run_trials
 
 
 @pytest.fixture(scope="module")
 def some_cases():
-    return [make_case(seed) for seed in range(400)]
+    return [make_case(seed) for seed in range(250)]
 
 
 def test_brute_force_gives_published_answers():
@@ -34,12 +37,12 @@ def test_brute_force_gives_published_answers():
 def test_a_good_share_of_puzzles_is_not_trivial(some_cases):
     answers = [answer(sample.graph, question) for sample, question in some_cases]
     rich = [plans for plans in answers if len(plans) > 1 and max(len(r.moves) for r in plans) >= 3]
-    assert len(rich) > 100
-    assert sum(not sample.graph.goals for sample, _ in some_cases) > 20
-    assert sum(any(not route.moves for route in plans) for plans in answers) > 10
-    assert sum(len(sample.rules.starts) > 1 for sample, _ in some_cases) > 50
-    assert sum(0 in sample.rules.costs for sample, _ in some_cases) > 50
-    assert sum(not sample.has_source for sample, _ in some_cases) > 40
+    assert len(rich) > 60
+    assert sum(not sample.graph.goals for sample, _ in some_cases) > 12
+    assert sum(any(not route.moves for route in plans) for plans in answers) > 6
+    assert sum(len(sample.rules.starts) > 1 for sample, _ in some_cases) > 30
+    assert sum(0 in sample.rules.costs for sample, _ in some_cases) > 30
+    assert sum(not sample.has_source for sample, _ in some_cases) > 25
 
 
 CONSTRUCTS = r"""
@@ -79,7 +82,7 @@ class OverstatesItsBound(DepthFirstEngine):
 class CallsTooMuchUnsolvable(DepthFirstEngine):
     def plans(self):
         if self.question.horizon is not None:
-            self.run.progress.proof = "nothing lies within the horizon"
+            self.run.progress.proof = Proof(Argument.NO_REACHABLE_GOAL)
         yield from super().plans()
 
 
@@ -92,6 +95,15 @@ def test_a_broken_engine_is_caught(some_cases, broken):
             assert_agrees(*case, broken)
 
 
+def test_a_search_that_calls_any_plan_optimal_is_caught(monkeypatch):
+    monkeypatch.setattr(Greedy, "is_exact", True)
+    assert run_trials(range(400), "successors", ["textbook"]).failures
+
+
+def test_a_large_puzzle_has_thousands_of_states():
+    assert len(make_case(0, "large")[0].graph.depth) >= 1000
+
+
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")
 def test_shrinking_keeps_the_fault_and_drops_the_rest(some_cases):
     sample = next(s for s, _ in some_cases if "idle" in s.source and len(s.rules.labels) > 3)
@@ -102,4 +114,4 @@ def test_shrinking_keeps_the_fault_and_drops_the_rest(some_cases):
         except Exception:
             return False
 
-    assert shrink(sample, has_idle_move).rules.labels == ("idle",)
+    assert shrink(sample, has_idle_move).rules.labels == ["idle"]

@@ -1,0 +1,189 @@
+"""Who answers a generated question: each engine, and each way that tests can pin one."""
+
+from collections import Counter
+from collections.abc import Callable
+from copy import copy
+from dataclasses import fields, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+from unittest.mock import patch
+
+import cpsolve
+from cpsolve._core.outcomes import NoTask, Obstacle
+from cpsolve._core.question import Question, Scope
+from cpsolve._engines.cpsat.engine import CpSatEngine
+from cpsolve._engines.cpsat.options import EAGER, TECHNIQUES
+from cpsolve._engines.plain.engine import PlainSearch
+from cpsolve._engines.plain.uniform_cost import UniformCostSearch
+from cpsolve._engines.portfolio.default import DefaultEngine
+from cpsolve._engines.portfolio.race import Race, Schedule
+from cpsolve._engines.portfolio.search import SearchEngine
+from cpsolve._engines.registry import TEXTBOOK_SEARCHES
+from cpsolve._engines.search.engine import CompiledSearch, obstacle_to
+from cpsolve._solve.problems import traceable
+from cpsolve._task.problem import Problem
+from tests.crosscheck.agreement import (
+    assert_agrees,
+    assert_rules_match_python,
+    assert_task_matches_rules,
+)
+from tests.crosscheck.reference import PATH_BUDGET, TooLarge, answer
+from tests.engines.search.support import PINNED
+
+SECONDS_A_QUESTION = 10
+# What a run must have counted at least once, besides each participant and family.
+MUST_RUN = (
+    "screening of moves",
+    *PINNED,
+    *(f"cpsat: {name}" for name in TECHNIQUES),
+    *(f"textbook: {name}" for name in TEXTBOOK_SEARCHES),
+    *(
+        "race won by search",
+        "race won by cpsat",
+        "certificate: invariant",
+        "certificate: closed-set",
+    ),
+)
+
+
+class Participant(NamedTuple):
+    """`check(trial, rng)` returns counts of what ran, or None if the trial does not suit it."""
+
+    check: Callable
+    share: float  # of the puzzles that it gets; among those that are traced, if it `needs_trace`
+    needs_trace: bool = False
+    takes_large: bool = False  # and then it gets every puzzle of that family
+
+
+def _ask(trial, rng, engine, problem=None, question=None):
+    """Each question is either listed or counted, which gives the most variety for the time."""
+    sample, question = copy(trial.sample), question or trial.question
+    sample.problem = problem or trial.sample.problem
+    mode = "count" if question.scope is not Scope.ONE and rng.random() < 1 / 3 else "list"
+    return assert_agrees(sample, question, engine, [mode], SECONDS_A_QUESTION, trial.without)
+
+
+def _untraced(trial):
+    return Problem(trial.sample.rules, NoTask(Obstacle.TOO_SLOW))
+
+
+def _on_rules(engine):
+    return lambda trial, rng: _ask(trial, rng, engine, _untraced(trial))
+
+
+def _pinned(engine, **attributes):
+    return type(engine.__name__, (engine,), attributes)
+
+
+def _plain_search(trial, rng):
+    with patch.object(UniformCostSearch, "tuning_delay", rng.choice([0, 0, 0, 3, 10**6, 10**6])):
+        return _ask(trial, rng, PlainSearch, _untraced(trial))
+
+
+def _model(trial, rng):
+    if trial.family not in ("collections", "data"):  # an Array copies on assignment, unlike a list
+        return None
+    assert_rules_match_python(trial.sample)
+    return Counter()
+
+
+def _tracer(trial, rng):
+    if not trial.sample.problem.has_task:
+        return None
+    assert_task_matches_rules(trial.sample)
+    return Counter()
+
+
+def _compiled_search(trial, rng):
+    problem = trial.sample.problem
+    if not problem.has_task or obstacle_to(problem.task) is not None:
+        return None
+    mode = rng.choice(["compiled", "compiled", "interpreted"][: 2 if trial.is_large else 3])
+    ran = Counter()
+    for settings in rng.sample(list(PINNED.values()), 4 if trial.is_large else 2):
+        ran += _ask(trial, rng, _pinned(CompiledSearch, settings=settings._replace(mode=mode)))
+    return ran
+
+
+def _cpsat(trial, rng):
+    """An early technique may settle a puzzle, so some are switched off to let the others run."""
+    if rng.random() < 0.2:
+        return _ask(trial, rng, "cpsat")
+    switches = [field.name for field in fields(EAGER) if field.type is bool]
+    off = rng.sample(switches, rng.choice([0, 1, 3]))
+    return _ask(trial, rng, CpSatEngine.with_options(replace(EAGER, **dict.fromkeys(off, False))))
+
+
+def _race(trial, rng):
+    if not trial.sample.problem.has_task:
+        return None
+    at_once = Schedule(delay=0, python_share=1, niceness=0)
+    head_start = rng.choice([None, 0, 0.003, 0.02, 1])
+
+    def start(self, problem, question, run):
+        Race.__init__(self, problem, question, run, head_start)
+
+    ran = _ask(
+        trial, rng, _pinned(Race, __init__=start, sharing_a_core=at_once, with_a_core=at_once)
+    )
+    return ran + Counter(f"race won by {name}" for name in ("search", "cpsat") if ran[f"by {name}"])
+
+
+def _default(trial, rng):
+    return _ask(trial, rng, _pinned(DefaultEngine, head_start=rng.choice([5, 0.003, 0])))
+
+
+def _search_then_trace(trial, rng):
+    """The plain search gives way to tracing, and so to compiled search, as early as it can."""
+    hasty = _pinned(SearchEngine, first_turn=0, _tracing_turn=lambda *_: 5)
+    return _ask(trial, rng, rng.choice([hasty, hasty, "auto"]), traceable(trial.sample.rules))
+
+
+def _textbook(trial, rng):
+    """With a heuristic that is exact, or overestimates, or is not consistent."""
+    graph, name = trial.sample.graph, rng.choice(list(TEXTBOOK_SEARCHES))
+    question = Question(horizon=trial.question.horizon, max_cost=trial.question.max_cost)
+    try:
+        answer(graph, replace(question, scope=Scope.ALL), 3 * PATH_BUDGET)
+    except TooLarge:  # these may try every path
+        if name == "idastar" or trial.without or question != trial.question:
+            return None
+    factors = rng.choice([[1], [0, 1], [3], [0, 1, 4]])
+    left = graph.cheapest_costs()
+    guesses = {state: min(cost, 50) * rng.choice(factors) for state, cost in left.items()}
+    problem = _untraced(trial)
+    problem.rules = copy(problem.rules)
+    problem.rules.heuristics = {"guess": guesses.__getitem__}
+    return _ask(trial, rng, name, problem, question) + Counter([f"textbook: {name}"])
+
+
+def _certificate(trial, rng):
+    """The whole driver, with its search for invariants, and then `verify`."""
+    sample = trial.sample
+    if sample.graph.goals:
+        return None
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "proof.json")
+        result = cpsolve.solve(sample.problem, engine="search", certificate=path)
+        assert result.status == "unsolvable", result
+        verdict = cpsolve.verify(sample.problem, path)
+    assert verdict, verdict
+    return Counter([f"certificate: {verdict.kind}"])
+
+
+PARTICIPANTS = {
+    "plain search": Participant(_plain_search, 1, takes_large=True),
+    "dfs": Participant(_on_rules("dfs"), 0.5),
+    "textbook": Participant(_textbook, 0.3),
+    "model": Participant(_model, 0.5),
+    "constraint": Participant(_on_rules("constraint"), 0.1),
+    "tabulation": Participant(_on_rules("cpsat"), 0.06),
+    "search then trace": Participant(_search_then_trace, 0.02),
+    "tracer": Participant(_tracer, 0.1, needs_trace=True),
+    "compiled search": Participant(_compiled_search, 1, needs_trace=True, takes_large=True),
+    "cpsat": Participant(_cpsat, 0.6, needs_trace=True),
+    "race": Participant(_race, 0.05, needs_trace=True, takes_large=True),
+    "default": Participant(_default, 0.04, needs_trace=True),
+    "certificate": Participant(_certificate, 0.1, needs_trace=True),
+}
