@@ -42,6 +42,7 @@ class CompiledSearch(Engine):
         self.settings = settings or self.settings
         self._runtime = Runtime(run, self.settings.mode)
         self._incumbent_cost = NEVER
+        self._may_fold = question.scope is Scope.ONE  # a listing needs the real states
 
     def plans(self) -> Generator[Route, None, None]:
         if self.question.scope is Scope.ALL:
@@ -59,6 +60,8 @@ class CompiledSearch(Engine):
         if question.scope is Scope.ONE or question.unordered or question.min_cost:
             return None
         if question.scope is Scope.OPTIMAL:
+            # With free moves, a path may repeat an orbit and still be a plan.
+            self._may_fold = all(move.cost for move in self.problem.task.moves)
             algorithm = self._search_optimum()
             if algorithm is None:
                 return Tally(0, None)
@@ -137,7 +140,7 @@ class CompiledSearch(Engine):
     def _portfolio(self, heeds_horizon: bool) -> Portfolio:
         task, question = self.problem.task, self.question
         space = Space(task, self._runtime, self.settings, question, heeds_horizon)
-        return Portfolio(space, _KEEPS[question.scope], self._ceiling)
+        return Portfolio(space, _KEEPS[question.scope], self._ceiling, self._may_fold)
 
     @cached_property
     def _ceiling(self) -> int:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from heapq import nlargest
 
 from cpsolve._core.rules import State
 from cpsolve._core.run import Run
@@ -90,6 +91,19 @@ class Exploration:
         """A state with the greatest least cost to a goal, and that cost."""
         _, distance, number = self._survey
         return None if distance < 0 else (self._algorithm.state(number), distance)
+
+    def farthest(self, count: int) -> list[tuple[State, int]]:
+        """So many states with the greatest least costs to a goal, each with its cost."""
+        distances = self._distances
+        numbers = nlargest(count, self._live_states(), key=distances.__getitem__)
+        return [(self._algorithm.state(number), distances[number]) for number in numbers]
+
+    def _live_states(self) -> Iterator[int]:
+        for number, distance in enumerate(self._distances):
+            if not number % 2**16:
+                self._runtime.run.budget.check()
+            if distance != NEVER:
+                yield number
 
     @cached_property
     def _survey(self) -> tuple[int, int, int]:

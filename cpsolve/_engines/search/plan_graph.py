@@ -77,7 +77,8 @@ class PlanGraph:
         return self._order is None
 
     def cheapest(self) -> Route | None:
-        return next(self.plans_costing(self.least_cost), None) if self.starts else None
+        route = next(self.plans_costing(self.least_cost), None) if self.starts else None
+        return route and self._algorithm.real_route(route)
 
     def count_paths(self) -> int:
         runtime, graph = self.runtime, self.graph

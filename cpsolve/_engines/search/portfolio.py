@@ -23,19 +23,24 @@ from cpsolve._engines.search.space import Space
 
 if TYPE_CHECKING:
     from cpsolve._engines.search.heuristics.base import Heuristic
+    from cpsolve._engines.search.orbits import Orbits
 
 _BLIND = "blind"  # the other components go by the name of their heuristic
+_BIDIRECTIONAL = "bidirectional"  # where it goes on beside a blind search of orbits
+_MANY_SYMMETRIES = 3  # generators; fewer are no match for bidirectional search
 _SECONDS_PER_CASE = 1e-5  # that a heuristic takes to set up
 _BRIEF_SECONDS = 1.0  # a space that can be exhausted in this time needs no heuristic
 _SAMPLES = 60
 
 
 class Portfolio:
-    def __init__(self, space: Space, keeps: int, ceiling: int) -> None:
+    def __init__(self, space: Space, keeps: int, ceiling: int, may_fold: bool) -> None:
         self._space = space
         self._settings = settings = space.settings
         self._keeps = keeps
         self._ceiling = ceiling
+        self._may_fold = may_fold and settings.searches_orbits and not space.counts_steps
+        self._orbits: Orbits | None = None
         self._components = {_BLIND: Component(self._blind_search())}
         self._size = count_states(space.task)
         self._heuristics: dict[str, Heuristic] = {}
@@ -65,7 +70,7 @@ class Portfolio:
         space = self._space
         if not space.step or not self._settings.goes_by_layers:
             return AStarSearch(space, self._keeps, self._ceiling)
-        if self._keeps != ALL_EDGES and not space.counts_steps:
+        if self._keeps != ALL_EDGES and not space.counts_steps and self._orbits is None:
             return BidirectionalSearch(space, self._keeps, self._ceiling)
         return BreadthFirstSearch(space, self._keeps, self._ceiling, space.step)
 
@@ -78,9 +83,12 @@ class Portfolio:
             if self._is_nearly_exhausted(blind):
                 return _BLIND
             if blind.seconds >= self._heuristics_due:
-                self._add_heuristics(self._samples(), blind.seconds)
+                samples = self._samples()
+                self._fold(blind.seconds)
+                self._add_heuristics(samples, blind.seconds)
                 if "blind" not in self._settings.algorithms and len(components) > 1:
                     del components[_BLIND]
+                    components.pop(_BIDIRECTIONAL, None)
             for name, due in self._improvement_due.items():
                 if name not in components and blind.seconds >= due:
                     self._improve(name, self._samples(), blind.seconds / 16)
@@ -95,6 +103,29 @@ class Portfolio:
         with suppress(OutOfMemory):
             if not search.start_backward(None if self._settings.is_eager else 2 * seconds + 0.02):
                 self._backward_due = 8 * seconds + 0.1
+
+    def _fold(self, seconds: float) -> None:
+        """Look for symmetries. If there are any, every search from now on is of orbits."""
+        from cpsolve._engines.search.orbits import Orbits
+
+        space, components = self._space, self._components
+        patience = min(max(1, 4 * seconds), space.runtime.run.budget.seconds_left / 5)
+        if not self._may_fold or not (symmetries := space.symmetries(patience)):
+            return
+        space.runtime.run.progress.effort["symmetries"] += len(symmetries)
+        self._orbits = Orbits(space, symmetries)
+        blind = components[_BLIND].algorithm
+        if isinstance(blind, BidirectionalSearch) and blind.has_backward:
+            # Its sides may give an orbit different representatives, so it cannot be folded.
+            if len(symmetries) < _MANY_SYMMETRIES and not self._settings.is_eager:
+                return
+            components[_BIDIRECTIONAL] = components[_BLIND]
+        components[_BLIND] = Component(self._folded(self._blind_search()))
+
+    def _folded(self, search: SearchAlgorithm) -> SearchAlgorithm:
+        if self._orbits is not None:
+            search.fold(self._orbits)
+        return search
 
     def _is_nearly_exhausted(self, blind: Component) -> bool:
         """Whether blind search is set to end soon, or soon for the time that has gone."""
@@ -138,7 +169,7 @@ class Portfolio:
                     self._space, self._keeps, self._ceiling, self._evaluator, deferred
                 )
                 search.name += f" with {name}"
-                components.setdefault(name, Component(search)).algorithm = search
+                components.setdefault(name, Component(search)).algorithm = self._folded(search)
             if name in components and heuristic.can_improve:
                 components[name].charge(runtime.clock() - began, evaluator is not None)
         if heuristic.can_improve and name in components:

@@ -20,5 +20,6 @@ class Settings(NamedTuple):
     ranks: bool = True  # use a perfect hash for a dense space
     merges_orderings: bool = True
     searches_backward: bool = True
+    searches_orbits: bool = True
     goes_by_layers: bool = True  # where all moves cost the same
     retreats: bool = True  # back out of a walled-in path when listing

@@ -1,19 +1,29 @@
-"""A task, compiled for search."""
+"""A task made ready for search: trimmed, packed, and compiled to a successor generator."""
 
+from collections.abc import Hashable
+from copy import copy
 from dataclasses import replace
-from math import inf
+from functools import lru_cache
+from itertools import accumulate
 from time import thread_time
+from typing import TYPE_CHECKING
 
 from cpsolve._analysis.relevance import relevant_part
-from cpsolve._core.question import Question, Scope
+from cpsolve._core.budget import LimitReached
+from cpsolve._core.question import Question, Route, Scope
 from cpsolve._core.rules import State
-from cpsolve._engines.search.jit.runtime import Runtime
+from cpsolve._engines.search.jit.language import Bytes, Words
+from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
+from cpsolve._engines.search.kernels.successor_generator import SuccessorGenerator
 from cpsolve._engines.search.packing import Packing
 from cpsolve._engines.search.settings import Settings
 from cpsolve._engines.search.splitting import Splitter
-from cpsolve._engines.search.successor_generator import branches_of, make_generator
+from cpsolve._engines.search.successor_generator import Branches, branches_of, make_generator
 from cpsolve._task import build
 from cpsolve._task.task import Case, Task, Variable
+
+if TYPE_CHECKING:
+    from cpsolve._analysis.symmetries import Symmetry
 
 _QUICK_CHUNK_BITS = 4
 _EVERYTHING = Question(Scope.ALL)
@@ -30,8 +40,11 @@ class Space:
         question: Question = _EVERYTHING,
         heeds_horizon: bool = False,
     ) -> None:
-        self.plain_task = relevant_part(task, question) if settings.drops_irrelevant else task
-        self.is_trimmed, task = self.plain_task is not task, self.plain_task
+        whole = task
+        self.plain_task = task = (
+            relevant_part(task, question) if settings.drops_irrelevant else task
+        )
+        self.is_trimmed = task is not whole
         is_exact = question.exactly is not None
         steps = question.horizon if heeds_horizon else question.exactly
         self.task = task if steps is None else _counting_steps(task, steps, is_exact)
@@ -45,38 +58,110 @@ class Space:
         self.floor = (question.exactly or 0) * self.least_cost  # no plan costs less
         # The cost that all moves share, or 0.
         self.step = self.least_cost if len(set(self.costs)) <= 1 else 0
-        self._branches = branches_of(self.task)
+        key = (whole.variables, whole.goal, whole.forbidden, self.is_trimmed, steps, is_exact)
+        self._tables = tables = _kept_tables(_Identity(whole.moves), whole.mutexes, key, settings)
         began = thread_time()
-        self._compile(_QUICK_CHUNK_BITS)
-        self._is_tuned = False
+        if not tables.is_built:
+            tables.branches = branches_of(self.task)
+            self._compile(_QUICK_CHUNK_BITS)
+            tables.is_built = True
+        self.generator = self._own_generator()
         self._tuning_due = runtime.compiled_seconds + 0.01 + 8 * (thread_time() - began)
 
     def tune_if_slow(self) -> None:
         """Pay for faster tables in proportion to the time spent. Searches go on with them."""
-        run, settings = self.runtime.run, self.settings
+        run, settings, tables = self.runtime.run, self.settings, self._tables
         spent = self.runtime.compiled_seconds
-        if not (spent >= self._tuning_due or (settings.is_eager and not self._is_tuned)):
+        if tables.is_final or not (spent >= self._tuning_due or settings.is_eager):
             return
         splitter = Splitter(self.task, run.budget.part(None if settings.is_eager else spent / 2))
-        branches = splitter.split(self._branches) if settings.splits_cases else self._branches
-        if branches != self._branches:
+        branches = splitter.split(tables.branches) if settings.splits_cases else tables.branches
+        if branches != tables.branches:
             run.progress.effort["rounds of case splitting"] += 1
-        if branches != self._branches or not self._is_tuned:
-            self._branches, has_fired = branches, self.generator.has_fired
-            cases = len(branches.cases)
+        if branches != tables.branches or not tables.is_tuned:
+            tables.branches, cases = branches, len(branches.cases)
             self._compile(10 if cases < 130 else 8 if cases < 4000 else _QUICK_CHUNK_BITS)
+            has_fired, self.generator = self.generator.has_fired, self._own_generator()
             self.generator.has_fired = has_fired
-        self._is_tuned = True
-        self._tuning_due = inf if splitter.is_complete else 6 * spent
+        tables.is_tuned, tables.is_final = True, splitter.is_complete
+        self._tuning_due = 6 * spent
+
+    def symmetries(self, seconds: float | None) -> "list[Symmetry]":
+        """Those that this much time finds."""
+        from cpsolve._analysis.symmetries import find_symmetries
+
+        if self._tables.symmetries is None:
+            budget, found = self.runtime.run.budget, []
+            try:
+                for symmetry in find_symmetries(self.task, budget.part(seconds)):
+                    found.append(symmetry)
+            except LimitReached:
+                budget.check()
+                return found
+            self._tables.symmetries = found
+        return self._tables.symmetries
 
     def plain(self, state: State) -> State:
         return state[: len(self.plain_task.variables)]
 
+    def apply(self, state: State, move: int) -> State:
+        """The state after a legal move. Slow, and only for a plan that has been found."""
+        self.runtime.run.budget.check()
+        after = self.plain_task.apply(state, move)
+        assert after is not None
+        return after
+
+    def without_loops(self, route: Route) -> Route:
+        """The route that leaves each state by its last exit."""
+        states = list(accumulate(route.moves, self.apply, initial=route.start))
+        last = {state: at for at, state in enumerate(states)}
+        at, moves = last[route.start], []
+        while at < len(route.moves):
+            moves.append(route.moves[at])
+            at = last[states[at + 1]]
+        return Route(route.start, tuple(moves))
+
     def _compile(self, chunk_bits: int) -> None:
+        tables, run = self._tables, self.runtime.run
         bits = chunk_bits if self.settings.indexes_guards else None
-        self.generator = make_generator(
-            self.task, self._branches, self.packing, bits, self.runtime.run
-        )
+        tables.generator = make_generator(self.task, tables.branches, self.packing, bits, run)
+        run.progress.effort["successor generators built"] += 1
+
+    def _own_generator(self) -> SuccessorGenerator:
+        """The kept one, with scratch space that no other search uses."""
+        generator = copy(self._tables.generator)
+        generator.registers = buffer_of(Words, generator.registers)
+        generator.has_fired = buffer_of(Bytes, generator.has_fired)
+        return generator
+
+
+class _Tables:
+    """What Python works out from a task, whatever its starts. The next question reuses it."""
+
+    branches: Branches
+    generator: SuccessorGenerator
+    symmetries: "list[Symmetry] | None" = None
+    is_built = False
+    is_tuned = False
+    is_final = False
+
+
+class _Identity:
+    """A key for what cannot be hashed. It holds the object, so that no other gets its id."""
+
+    def __init__(self, held: object) -> None:
+        self._held = held
+
+    def __hash__(self) -> int:
+        return id(self._held)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Identity) and self._held is other._held
+
+
+@lru_cache(maxsize=4)
+def _kept_tables(*key: Hashable) -> _Tables:
+    return _Tables()
 
 
 def _counting_steps(task: Task, steps: int, is_exact: bool) -> Task:

@@ -168,6 +168,16 @@ def test_the_greatest_costs():
         assert solved(p, engine_with(**strategy)).cost == 25 * (10**12 - 2)
 
 
+def test_a_second_question_compiles_nothing():
+    problem, runs = compiled("hanoi", disks=3), [Run(), Run(), Run()]
+    engine, halfway = engine_with(), [next(problem.rules.successors(problem.rules.starts[0]))[1]]
+    assert solved(problem, engine, run=runs[0]).cost == 7
+    assert solved(problem, engine, Question(Scope.OPTIMAL), runs[1]).count == 1
+    assert solved(problem.starting_from(halfway), engine, run=runs[2]).cost in (6, 7)
+    built = [run.progress.effort["successor generators built"] for run in runs]
+    assert built[0] and built[1:] == [0, 0]
+
+
 def test_exploring_the_8_puzzle():
     """OEIS A089473."""
     found = explore(compiled("sliding-tiles", board="1 2 3/4 5 6/7 8 0").task, Run())

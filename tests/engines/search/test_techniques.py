@@ -116,6 +116,8 @@ def test_exploration_agrees_with_the_rules(sample):
         assert found.used_moves == {move for edges in graph.edges.values() for move, _ in edges}
         assert found.fired_rules == fired_rules(task, costs)
         assert all(found.distance(s) == (None if c == inf else c) for s, c in costs.items())
+        assert [cost for _, cost in found.farthest(3)] == sorted(live, reverse=True)[:3]
+        assert all(costs[state] == cost for state, cost in found.farthest(3))
         if live:
             assert found.hardest[1] == costs[found.hardest[0]] == max(live)
         else:

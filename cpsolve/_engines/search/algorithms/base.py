@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from cpsolve._core.budget import LimitReached
 from cpsolve._core.outcomes import Argument, Limit, Proof, Stop
@@ -16,6 +17,9 @@ from cpsolve._engines.search.kernels.search import BATCH, DEPTHS, PARENTS, Searc
 from cpsolve._engines.search.space import Space
 from cpsolve._engines.search.storage import MAX_ITEMS, index_room, rebuild_index
 
+if TYPE_CHECKING:
+    from cpsolve._engines.search.orbits import Orbits
+
 GREATEST_COST = NEVER // 2
 
 
@@ -23,6 +27,7 @@ class SearchAlgorithm(ABC):
     """`keeps` says what to remember, and plans that cost more than `ceiling` are not sought."""
 
     name: str  # for --stats
+    _orbits: "Orbits | None" = None
     _needs_numbers = True  # of states that are seen again
 
     def __init__(self, space: Space, keeps: int, ceiling: int) -> None:
@@ -61,6 +66,11 @@ class SearchAlgorithm(ABC):
         """Whether every recorded edge leads to a state with a higher number."""
         return False
 
+    def fold(self, orbits: "Orbits") -> None:
+        """Search orbits instead of states. Call it before `advance`."""
+        self._orbits, self.search.store.symmetries = orbits, orbits.generators
+        self.name += " over orbits"
+
     def advance(self) -> None:
         """After OutOfMemory this may be tried again."""
         search = self.search
@@ -82,6 +92,8 @@ class SearchAlgorithm(ABC):
     def proof_of_absence(self) -> Proof:
         if self.space.is_trimmed:
             return Proof(Argument.RELEVANT_MOVES)
+        if self._orbits is not None:
+            return Proof(Argument.NO_REACHABLE_GOAL)
         return Proof(Argument.CLOSED_SET, self.search.store.count)
 
     def state(self, number: int) -> State:
@@ -102,16 +114,14 @@ class SearchAlgorithm(ABC):
         path = buffer_of(Ints, buffer_of(Ints, self._ancestry(number))[::-1])
         found = self.runtime.zeros(Ints, len(path) - 1)
         self.runtime.over(len(found), find_moves, self.search, path, found)
-        moves = found.tolist()
-        if self.space.has_horizon:
-            # Free moves may have gone round in a circle. Leave each state by its last exit.
-            states = list(map(self.state, path))
-            last = {state: at for at, state in enumerate(states)}
-            at, moves = last[states[0]], []
-            while at < len(found):
-                moves.append(found[at])
-                at = last[states[at + 1]]
-        return Route(self.state(path[0]), tuple(moves))
+        return self.real_route(Route(self.state(path[0]), tuple(found)))
+
+    def real_route(self, route: Route) -> Route:
+        """The plan that a path through this search's states stands for."""
+        if self._orbits is not None:
+            return self._orbits.unfold(route)
+        # Where states count the steps, free moves may have gone round in a circle.
+        return self.space.without_loops(route) if self.space.has_horizon else route
 
     def _ancestry(self, number: int) -> Iterator[int]:
         parent = self.search.parent

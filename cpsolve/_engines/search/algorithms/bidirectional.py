@@ -45,6 +45,10 @@ class BidirectionalSearch(BreadthFirstSearch):
         return True
 
     @property
+    def has_backward(self) -> bool:
+        return self._backward is not None
+
+    @property
     def bound(self) -> int:
         if self._backward is None:
             return self.search.bound

@@ -9,6 +9,7 @@ from cpsolve._engines.search.jit.language import (
     prefetch,
     wrapping_product,
 )
+from cpsolve._engines.search.kernels.orbits import Generators
 
 # How a store finds states.
 HASHED = 0
@@ -38,6 +39,7 @@ class Store(Record):
     chunks: int  # of a state of one word, whose shares add up to its rank; 0 if it is its own rank
     chunk: Ints  # shift, mask, and position in `shares`
     shares: Words
+    symmetries: Generators  # if there are any, states are stored as their representatives
 
 
 class Batch(Record):

@@ -2,6 +2,7 @@
 
 from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words, inline, lowest_bit
 from cpsolve._engines.search.kernels.bytecode import execute
+from cpsolve._engines.search.kernels.orbits import canonicalise
 from cpsolve._engines.search.kernels.store import Batch, Store, digest_of
 
 BLOCK = 63  # conjunctions whose fate one word holds
@@ -129,6 +130,8 @@ def expand(
                 if generator.notes_bans:
                     note_bans(generator, after)
                 continue
+            if store.symmetries.count:
+                canonicalise(store.symmetries, after, width)
             batch.parent[size] = number
             batch.move[size] = cases.owner[case]
             batch.digest[size] = digest_of(store, after, width)
