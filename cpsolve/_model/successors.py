@@ -7,8 +7,8 @@ from typing import Any
 from cpsolve._core.errors import ModelError
 from cpsolve._core.rules import Refusal, State
 from cpsolve._model.data import as_json, shaped_like
+from cpsolve._model.model_rules import ModelRules
 from cpsolve._model.puzzle import Predicate, Puzzle, checked_cost
-from cpsolve._model.rules import ModelRules
 from cpsolve._model.state import Refused
 
 

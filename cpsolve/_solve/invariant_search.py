@@ -8,8 +8,11 @@ from threading import Event, Thread
 from typing import TYPE_CHECKING
 
 from cpsolve._core.budget import Budget, LimitReached
+from cpsolve._core.exploration import StateGraph
 from cpsolve._core.outcomes import CANCELLED, Argument, Proof
+from cpsolve._core.question import Question
 from cpsolve._core.run import Run
+from cpsolve._engines.portfolio.search import try_task
 from cpsolve._task.problem import Problem
 
 if TYPE_CHECKING:
@@ -21,6 +24,8 @@ _SHARE = 0.05  # of the engine's time from then on
 _TURN = 0.1  # seconds between turns
 _BURST = 0.002  # seconds between readings of the processor's clock, which are slow
 _LAST_CHANCE = 0.3  # more seconds, once half of a time limit is gone
+# Seconds, after an engine has ended without a plan:
+SECONDS_FOR_TRACING, _FOR_A_REASON, _FOR_A_REASON_IN_DOUBT, _FOR_CLOSED_SET = 0.5, 0.25, 0.02, 0.05
 
 
 class InvariantSearch:
@@ -57,6 +62,33 @@ class InvariantSearch:
             self._leaving.clear()
         if self._bug is not None:
             raise self._bug
+
+    def proves_absence(self, seconds: float) -> bool:
+        """Go on for this long, and record the proof if there is one."""
+        if self._run.progress.incumbent is None:
+            with suppress(LimitReached):
+                self.work(seconds)
+        if self.quantities is not None:
+            self._run.progress.proof = self.proof
+        return self.quantities is not None
+
+    def explain_absence(self, question: Question, may_trace: bool) -> None:
+        """An engine has found no plan: look briefly for a reason that a person can follow."""
+        progress, budget = self._run.progress, self._run.budget
+        is_whole = question.max_length is None and question.max_cost is None
+        is_proven = progress.proof is not None or is_whole
+        with suppress(LimitReached):
+            if may_trace and is_proven:
+                try_task(self._problem, self._run, SECONDS_FOR_TRACING)
+            seconds = (_FOR_A_REASON if is_proven else _FOR_A_REASON_IN_DOUBT) + budget.elapsed / 20
+            if self.proves_absence(seconds) or not is_proven:
+                return
+            if progress.proof is None or progress.proof.argument is not Argument.CLOSED_SET:
+                graph = StateGraph(self._problem.rules, budget)
+                deadline = time.thread_time() + _FOR_CLOSED_SET  # so a busy machine says the same
+                graph.explore(until=lambda: graph.goals or time.thread_time() > deadline)
+                if graph.is_complete and not graph.goals:
+                    progress.proof = Proof(Argument.CLOSED_SET, len(graph.states))
 
     def work(self, seconds: float) -> None:
         """Go on for about this much processor time, so a busy machine finds the same proofs."""

@@ -1,14 +1,16 @@
 """From any kind of model to a Problem. Nothing is traced here."""
 
 from cpsolve._core import limits
+from cpsolve._core.budget import Budget
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.exploration import StateGraph
 from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._core.rules import Rules
 from cpsolve._core.run import Run
 from cpsolve._engines.portfolio.search import try_task
+from cpsolve._model.model_rules import ModelRules
 from cpsolve._model.puzzle import Puzzle
-from cpsolve._model.rules import ModelRules, PuzzleRules
+from cpsolve._model.rules import PuzzleRules
 from cpsolve._model.successors import SuccessorRules
 from cpsolve._task.problem import Problem, Source
 from cpsolve._task.task import Variable
@@ -59,12 +61,14 @@ def can_trace(problem: Problem, run: Run) -> bool:
     while not try_task(problem, run, _TURN):
         if problem.builder is None or problem.no_task is not None:
             return False
-        if problem.builder.seconds_left() > _LONG_TRACE:
-            turn = run.budget.part(_TURN)
-            graph.explore(limits.MAX_TABULATED_STATES, lambda: not turn.seconds_left)  # noqa: B023
-            if graph.is_complete:
-                return False
+        is_slow = problem.builder.seconds_left() > _LONG_TRACE
+        if is_slow and _is_exhausted(graph, run.budget.part(_TURN)):
+            return False
     return True
+
+
+def _is_exhausted(graph: StateGraph, turn: Budget) -> bool:
+    return graph.explore(limits.MAX_TABULATED_STATES, lambda: not turn.seconds_left).is_complete
 
 
 def task_problem(model: Model, run: Run) -> Problem:

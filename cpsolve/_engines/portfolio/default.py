@@ -15,6 +15,7 @@ class DefaultEngine(Engine):
     needs = Needs.EITHER
 
     head_start = 5.0  # seconds for tracing and CP-SAT together
+    _HEAD_START_TO_ANY_PLAN = 0.3  # since greedy search mostly has one at once
     _TRACING_TURN = 0.5
 
     def plans(self) -> Generator[Route, None, None]:
@@ -32,7 +33,8 @@ class DefaultEngine(Engine):
     def _engine(self) -> Engine:
         problem, budget = self.problem, self.run.budget
         # Half of a short time limit is kept for the engines that join.
-        deadline = budget.elapsed + min(self.head_start, budget.seconds_left / 2)
+        seconds = self._HEAD_START_TO_ANY_PLAN if self.question.first else self.head_start
+        deadline = budget.elapsed + min(seconds, budget.seconds_left / 2)
         while not try_task(problem, self.run, self._TRACING_TURN):
             left = deadline - budget.elapsed
             if problem.builder is None or problem.no_task or problem.builder.seconds_left() >= left:

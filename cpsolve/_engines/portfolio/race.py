@@ -6,36 +6,25 @@ prove optimality together. CP-SAT reads the Task alone, and never calls the user
 
 import os
 import sys
-from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
+from collections.abc import Generator
+from contextlib import closing
 from functools import cached_property
 from itertools import islice
 from math import prod
-from threading import Event, Thread
-from typing import NamedTuple
 
 from cpsolve._analysis.independence import all_moves_commute
 from cpsolve._core.budget import Budget, LimitReached
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.outcomes import CANCELLED, Limit
-from cpsolve._core.progress import Progress
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
 from cpsolve._engines.base import Engine
+from cpsolve._engines.portfolio.challenger import Challenger, Schedule
 from cpsolve._engines.portfolio.search import best_search
 from cpsolve._engines.registry import engine_named
 from cpsolve._task.problem import Problem
 
 _FEW_STATES = 2**17  # which search exhausts sooner than CP-SAT is loaded
-_POLL_SECONDS = 0.02
-
-
-class Schedule(NamedTuple):
-    """How CP-SAT runs beside search."""
-
-    delay: float  # seconds that search has to itself
-    python_share: float  # of the time; Python code holds search up on any core
-    niceness: int
 
 
 class Race(Engine):
@@ -58,7 +47,7 @@ class Race(Engine):
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
         schedule = self.sharing_a_core if cores == 1 else self.with_a_core
         search_budget = self.run.budget.part()
-        with closing(_Challenger(self, schedule, search_budget)) as cpsat:
+        with closing(Challenger(self._cpsat, self.run, schedule, search_budget)) as cpsat:
             cpsat.start(self._head_start)
             if cpsat.answer is None:
                 with closing(self._search_plans(cpsat, search_budget)) as plans:
@@ -66,7 +55,7 @@ class Race(Engine):
             if cpsat.answer is not None and not cpsat.has_lost:
                 yield from cpsat.plans()
 
-    def _search_plans(self, cpsat: "_Challenger", budget: Budget) -> Generator[Route, None, None]:
+    def _search_plans(self, cpsat: Challenger, budget: Budget) -> Generator[Route, None, None]:
         """Search's plans if it wins, and none if CP-SAT does."""
         progress = self.run.progress
         if self.question.scope is Scope.ONE:
@@ -143,110 +132,3 @@ class Race(Engine):
     def _cpsat(self, run: Run) -> Engine:
         run.progress.engine = "cpsat"
         return engine_named("cpsat")(self.problem, self.question, run)
-
-
-class _Challenger:
-    """CP-SAT in a thread of its own, up to its first plan."""
-
-    def __init__(self, race: Race, schedule: Schedule, search_budget: Budget) -> None:
-        self.answer: list[Route] | None = None  # its first plan, or no plan if there is none
-        self.has_lost = False
-        self._race, self._schedule, self._search_budget = race, schedule, search_budget
-        self._whole = race.run.progress
-        self._run = Run(race.run.budget.part(), Progress(self._whole))
-        self._thread = Thread(target=self._work, name="cp-sat race")
-        self._rest: Generator[Route, None, None] | None = None
-        self._failure: BaseException | None = None
-        self._is_due, self._is_over = Event(), Event()
-
-    def start(self, head_start: float | None) -> None:
-        """Start it, and return when it is search's turn."""
-        if head_start is not None:
-            self._is_due.set()
-            self._whole.engine = "cpsat"
-        self._thread.start()
-        if head_start is not None:
-            self._wait(self._race.run.budget.part(head_start))
-            if not self._is_over.is_set():
-                self._step_back()
-
-    def finish_alone(self, limit: LimitReached | None) -> None:
-        """Wait for its answer, after search has been stopped or has met a limit of its own."""
-        self._whole.engine = "cpsat"
-        self._is_due.set()
-        self._run.budget.unthrottle()
-        self._wait(self._race.run.budget)
-        if self.answer is None:
-            self._whole.engine = "search"
-            failure = limit if _is_refusal(self._failure) else self._failure
-            assert failure is not None
-            raise failure
-
-    def plans(self) -> Iterator[Route]:
-        """Its plans, from now on in the caller's thread."""
-        assert self.answer is not None and self._rest is not None
-        self._thread.join()
-        self._run.budget.unthrottle()
-        self._whole.engine, self._whole.proof = "cpsat", self._run.progress.proof
-        self._hand_over_effort()
-        yield from self.answer
-        yield from self._rest
-
-    def call_off(self) -> None:
-        self.has_lost = True
-        self._stop()
-        if self._failure is not None and not _is_refusal(self._failure):
-            raise self._failure
-
-    def close(self) -> None:
-        self._stop()
-        if self._rest is not None:
-            self._rest.close()
-        if self._whole.engine == "cpsat":
-            self._hand_over_effort()
-
-    def _stop(self) -> None:
-        self._run.budget.stop(CANCELLED)
-        self._is_due.set()
-        if self._thread.ident is not None:
-            self._thread.join()
-
-    def _hand_over_effort(self) -> None:
-        self._whole.effort.update(self._run.progress.effort)
-        self._whole.stats |= self._run.progress.stats
-        self._run.progress.effort.clear()
-
-    def _wait(self, budget: Budget) -> None:
-        while not self._is_over.wait(_POLL_SECONDS) and budget.seconds_left:
-            self._whole.horizon = self._run.progress.horizon
-            self._race.run.budget.check()
-        self._whole.horizon = None
-        if self.answer is None:
-            self._race.run.budget.check()
-
-    def _step_back(self) -> None:
-        """Leave most of the time and the memory to search."""
-        self._run.budget.throttle(self._schedule.python_share, self._thread)
-        self._run.budget.memory_limit = self._race.run.budget.memory_limit // 4
-        if sys.platform == "linux":  # where priority is by thread, and new threads inherit it
-            with suppress(OSError):
-                niceness = os.nice(0) + self._schedule.niceness
-                os.setpriority(os.PRIO_PROCESS, self._thread.native_id or 0, niceness)
-
-    def _work(self) -> None:
-        try:
-            if not self._is_due.wait(self._schedule.delay):
-                self._step_back()
-            self._run.budget.check()
-            self._rest = self._race._cpsat(self._run).plans()
-            self.answer = list(islice(self._rest, 1))
-        except BaseException as failure:
-            self._failure = failure
-        if not _is_refusal(self._failure):
-            self._search_budget.stop(CANCELLED)
-        self._is_over.set()
-
-
-def _is_refusal(failure: BaseException | None) -> bool:
-    """Whether the task was beyond the engine, as opposed to an answer or a bug."""
-    return isinstance(failure, LimitReached | CpsolveError | MemoryError)

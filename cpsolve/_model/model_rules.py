@@ -1,0 +1,173 @@
+"""What the rules of every Python model share: goals, predicates, and reporting mistakes."""
+
+from abc import abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
+from itertools import islice
+from numbers import Real
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from cpsolve._core.errors import ModelError, raising_place
+from cpsolve._core.rules import Rules, State
+from cpsolve._model.puzzle import Predicate, Puzzle
+from cpsolve._model.state import Refused
+
+if TYPE_CHECKING:
+    pass
+
+_numbering = Lock()
+
+
+class ModelRules(Rules):
+    """A snapshot of a Puzzle: later changes to the puzzle do not reach it."""
+
+    labels: list[str]
+    costs: list[int]
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        self.name = puzzle.name
+        self.layout = puzzle._layout
+        self.moves = tuple(puzzle._moves.values())
+        self.goals = tuple(puzzle._goals)
+        self.forbidden = tuple(puzzle._forbidden)
+        self.invariants = tuple(puzzle._invariants)
+        self.guesses = dict(puzzle._heuristics)  # the heuristics, as the model wrote them
+        self.heuristics = {name: partial(self._guess, rule) for name, rule in self.guesses.items()}
+        self.starts = tuple(puzzle._starts)
+        self.labels = [move.label for move in self.moves]
+        self.costs = [move.cost for move in self.moves]
+        self.letters = puzzle._notation
+        self._drawing = puzzle._drawing
+        self._origins = list(range(len(self.moves)))
+        self._numbers: dict[Hashable, int] = {}  # of the moves that are numbered as they are met
+        # A puzzle can only be added to, so two of its snapshots with equal sizes are the same.
+        parts = self.moves, self.goals, self.forbidden, self.invariants, self.guesses, self.starts
+        self.definition = (self.name, self._drawing, *map(len, parts))
+        self._check_starts(puzzle)
+
+    def _check_starts(self, puzzle: Puzzle) -> None:
+        if not self.starts:
+            raise ModelError("the puzzle has no start; call p.start(...)", puzzle._place)
+        if not self.goals:
+            raise ModelError("the puzzle has no goal; call p.goal(...)", puzzle._place)
+        for start, place in puzzle._starts.items():
+            if (name := self.forbidden_by(start)) is not None:
+                raise ModelError(f"the start {self.summary(start)} is forbidden by {name!r}", place)
+            self._check_claims(start, "at the start")
+
+    def _check_claims(self, state: State, where: str = "in the reachable state") -> None:
+        for claim in self.invariants:
+            if not self.holds(claim, state):
+                message = f"the invariant {claim.name!r} is false {where} {self.summary(state)}"
+                raise ModelError(message, claim.place)
+
+    def origin(self, move: int) -> int:
+        return self._origins[move]
+
+    def _number(self, identity: Hashable, label: str, cost: int) -> int:
+        """The number of the move with this identity and cost, which may be a new one."""
+        with _numbering:
+            if (identity, cost) not in self._numbers:
+                number = self._numbers[identity, cost] = len(self.labels)
+                self._origins.append(self._numbers.setdefault((identity, None), number))
+                self.costs.append(cost)
+                self.labels.append(label)
+            return self._numbers[identity, cost]
+
+    def check_repeatable(self, state: State, steps: Sequence[tuple[int, State]]) -> None:
+        again = list(islice(self.successors(state), len(steps) or 1))
+        for move, _ in {*steps} ^ {*again}:
+            raise ModelError(
+                f"{self.labels[move]} is not deterministic: from the state {self.summary(state)} "
+                "it did not do the same twice. A rule may depend only on the state and its "
+                "arguments, not on chance, the time or earlier calls",
+                self._place_of(move),
+            )
+
+    @abstractmethod
+    def _place_of(self, move: int) -> str | None: ...
+
+    def is_goal(self, state: State) -> bool:
+        for codes, predicate in self.goals:
+            for index, code in codes.items():
+                if state[index] != code:
+                    break
+            else:
+                if predicate is None or self.holds(predicate, state):
+                    self._check_claims(state)  # since no search expands a goal
+                    return True
+        return False
+
+    def forbidden_by(self, state: State) -> str | None:
+        return self._first_that_is(True, self.forbidden, state)
+
+    def impossible_by(self, state: State) -> str | None:
+        return self._first_that_is(False, self.invariants, state)
+
+    def _first_that_is(self, truth: bool, rules: Iterable[Predicate], state: State) -> str | None:
+        """A rule may fail on a state that another rules out, whichever was declared first."""
+        failure = None
+        for rule in rules:
+            try:
+                if self.holds(rule, state) is truth:
+                    return rule.name
+            except ModelError as error:
+                failure = failure or error
+        if failure is not None:
+            raise failure
+        return None
+
+    def holds(self, predicate: Predicate, state: State) -> bool:
+        answer = self._ask(predicate, state)
+        try:
+            return bool(answer)
+        except Exception as error:
+            raise self._failure(error, repr(predicate.name), predicate.place, state) from error
+
+    def draw(self, state: State) -> str | None:
+        return None if self._drawing is None else str(self._ask(self._drawing, state))
+
+    def _guess(self, heuristic: Predicate, state: State) -> float:
+        value = self._ask(heuristic, state)
+        if type(value) is int:
+            return value
+        if not isinstance(value, Real) or value != value:
+            message = f"the heuristic {heuristic.name} gave {value!r}, which is not a number"
+            raise ModelError(f"{message}, in the state {self.summary(state)}", heuristic.place)
+        return int(float(value)) if float(value).is_integer() else float(value)
+
+    def _ask(self, predicate: Predicate, state: State) -> Any:
+        name, _, place = predicate
+        try:
+            result = self._evaluate(predicate, state)
+        except Refused:
+            raise ModelError(f"{name!r} calls require, which is only for moves", place) from None
+        except (Exception, SystemExit) as error:
+            raise self._failure(error, repr(name), place, state) from error
+        if result is None:
+            message = f"the predicate {name!r} returned None in {self.summary(state)}; add a return"
+            raise ModelError(message, place)
+        if hasattr(result, "__next__"):
+            message = (
+                f"the predicate {name!r} returned a generator; wrap it in any(...) or all(...)"
+            )
+            raise ModelError(message, place)
+        return result
+
+    @abstractmethod
+    def _evaluate(self, predicate: Predicate, state: State) -> Any:
+        """Call the predicate on the state, in the form in which the model sees states."""
+
+    def _failure(
+        self, error: BaseException, name: str, place: str | None, state: State
+    ) -> BaseException:
+        """What to raise in place of an exception that came out of the model's code."""
+        if isinstance(error, MemoryError):
+            return MemoryError()
+        if isinstance(error, ModelError):
+            return ModelError(error.message, error.place or raising_place(error) or place)
+        message = f"{name} raised {type(error).__name__}: {error}"
+        return ModelError(
+            f"{message}, in the state {self.summary(state)}", raising_place(error) or place
+        )
