@@ -5,6 +5,7 @@ from collections.abc import Collection
 from math import log
 
 from cpsolve._engines.search.algorithms.base import SearchAlgorithm
+from cpsolve._engines.search.kernels.evaluator import Evaluator
 
 _SPAN = 6  # a trend is measured over this factor of time, and followed as far past the longest run
 _TIED_HANDICAP = 2
@@ -14,6 +15,7 @@ _LAGGARD_HANDICAP = 12
 class Component:
     def __init__(self, algorithm: SearchAlgorithm) -> None:
         self.algorithm = algorithm
+        self.heuristic: Evaluator | None = None  # unless it is blind, or its own is deferred
         self.seconds = 1e-6  # its own, with those for its heuristic
         self._trial_end = 0.0
         self._times: list[float] = []

@@ -47,11 +47,9 @@ class CompiledSearch(Engine):
     def plans(self) -> Generator[Route, None, None]:
         if self.question.scope is Scope.ALL:
             yield from self._cheapest_first()
-        elif (algorithm := self._search_optimum()) is None:
-            return
         elif self.question.scope is Scope.ONE:
-            yield algorithm.best_route()
-        else:
+            yield from self._one_plan()
+        elif (algorithm := self._search_optimum()) is not None:
             cost = algorithm.search.best_cost
             yield from self._plans_costing(PlanGraph(algorithm, cost), cost)
 
@@ -116,26 +114,46 @@ class CompiledSearch(Engine):
                 expanded, ceiling = self.run.progress.effort["states expanded"], search.bound - 1
                 yield PlanGraph(algorithm, ceiling)
 
+    def _one_plan(self) -> list[Route]:
+        """From whichever comes first: a finished search, or a plan in hand that is good enough."""
+        progress = self.run.progress
+        for algorithm in self._searching():
+            if algorithm.is_done and algorithm.search.best_cost <= self._ceiling:
+                return [algorithm.best_route()]
+            if progress.incumbent is not None and (self.question.first or progress.has_optimum):
+                return [progress.incumbent]
+            del algorithm  # the portfolio may need its memory
+        return []
+
     def _search_optimum(self) -> SearchAlgorithm | None:
         """A finished search, or None if there is no plan."""
         for algorithm in self._searching():
             if algorithm.is_done and algorithm.search.best_cost <= self._ceiling:
                 return algorithm
+            del algorithm  # the portfolio may need its memory
         return None
 
     def _searching(self) -> Iterator[SearchAlgorithm]:
         """The search that has just advanced, again and again until one is done."""
-        portfolio = self._portfolio(heeds_horizon=False)
-        while True:
-            algorithm = portfolio.advance()
-            if self._may_pass_horizon(algorithm):
-                del algorithm, portfolio
-                portfolio = self._portfolio(heeds_horizon=True)
-                continue
-            self._publish(algorithm)
-            yield algorithm
-            if algorithm.is_done:
-                return
+        for heeds_horizon in (False, True):
+            portfolio, anytime = self._portfolio(heeds_horizon), None
+            while not self._may_pass_horizon(algorithm := portfolio.advance()):
+                self._publish(algorithm)
+                if not algorithm.is_done and self._wants_early_plan(portfolio.seconds):
+                    from cpsolve._engines.search.anytime import AnytimeSearch
+
+                    anytime = anytime or AnytimeSearch(portfolio, self.question, self._ceiling)
+                    anytime.catch_up(portfolio.seconds)
+                yield algorithm
+                if algorithm.is_done:
+                    return
+                del algorithm
+            del algorithm, anytime, portfolio
+
+    def _wants_early_plan(self, seconds: float) -> bool:
+        settings, question = self.settings, self.question
+        is_due = question.first or settings.is_eager or seconds >= settings.greedy_seconds
+        return is_due and question.scope is Scope.ONE and "greedy" in settings.algorithms
 
     def _portfolio(self, heeds_horizon: bool) -> Portfolio:
         task, question = self.problem.task, self.question

@@ -15,10 +15,11 @@ from cpsolve._engines.search.algorithms.astar import AStarSearch
 from cpsolve._engines.search.algorithms.base import SearchAlgorithm
 from cpsolve._engines.search.algorithms.bidirectional import BidirectionalSearch
 from cpsolve._engines.search.algorithms.breadth_first import BreadthFirstSearch
+from cpsolve._engines.search.algorithms.idastar import IDAStarSearch
 from cpsolve._engines.search.component import Component
 from cpsolve._engines.search.jit.runtime import OutOfMemory
 from cpsolve._engines.search.kernels.evaluator import Evaluator
-from cpsolve._engines.search.kernels.search import ALL_EDGES
+from cpsolve._engines.search.kernels.search import ALL_EDGES, PARENTS
 from cpsolve._engines.search.space import Space
 
 if TYPE_CHECKING:
@@ -31,12 +32,15 @@ _MANY_SYMMETRIES = 3  # generators; fewer are no match for bidirectional search
 _SECONDS_PER_CASE = 1e-5  # that a heuristic takes to set up
 _BRIEF_SECONDS = 1.0  # a space that can be exhausted in this time needs no heuristic
 _SAMPLES = 60
+_STATE_BYTES = 32  # that A* needs for a state, besides its words
+_NEW_SHARE = 0.75  # of the successors, parents aside, in a space that is nearly a tree
 
 
 class Portfolio:
     def __init__(self, space: Space, keeps: int, ceiling: int, may_fold: bool) -> None:
-        self._space = space
+        self.space = space
         self._settings = settings = space.settings
+        self.seconds = 0.0
         self._keeps = keeps
         self._ceiling = ceiling
         self._may_fold = may_fold and settings.searches_orbits and not space.counts_steps
@@ -44,7 +48,6 @@ class Portfolio:
         self._components = {_BLIND: Component(self._blind_search())}
         self._size = count_states(space.task)
         self._heuristics: dict[str, Heuristic] = {}
-        self._evaluator: Evaluator | None = None  # the latest that is not deferred
         # When to take each step, in the seconds of the component that it concerns.
         set_up = _SECONDS_PER_CASE * len(space.generator.cases.owner)
         is_eager = settings.is_eager or "blind" not in settings.algorithms
@@ -52,22 +55,38 @@ class Portfolio:
         self._backward_due = 0 if is_eager else settings.blind_seconds / 8 + 2 * set_up
         if not settings.searches_backward:
             self._backward_due = inf
+        self._table_bytes = settings.table_bytes
         self._improvement_due: dict[str, float] = {}
 
     def advance(self) -> SearchAlgorithm:
         """Give a slice of time to the search that most deserves it, and return that search."""
+        began = self.space.runtime.clock()
+        try:
+            return self._advance()
+        finally:
+            self.seconds += self.space.runtime.clock() - began
+
+    def _advance(self) -> SearchAlgorithm:
         while True:
-            self._space.tune_if_slow()
+            self.space.tune_if_slow()
             name = self._choose()
+            upper_bound = self.space.runtime.run.progress.incumbent_cost
+            if self._keeps == PARENTS and upper_bound is not None:
+                self._components[name].algorithm.search.upper_bound = upper_bound
             try:
                 return self._components[name].advance()
-            except OutOfMemory:
-                if len(self._components) == 1 and self._heuristics_due == inf:
-                    raise
-            self._make_room()
+            except OutOfMemory as error:
+                stop = error.stop  # leaving the handler lets go of the search
+            if not self._make_room():
+                raise OutOfMemory(stop)
+
+    def best_heuristic(self) -> Evaluator | None:
+        """Of those that are not deferred, the one that has proven the highest bound."""
+        informed = [each for each in reversed(self._components.values()) if each.heuristic]
+        return max(informed, key=lambda each: each.bound).heuristic if informed else None
 
     def _blind_search(self) -> SearchAlgorithm:
-        space = self._space
+        space = self.space
         if not space.step or not self._settings.goes_by_layers:
             return AStarSearch(space, self._keeps, self._ceiling)
         if self._keeps != ALL_EDGES and not space.counts_steps and self._orbits is None:
@@ -96,6 +115,8 @@ class Portfolio:
         if (seconds := components[name].seconds) >= self._improvement_due.get(name, inf):
             is_ahead = components[name].bound == max(other.bound for other in components.values())
             self._improve(name, self._samples(), seconds if is_ahead else seconds / 3)
+        if self._may_deepen(name) and not self._is_deepening(name):
+            self._deepen_if_tree_like(name)
         return name
 
     def _start_backward(self, search: BidirectionalSearch, seconds: float) -> None:
@@ -108,7 +129,7 @@ class Portfolio:
         """Look for symmetries. If there are any, every search from now on is of orbits."""
         from cpsolve._engines.search.orbits import Orbits
 
-        space, components = self._space, self._components
+        space, components = self.space, self._components
         patience = min(max(1, 4 * seconds), space.runtime.run.budget.seconds_left / 5)
         if not self._may_fold or not (symmetries := space.symmetries(patience)):
             return
@@ -129,7 +150,7 @@ class Portfolio:
 
     def _is_nearly_exhausted(self, blind: Component) -> bool:
         """Whether blind search is set to end soon, or soon for the time that has gone."""
-        seconds = min(blind.seconds, self._space.runtime.compiled_seconds)
+        seconds = min(blind.seconds, self.space.runtime.compiled_seconds)
         if self._heuristics_due == 0 or not seconds:
             return False
         expanded = blind.algorithm.expanded
@@ -137,45 +158,91 @@ class Portfolio:
         left = blind.algorithm.states_to_expand(self._size) - expanded
         return left < patience * expanded / seconds
 
-    def _make_room(self) -> None:
-        """Give up the search with the lowest bound. If it is the only one, turn to heuristics."""
+    def _make_room(self) -> bool:
+        """Give up the search with the lowest bound. After the last come heuristics, then IDA*."""
         components, samples = self._components, self._samples()
-        seconds = components.pop(min(components, key=lambda name: components[name].bound)).seconds
-        if not components:
+        name = min(components, key=lambda name: components[name].bound)
+        is_last_of_kind = components[name].heuristic is self.best_heuristic()
+        if self._may_deepen(name) and is_last_of_kind and not self._is_deepening(name):
+            self._deepen(name, self.space.runtime.run.budget.memory_limit // 4)
+            return True
+        seconds = components.pop(name).seconds
+        if not components and self._heuristics_due < inf:
             self._add_heuristics(samples, seconds)
-        if not components:
-            self._space.runtime.run.budget.check_memory(2**62)
+        return bool(components)
 
     def _add_heuristics(self, samples: list[State], seconds: float) -> None:
         from cpsolve._engines.search.heuristics.registry import HEURISTICS
 
         self._heuristics_due, wanted = inf, self._settings.heuristics
-        for kind in HEURISTICS if "A*" in self._settings.algorithms else ():
+        for kind in HEURISTICS if {"A*", "IDA*"} & set(self._settings.algorithms) else ():
             if wanted is None or kind.name in wanted:
-                self._heuristics[kind.name] = kind(self._space)
+                self._heuristics[kind.name] = kind(self.space)
                 self._improve(kind.name, samples, seconds)
 
     def _improve(self, name: str, samples: list[State], seconds: float) -> None:
         """Spend about twice so long on the heuristic, and if it gets better, start A* afresh."""
         heuristic, components = self._heuristics[name], self._components
-        runtime = self._space.runtime
+        runtime = self.space.runtime
         seconds = min(seconds, runtime.run.budget.seconds_left / 4)
         began = runtime.clock()
         with suppress(OutOfMemory):
             if evaluator := heuristic.build(2 * seconds, samples):
-                deferred = evaluator if heuristic.is_deferred else None
-                self._evaluator = self._evaluator if deferred else evaluator
-                search = AStarSearch(
-                    self._space, self._keeps, self._ceiling, self._evaluator, deferred
-                )
-                search.name += f" with {name}"
-                components.setdefault(name, Component(search)).algorithm = self._folded(search)
+                self._restart(name, evaluator)
             if name in components and heuristic.can_improve:
                 components[name].charge(runtime.clock() - began, evaluator is not None)
         if heuristic.can_improve and name in components:
             self._improvement_due[name] = 2 * components[name].seconds + 0.04
         elif heuristic.can_improve and _BLIND in components:  # a larger one may yet be of use
             self._improvement_due[name] = 6 * components[_BLIND].seconds + 1
+
+    def _restart(self, name: str, evaluator: Evaluator) -> None:
+        is_deferred = self._heuristics[name].is_deferred
+        if self._is_deepening(name):
+            self._components[name].heuristic = evaluator
+            self._deepen(name, self._table_bytes)
+            return
+        heuristics = (self.best_heuristic(), evaluator) if is_deferred else (evaluator, None)
+        search = AStarSearch(self.space, self._keeps, self._ceiling, *heuristics)
+        search.name += f" with {name}"
+        component = self._components.setdefault(name, Component(search))
+        component.algorithm = self._folded(search)
+        component.heuristic = None if is_deferred else evaluator
+
+    def _may_deepen(self, name: str) -> bool:
+        is_allowed = "IDA*" in self._settings.algorithms and self._keeps == PARENTS
+        return is_allowed and self._components[name].heuristic is not None
+
+    def _is_deepening(self, name: str) -> bool:
+        component = self._components.get(name)
+        return component is not None and isinstance(component.algorithm, IDAStarSearch)
+
+    def _deepen_if_tree_like(self, name: str) -> None:
+        """Where few states repeat, IDA* is faster than A*, and need not wait for memory to end."""
+        components, settings = self._components, self._settings
+        search, bound = components[name].algorithm.search, components[name].bound
+        is_large = (
+            search.store.count * (8 * search.store.width + _STATE_BYTES) > settings.astar_bytes
+        )
+        is_tree_like = search.store.count > _NEW_SHARE * (search.batch.generated - search.expanded)
+        if "A*" not in settings.algorithms:
+            self._deepen(name, settings.table_bytes)
+        elif is_large and is_tree_like and self.space.step:
+            self._deepen(name, settings.table_bytes)
+            for other in [other for other in components if components[other].bound < bound]:
+                del components[other]
+
+    def _deepen(self, name: str, table_bytes: int) -> None:
+        """Put IDA* in the place of the component's search, going on from the bound so far."""
+        component = self._components[name]
+        assert component.heuristic is not None
+        del component.algorithm  # its memory is needed
+        runtime = self.space.runtime
+        table_bytes = min(table_bytes, (runtime.run.budget.memory_limit - runtime.allocated) // 2)
+        heuristic, bound = component.heuristic, component.bound
+        search = IDAStarSearch(self.space, self._ceiling, heuristic, bound, table_bytes)
+        search.name += f" with {name}"
+        component.algorithm, self._table_bytes = self._folded(search), table_bytes
 
     def _samples(self) -> list[State]:
         """States like those that will be evaluated."""

@@ -1,18 +1,21 @@
 """Pins the techniques of compiled search, for cross-checks and ablation. Users never set them."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from cpsolve._engines.search.jit.runtime import Mode
 
-Algorithm = Literal["blind", "A*"]
+Algorithm = Literal["blind", "A*", "IDA*", "greedy"]
 
 
 class Settings(NamedTuple):
     mode: Mode = "adaptive"
-    algorithms: tuple[Algorithm, ...] = ("blind", "A*")  # blind search runs if no other can
+    algorithms: tuple[Algorithm, ...] = get_args(Algorithm)  # blind search runs if no other can
     heuristics: tuple[str, ...] | None = None  # their names; by default, all
     is_eager: bool = False  # use every technique at once, not only when the search proves slow
     blind_seconds: float = 0.04  # before any heuristic is considered
+    greedy_seconds: float = 0.5  # before a plan is sought that is not proven optimal
+    astar_bytes: int = 2**25  # of states, past which IDA* takes over if they seldom repeat
+    table_bytes: int = 2**22  # of the transposition table that it then has
     trial_states: int | None = None  # the size of the first pattern databases
     drops_irrelevant: bool = True
     indexes_guards: bool = True

@@ -15,6 +15,7 @@ KORF_55 = "13 8 14 3/9 1 0 7/15 5 4 10/12 2 6 11"
 
 _BLIND = Settings(algorithms=("blind",), searches_orbits=False)
 _ASTAR = Settings(algorithms=("A*",), is_eager=True, searches_orbits=False)
+_GREEDY = _BLIND._replace(algorithms=("blind", "greedy"), is_eager=True, mode="interpreted")
 
 # Settings that force one technique, by the key of `progress.effort` that shows it ran.
 PINNED = {
@@ -27,9 +28,15 @@ PINNED = {
         heuristics=("pattern databases",), trial_states=12
     ),
     "symmetries": Settings(is_eager=True, searches_backward=False, trial_states=12),
+    "turns of A* with breakpoints": _ASTAR._replace(heuristics=("breakpoints",)),
+    "turns of IDA* with pattern databases": _ASTAR._replace(
+        algorithms=("IDA*",), heuristics=("pattern databases",), trial_states=200
+    ),
+    "turns of greedy best-first search": _GREEDY,
+    "turns of weighted A*": _GREEDY._replace(algorithms=("A*", "greedy"), trial_states=12),
     "turns of A* with LM-cut": _ASTAR._replace(heuristics=("LM-cut",)),
 }
-NEED_OTHER_PUZZLES = {"symmetries"}  # which test_symmetries.py generates
+NEED_OTHER_PUZZLES = {"symmetries", "turns of A* with breakpoints"}  # see their own tests
 
 
 def recording(settings, runs):

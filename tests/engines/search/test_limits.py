@@ -20,7 +20,7 @@ def test_the_memory_limit_gives_unknown_and_is_never_passed(monkeypatch):
 
     monkeypatch.setattr(Runtime, "_claim", watched)
     puzzle = cpsolve.load("sliding-tiles", board=KORF_1, goal=KORF_GOAL)
-    result = cpsolve.solve(puzzle, engine="search", memory_limit=8)
+    result = cpsolve.count(puzzle, engine="search", memory_limit=8)
     assert (result.status, result.reason) == ("unknown", "the memory limit of 8 MB was reached")
     assert 0 < result.lower_bound <= 57
     assert 2**22 < peak[0] <= 2**23
@@ -30,6 +30,17 @@ def test_heuristics_take_over_when_blind_search_runs_out_of_memory():
     problem = compiled("sliding-tiles", board=KORF_55, goal=KORF_GOAL)
     run = Run(Budget(memory_limit=40 * 2**20))
     assert solved(problem, engine_with(blind_seconds=1000), run=run).cost == 41
+
+
+@pytest.mark.parametrize(
+    ("memory", "settings"), [(2**21, {"heuristics": ("pattern databases",)}), (None, {"astar_bytes": 0})]
+)
+def test_idastar_takes_over_from_astar(memory, settings):
+    problem = compiled("sliding-tiles", board=KORF_55, goal=KORF_GOAL)
+    run = Run(Budget(memory_limit=memory))
+    engine = engine_with(algorithms=("A*", "IDA*"), trial_states=256, mode="compiled", **settings)
+    assert solved(problem, engine, run=run).cost == 41
+    assert run.progress.effort["turns of IDA* with pattern databases"]
 
 
 def test_a_count_that_is_cut_short_keeps_what_it_found():

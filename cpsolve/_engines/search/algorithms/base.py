@@ -33,7 +33,9 @@ class SearchAlgorithm(ABC):
     def __init__(self, space: Space, keeps: int, ceiling: int) -> None:
         self.space = space
         self.runtime = space.runtime
-        self.search = search = Search(keeps=keeps, ceiling=ceiling, best_cost=NEVER)
+        self.search = search = Search(
+            keeps=keeps, ceiling=ceiling, best_cost=NEVER, upper_bound=NEVER
+        )
         search.store.width = space.packing.width
         if keeps in (PARENTS, DEPTHS):
             search.edges.room = NEVER

@@ -9,7 +9,10 @@ from cpsolve._engines.search.space import Space
 
 
 class Heuristic(ABC):
-    """Bounds the cost from a state to a goal of `space.plain_task`. It must never overestimate."""
+    """Estimates the cost from a state to a goal of `space.plain_task`.
+
+    One that the registry lists must never overestimate it.
+    """
 
     name: str  # for --stats and Settings
     is_deferred = False  # so slow that A* evaluates a state only just before expanding it

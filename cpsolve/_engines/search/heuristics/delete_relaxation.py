@@ -5,6 +5,7 @@ Whatever it cannot express it takes to be possible, so every plan is also a rela
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
+from weakref import WeakKeyDictionary
 
 from cpsolve._engines.search.heuristics.cost_scaling import unit_of
 from cpsolve._engines.search.jit.language import Ints, Words
@@ -22,9 +23,17 @@ Needs = tuple[int, ...]  # facts that must all hold
 _FREE = 0  # the label of operators that only derive one fact from others
 _MAX_OPERATORS = 300_000
 
+_built: WeakKeyDictionary[Space, Relaxation | None] = WeakKeyDictionary()
+
 
 def relaxation_of(space: Space) -> Relaxation | None:
-    """None if it would be too large to be of use."""
+    """None if it would be too large to be of use. The heuristics of one space share it."""
+    if space not in _built:
+        _built[space] = _relax(space)
+    return _built[space]
+
+
+def _relax(space: Space) -> Relaxation | None:
     task, runtime = space.plain_task, space.runtime
     relaxer = _Relaxer(task)
     relaxer.add(_FREE, relaxer.needs(task.goal), [FINISHED])

@@ -49,8 +49,8 @@ def search_astar(search: Search, astar: AStar, work: int) -> int:
             admit(search, astar)
             for start in range(store.count):
                 enqueue(search, astar, start)
-        search.bound = max(search.bound, least(open_list))
-        if search.bound > search.ceiling:
+        search.bound = max(search.bound, min(least(open_list), search.upper_bound))
+        if search.bound > search.ceiling or search.bound >= search.upper_bound:
             return DONE
         work -= gather(search, astar)
         number_batch(store, search.batch, store.width)
@@ -152,5 +152,5 @@ def enqueue(search: Search, astar: AStar, state: int) -> None:
     h = astar.h[state]
     if search.mark[state] & GOAL:
         reach_goal(search, state, search.cost[state])
-    elif h != DEAD:
+    elif h != DEAD and search.cost[state] + h < search.upper_bound:
         push(astar.open_list, priority_of(search, astar, state), h, state)

@@ -1,6 +1,6 @@
 """A heuristic as the search kernels see it."""
 
-from cpsolve._engines.search.jit.language import Callback, Record
+from cpsolve._engines.search.jit.language import Bytes, Callback, Record
 
 
 class Evaluator(Record):
@@ -13,3 +13,5 @@ class Evaluator(Record):
     evaluate: Callback
     tables: Record  # whatever the kernel needs
     work: int  # of one evaluation, where generating a state is 1; 0 if there is no heuristic
+    has_preferred: int
+    is_preferred: Bytes  # of each move: whether the heuristic recommends it in the last state

@@ -47,6 +47,7 @@ class Search(Record):
     expanded: int
     bound: int  # every cheaper plan has had all its states expanded
     ceiling: int  # the search is done when the bound is past this
+    upper_bound: int  # the cost of a plan found elsewhere; only cheaper ones are of use
     best: int  # the cheapest goal state so far
     best_cost: int
 

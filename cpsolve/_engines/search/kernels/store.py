@@ -16,7 +16,7 @@ HASHED = 0
 RANKED = 1  # there is a slot for every state that the variables admit
 FLAGGED = 2  # likewise, but only a bit, so a state seen before gets no number
 
-_ODD = 0x1E3779B97F4A7C15
+ODD = 0x1E3779B97F4A7C15
 _OTHER_ODD = 0x3F58476D1CE4E5B9
 _SLOT_MASK = 2**31 - 1
 _LOOKAHEAD = 24
@@ -61,7 +61,7 @@ def digest_of(store: Store, key: Words, width: int) -> int:
     digest = 0
     if store.method == HASHED:
         for word in range(width):
-            digest = wrapping_product(digest ^ key[word], _ODD)
+            digest = wrapping_product(digest ^ key[word], ODD)
             digest ^= digest >> 31
         digest = wrapping_product(digest, _OTHER_ODD)
         prefetch(store.slots, digest >> 63 - store.bits)
