@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.harness import CPSOLVE, markdown_table, measure
+from benchmarks.harness import CPSOLVE, SHARED, markdown_table, measure
 
 RIGHT, WRONG, OUT_OF_TIME, NO_QUESTION = "right", "wrong", "out of time", "no question"
 _GRACE_SECONDS = 5  # for a run to report, once its own time limit has passed
@@ -147,7 +147,7 @@ def _run(row: Row, engine: str, time_limit: float) -> tuple[str, str, float | No
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.answers", description=__doc__)
-    parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
+    parser.add_argument("--shared", type=Path, default=SHARED)
     parser.add_argument("--engine", default="auto")
     parser.add_argument("--time-limit", type=float, default=10, help="seconds for each row")
     parser.add_argument("--only", default="", help="rows whose family has this in its name")

@@ -8,14 +8,15 @@ import json
 import sys
 from pathlib import Path
 
-from benchmarks.harness import CPSOLVE, available_cores, markdown_table, measure
+from benchmarks.harness import CPSOLVE, SHARED, available_cores, markdown_table, measure
 
 # The cheapest way to visit every state: search with no goal, and no heuristic to notice that.
 _EXHAUST = """
 import dataclasses, json, sys, cpsolve
 from cpsolve._core.run import Run
-from cpsolve._engines.search.frontier import GREATEST_COST, BreadthFirst
-from cpsolve._engines.search.kernels.progress import PARENTS
+from cpsolve._engines.search.algorithms.base import GREATEST_COST
+from cpsolve._engines.search.algorithms.breadth_first import BreadthFirstSearch
+from cpsolve._engines.search.kernels.search import PARENTS
 from cpsolve._engines.search.settings import Settings
 from cpsolve._engines.search.space import Space
 from cpsolve._engines.search.jit.runtime import Runtime
@@ -24,7 +25,7 @@ from cpsolve._task.build import FALSE
 
 task = task_problem(cpsolve.load(sys.argv[1], **json.loads(sys.argv[2])), Run()).task
 space = Space(dataclasses.replace(task, goal=FALSE), Runtime(Run(), Settings().mode), Settings())
-frontier = BreadthFirst(space, PARENTS, GREATEST_COST, step=1, passes_goals=True)
+frontier = BreadthFirstSearch(space, PARENTS, GREATEST_COST, step=1, passes_goals=True)
 while not frontier.is_done:
     space.tune_if_slow()
     frontier.advance()
@@ -76,7 +77,7 @@ def _proof_rows(shared: Path) -> list[list[object]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.explaining", description=__doc__)
-    parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
+    parser.add_argument("--shared", type=Path, default=SHARED)
     shared = parser.parse_args().shared
     header = ["Level", "States", "Exhaust (s)", "analyze (s)", "Ratio"]
     print(markdown_table(header, _analysis_rows()), end="\n\n", flush=True)

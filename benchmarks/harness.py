@@ -17,6 +17,8 @@ from typing import Literal
 
 import psutil
 
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"  # other people's tasks, which are not in the repository
 CPSOLVE = (sys.executable, "-m", "cpsolve")
 
 _MB = 2**20

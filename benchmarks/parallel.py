@@ -1,23 +1,24 @@
-"""Two cores against one, for a sweep and for a listing, and memory against plans listed.
+"""Two cores against one, for a sweep, a listing and a search, and memory against plans listed.
 
-python -m benchmarks.parallel [--jobs N] [--only sweep|listing|memory]
+python -m benchmarks.parallel [--jobs N] [--only sweep|listing|search|memory]
 """
 
 import argparse
 import json
-import sys
 
-from benchmarks.harness import Measurement, markdown_table, measure
+from benchmarks.harness import CPSOLVE, Measurement, markdown_table, measure
 
 TASKS = {
-    "sweep": "sweep missionaries --vary missionaries=6..32 --vary cannibals=2..6 --boat 3",
-    "listing": "hanoi --disks 3 --pegs 4 --all --count --horizon 11",
+    "sweep": "sweep missionaries --vary missionaries=6..32 --vary cannibals=2..6 --boat 3"
+    " --engine cpsat",
+    "listing": "hanoi --disks 3 --pegs 4 --all --count --horizon 11 --engine cpsat",
+    "search": "pancakes --stack 1,7,5,3,6,4,2,8,14,12,10,13,11,9,15,17,16 --engine auto",
 }
 LISTING = "hanoi --disks 3 --pegs 4 --all --json"
 
 
 def run(line: str, keep_stdout: bool = True) -> Measurement:
-    command = [sys.executable, "-m", "cpsolve", *line.split()]
+    command = [*CPSOLVE, *line.split()]
     done = measure(command, time_limit=600, keep_stdout=keep_stdout)
     if done.exit_code != 0:
         raise SystemExit(f"cpsolve {line} ended with {done.exit_code}: {done.stderr}")
@@ -39,7 +40,7 @@ def speed_row(name: str, jobs: int) -> list[object]:
 
 def memory_rows(jobs: int) -> list[list[object]]:
     rows = []
-    for flags, plans in (("--engine search", 100_000), (f"--jobs {jobs}", 5_000)):
+    for flags, plans in (("--engine search", 100_000), (f"--engine cpsat --jobs {jobs}", 5_000)):
         for limit in (plans, 10 * plans):
             done = run(f"{LISTING} {flags} --limit {limit}", keep_stdout=False)
             rows.append([f"`{flags}`", limit, done.wall, done.peak_mb])

@@ -26,7 +26,6 @@ from cpsolve._formats.sources import open_source
 
 _GRACE = 10  # seconds past its own time limit, after which a run is at fault
 _SLOW_TRANSLATION = 0.5  # seconds
-_MOST_OVERHEAD = 0.5
 _OUTCOMES = ("right", "out of time", "wrong")
 
 
@@ -128,12 +127,11 @@ def reading_table(tasks: Sequence[Instance]) -> str:
         generated = [_haulage(Path(folder), 30, 30), _haulage(Path(folder), 60, 60)]
         times = {task.name: reading_times(task) for task in [*tasks, *generated]}
     rows = [
-        (name, alone, ours, f"{added:+.0%}", "met" if added <= _MOST_OVERHEAD else "**missed**")
+        (name, alone, ours, f"{ours / alone - 1:+.0%}")
         for name, (alone, ours) in times.items()
         if alone > _SLOW_TRANSLATION
-        for added in [ours / alone - 1]
     ]
-    header = ["Task", "Translator (s)", "cpsolve (s)", "Added", f"At most {_MOST_OVERHEAD:.0%}"]
+    header = ["Task", "Translator (s)", "cpsolve (s)", "Added"]
     return f"All {len(tasks)} tasks were read.\n\n{markdown_table(header, rows)}"
 
 

@@ -12,9 +12,8 @@ from math import factorial, log10
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.harness import CPSOLVE, Measurement, available_cores, markdown_table, measure
+from benchmarks.harness import CPSOLVE, ROOT, Measurement, available_cores, markdown_table, measure
 
-_ROOT = Path(__file__).parents[1]
 _UNSOLVABLE = 10  # the exit code
 _FOUNDING = "water-jug wolf-goat-cabbage matches switches coins missionaries hanoi"
 _HARDEST_STACK = "1,3,2,4,6,8,10,5,7,9"  # no stack of ten needs more flips
@@ -63,7 +62,7 @@ class Bench:
             "PYTHONPYCACHEPREFIX": str(self._folder / "bytecode"),
             "PYTHONDONTWRITEBYTECODE": "",
         }
-        found = measure(command, time_limit=300, cores=available_cores()[-1:], cwd=_ROOT, env=env)
+        found = measure(command, time_limit=300, cores=available_cores()[-1:], cwd=ROOT, env=env)
         if found.exit_code not in (0, _UNSOLVABLE):
             sys.exit(f"{' '.join(command)} failed: {found.stderr}")
         return found

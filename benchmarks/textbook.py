@@ -8,11 +8,11 @@ import argparse
 import json
 import statistics
 import sys
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.harness import (
     CPSOLVE,
+    ROOT,
     Measurement,
     available_cores,
     geometric_mean,
@@ -22,8 +22,7 @@ from benchmarks.harness import (
 
 BASELINE = "textbook"
 SOLVERS = ("cpsat", BASELINE, "dfs", "constraint")
-_ROOT = Path(__file__).parents[1]
-_HEADLINE = (*CPSOLVE, "water-jug", "--horizon", "10")
+_HEADLINE = (*CPSOLVE, "water-jug", "--horizon", "10", "--engine", "cpsat")
 _BARE_IMPORT = (sys.executable, "-c", "from ortools.sat.python import cp_model")
 _START_UP_RUNS = 9
 
@@ -72,7 +71,7 @@ def _run(instance: Instance, solver: str, time_limit: float) -> Outcome:
         command += [json.dumps(instance.parameters), *(["--all"] if instance.plans else [])]
     else:
         command = [*CPSOLVE, *instance.arguments, "--engine", solver, "--json"]
-    run = measure(command, time_limit=time_limit, cores=available_cores()[-1:], cwd=_ROOT)
+    run = measure(command, time_limit=time_limit, cores=available_cores()[-1:], cwd=ROOT)
     if run.limit is not None:
         return Outcome(time_limit, f"over {time_limit:g} s, {run.peak_mb:.0f} MB")
     answer = json.loads(run.stdout) if run.exit_code == 0 else {}
@@ -99,7 +98,7 @@ def _compare(time_limit: float, other_limit: float) -> bool:
     print(markdown_table(["Task", "Moves", *SOLVERS, f"{BASELINE} ÷ cpsat"], rows))
     print(
         f"\nOver the {len(ratios)} tasks where the textbook encoding takes 1 s or more, cpsat is "
-        f"{geometric_mean(ratios) or 0:.1f} times as fast (geometric mean; the target is 10).\n"
+        f"{geometric_mean(ratios) or 0:.1f} times as fast (geometric mean).\n"
     )
     return is_right
 
@@ -113,10 +112,10 @@ def _start_up() -> bool:
     # The first round only warms the caches.
     seconds = [statistics.median(run.wall for run in done[1:]) for done in runs.values()]
     peaks = [round(max(run.peak_mb for run in done)) for done in runs.values()]
-    names = ["`cpsolve water-jug --horizon 10`", "a bare import of `cp_model`"]
+    names = ["`cpsolve water-jug --horizon 10 --engine cpsat`", "a bare import of `cp_model`"]
     header = ["Command", f"Seconds (median of {_START_UP_RUNS})", "Peak MB"]
     print(markdown_table(header, zip(names, seconds, peaks, strict=True)))
-    print(f"\nThe ratio is {seconds[0] / seconds[1]:.2f} (the target is 0.7, in under 150 MB).")
+    print(f"\nThe ratio is {seconds[0] / seconds[1]:.2f}.")
     return all(run.exit_code == 0 for done in runs.values() for run in done)
 
 

@@ -1,7 +1,7 @@
-"""What each lever contributes: python -m benchmarks.ablation ENGINE --pddl FOLDER
+"""What each technique contributes: python -m benchmarks.ablation ENGINE --pddl FOLDER
 
-Each task is solved with every lever, and then with one lever off. Times are processor seconds in
-the engine, with its kernels already compiled. The exit code is 1 if two answers differ.
+Each task is solved with every technique, and then with one of them off. Times are processor
+seconds in the engine, with its kernels already compiled. It exits 1 if two answers differ.
 """
 
 import argparse
@@ -63,24 +63,24 @@ def _row(trial: Trial, pddl: Path, limit: float) -> list[object]:
     _attempt(problem, trial.question, trial.on, min(limit, 2))  # loads and compiles what it needs
     on, off = (_attempt(problem, trial.question, each, limit) for each in (trial.on, trial.off))
     if None not in (on.costs, off.costs) and on.costs != off.costs:
-        sys.exit(f"{name}: the answer changes without {trial.lever}")
+        sys.exit(f"{name}: the answer changes without {trial.technique}")
     ratio = f"{'over ' * (off.costs is None)}{off.seconds / on.seconds:.1f}"
-    return [trial.lever, name, on.text, off.text, None if on.costs is None else ratio]
+    return [trial.technique, name, on.text, off.text, None if on.costs is None else ratio]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.ablation", description=__doc__)
     parser.add_argument("engine", choices=_TRIALS)
     parser.add_argument("--pddl", type=Path, help="the folder of competition tasks")
-    parser.add_argument("--only", default="", help="levers with this in their name")
+    parser.add_argument("--only", default="", help="techniques with this in their name")
     parser.add_argument("--time-limit", type=float, default=10)
     arguments = parser.parse_args()
     rows = [
         _row(trial, arguments.pddl, arguments.time_limit)
         for trial in _TRIALS[arguments.engine]
-        if arguments.only in trial.lever and (trial.subject.model is not None or arguments.pddl)
+        if arguments.only in trial.technique and (trial.subject.model is not None or arguments.pddl)
     ]
-    print(markdown_table(["Lever", "Task", "With, s", "Without, s", "Ratio"], rows))
+    print(markdown_table(["Technique", "Task", "With, s", "Without, s", "Ratio"], rows))
 
 
 if __name__ == "__main__":

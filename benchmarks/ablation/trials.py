@@ -1,4 +1,4 @@
-"""A trial solves one task twice: with a lever, and without it."""
+"""A trial solves one task twice: with a technique, and without it."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -30,7 +30,7 @@ class Subject(NamedTuple):
 
 
 class Trial(NamedTuple):
-    lever: str
+    technique: str
     subject: Subject
     on: MakeEngine
     off: MakeEngine

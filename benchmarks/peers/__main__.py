@@ -1,9 +1,10 @@
-"""Measure cpsolve beside its peers: `python -m benchmarks.peers --pddl FOLDER --boards FOLDER`.
+"""Measure cpsolve beside its peers: python -m benchmarks.peers --suite ipc --solvers auto,symk
 
 Each run is a whole process on one core. The same command resumes an interrupted benchmark.
 """
 
 import argparse
+import subprocess
 import sys
 import tempfile
 import threading
@@ -13,30 +14,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from queue import SimpleQueue
 
-from benchmarks.harness import available_cores, measure
+from benchmarks.harness import CPSOLVE, ROOT, SHARED, available_cores, measure
 from benchmarks.peers import instances, results, solvers
 from benchmarks.peers.instances import Instance
 from benchmarks.peers.report import Report
-from benchmarks.peers.solvers import BARE_IMPORT, ENGINES, PEERS, Job
-from cpsolve._cli import export
-from cpsolve._cli.interrupts import Interrupts
-from cpsolve._cli.parsing import parse
-from cpsolve._cli.terminal import Terminal
-from cpsolve._core.rules import Rules
-from cpsolve._formats.export.lowering import to_sas
-from cpsolve._formats.sas.writer import sas_text
+from benchmarks.peers.solvers import OTHER_ENGINES, PACKAGES, SOLVERS, Job
+from benchmarks.peers.suites import SUITES
 
-_ROOT = Path(__file__).parents[2]
-_SHORT, _LONG, _QUICK = 10.0, 30.0, 5.0  # seconds
-_STARTUP_REPEATS = 9
-
-_SUITES = {
-    "puzzles": {"cpsat": _SHORT, "auto": _LONG, **dict.fromkeys(PEERS, _LONG)},
-    "pddl": dict.fromkeys(("cpsat", "auto", *PEERS), _SHORT),
-    "counting": dict.fromkeys(("auto", "symk"), _LONG),
-    "listing": dict.fromkeys(("auto", "dfs", "symk"), _LONG),
-    "startup": dict.fromkeys(("cpsat", BARE_IMPORT), _SHORT),
-}
+_QUICK = 5.0  # seconds
 
 
 def main() -> int:
@@ -46,12 +31,14 @@ def main() -> int:
     done = {(*row.key, row.time_limit, row.memory_limit_mb) for row in results.load(table)}
     jobs = [
         job
-        for job in _jobs(args)
-        if args.redo
-        or (job.suite, job.instance.name, job.solver, job.seconds, args.memory_limit) not in done
+        for job in ([] if args.report_only else _jobs(args))
+        if args.redo or (*job.key, job.seconds, job.memory_mb) not in done
     ]
+    needed = {"matplotlib", *(PACKAGES[job.solver] for job in jobs if job.solver in PACKAGES)}
+    if missing := sorted(package for package in needed if find_spec(package) is None):
+        sys.exit(f'{", ".join(missing)} not installed; run: pip install ".[bench]"')
     try:
-        _run_all([] if args.report_only else jobs, table, args)
+        _run_all(jobs, table, args)
     except KeyboardInterrupt:
         print(f"Interrupted. The finished runs are in {table}.", file=sys.stderr)
         return 130
@@ -64,28 +51,28 @@ def main() -> int:
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks.peers", description=__doc__)
-    add, everyone = parser.add_argument, (*ENGINES, *PEERS, BARE_IMPORT)
-    add("--pddl", type=Path, metavar="FOLDER", help="PDDL tasks, listed in its expected.csv")
-    add("--boards", type=Path, metavar="FOLDER", help="holds rush-hour.txt and microban.xsb")
+    add = parser.add_argument
+    add("--shared", type=Path, default=SHARED, metavar="FOLDER", help="other people's tasks")
+    add("--checkout", type=Path, metavar="FOLDER", help="another cpsolve, for the solvers other-*")
     add("--output", type=Path, metavar="FOLDER", help="default: build/peers, or build/peers-quick")
-    add("--suite", type=_some_of(list(_SUITES)), default=_SUITES, help=", ".join(_SUITES))
-    add("--solvers", type=_some_of(everyone), default=everyone, help=", ".join(everyone))
+    add("--suite", type=_some_of(list(SUITES)), default=SUITES, help=", ".join(SUITES))
+    add("--solvers", type=_some_of(SOLVERS), help=", ".join(SOLVERS))
     add("--only", default="", metavar="TEXT", help="only the tasks whose name contains this")
+    add("--every", type=int, default=1, metavar="N", help="only every Nth task of a suite")
     add("--lanes", type=int, default=1, help="runs at once, each on a core of its own")
-    add("--memory-limit", type=float, default=2048, metavar="MB", help="of each run")
+    add("--time-limit", type=float, metavar="SECONDS", help="in place of the suite's own")
+    add("--memory-limit", type=float, metavar="MB", help="in place of the suite's own")
     add("--quick", action="store_true", help=f"a few tasks, at {_QUICK:g} s each")
     add("--redo", action="store_true", help="measure the chosen runs again, even if they are saved")
     add("--report-only", action="store_true", help="run nothing, and report the saved runs")
     args = parser.parse_args()
-    args.output = args.output or _ROOT / "build" / ("peers-quick" if args.quick else "peers")
+    args.output = args.output or ROOT / "build" / ("peers-quick" if args.quick else "peers")
     if not 1 <= args.lanes <= len(available_cores()):
         parser.error(f"--lanes must be from 1 to {len(available_cores())}, the number of cores")
-    for folder, name in ((args.pddl, "expected.csv"), (args.boards, "rush-hour.txt")):
-        if folder is not None and not (folder / name).is_file():
-            parser.error(f"there is no {name} in {folder}")
-    needed = {"matplotlib", *(solvers.PACKAGES[name] for name in args.solvers if name in PEERS)}
-    if missing := sorted(package for package in needed if find_spec(package) is None):
-        parser.error(f'{", ".join(missing)} not installed; run: pip install ".[bench]"')
+    if args.checkout is None and set(args.solvers or ()) & set(OTHER_ENGINES):
+        parser.error("the solvers other-* need --checkout FOLDER")
+    if args.checkout is not None and not (args.checkout / "cpsolve" / "__main__.py").is_file():
+        parser.error(f"{args.checkout} is not a checkout of cpsolve")
     return args
 
 
@@ -100,38 +87,17 @@ def _some_of(choices: Sequence[str]) -> Callable[[str], list[str]]:
 
 
 def _jobs(args: argparse.Namespace) -> Iterator[Job]:
-    for flag in ("pddl", "boards"):
-        if getattr(args, flag) is None and not args.report_only:
-            print(f"Skipping the tasks that need --{flag} FOLDER.", file=sys.stderr)
-    puzzles = instances.puzzles(args.boards and args.boards.resolve())
-    pddl = instances.pddl_tasks(args.pddl.resolve()) if args.pddl else []
-    jug = ("water-jug", "--horizon", "10")
-    tasks = {
-        "puzzles": puzzles,
-        "pddl": pddl,
-        "counting": [instance for instance in puzzles + pddl if instance.plans],
-        "listing": instances.listings(),
-        "startup": [Instance(f"run-{n + 1}", jug, is_quick=True) for n in range(_STARTUP_REPEATS)],
-    }
-    for suite in args.suite:
-        for instance in tasks[suite]:
-            for solver, seconds in _SUITES[suite].items():
-                is_chosen = solver in args.solvers and args.only in instance.name
-                if is_chosen and (instance.is_quick or not args.quick):
-                    yield Job(suite, instance, solver, _QUICK if args.quick else seconds)
-
-
-def _prepare(model: tuple[str, ...], sas_file: Path) -> tuple[tuple[str, ...], Rules]:
-    """The files that peers get, and the rules that their plans are replayed on."""
-    terminal = Terminal(wants_json=False)
-    words = [*model, "--output", str(sas_file)]
-    call = parse("export", export, words, terminal, Interrupts(terminal))
-    assert call is not None
-    problem = call.problem()
-    if model[0].endswith(".pddl"):
-        return model, problem.rules
-    sas_file.write_text(sas_text(to_sas(problem.task, call.run)), "utf-8")
-    return (str(sas_file),), problem.rules
+    for name in args.suite:
+        suite = SUITES[name]
+        chosen = [
+            s for s in args.solvers or suite.solvers if s in suite.solvers + suite.extra_solvers
+        ]
+        seconds = args.time_limit or (_QUICK if args.quick else suite.seconds)
+        tasks = [task for task in suite.tasks(args.shared.resolve()) if args.only in task.name]
+        for task in [task for task in tasks if task.is_quick or not args.quick][:: args.every]:
+            for solver in chosen:
+                if args.checkout or solver not in OTHER_ENGINES:
+                    yield Job(name, task, solver, seconds, args.memory_limit or suite.memory_mb)
 
 
 def _run_all(jobs: Sequence[Job], table: Path, args: argparse.Namespace) -> None:
@@ -143,15 +109,18 @@ def _run_all(jobs: Sequence[Job], table: Path, args: argparse.Namespace) -> None
     def run(job: Job) -> results.Row:
         core = free_cores.get()
         try:
-            return _run(job, prepared.get(job.instance.model), core, args.memory_limit, cancel)
+            return _run(job, files.get(job.instance.model, ()), args.checkout, core, cancel)
         finally:
             free_cores.put(core)
 
     with tempfile.TemporaryDirectory() as exports, ThreadPoolExecutor(args.lanes) as lanes:
         # All of this comes first, so that none of it runs beside a measurement.
-        models = dict.fromkeys(job.instance.model for job in jobs if job.solver in PEERS)
-        prepared = {m: _prepare(m, Path(exports, f"{n}.sas")) for n, m in enumerate(models)}
-        _warm_up(jobs)
+        models = dict.fromkeys(job.instance.model for job in jobs if job.solver in PACKAGES)
+        files = {model: _export(model, Path(exports, f"{n}.sas")) for n, model in enumerate(models)}
+        # Peers come compiled, so what cpsolve compiles once for each installation is not timed.
+        for solver in {job.solver for job in jobs if job.solver not in PACKAGES}:
+            for model in (("sliding-tiles",), ("hanoi", "--disks", "11")):
+                run(Job("puzzles", Instance("", model), solver, _QUICK, 2048))
         try:
             futures = [lanes.submit(run, job) for job in jobs]
             for number, future in enumerate(as_completed(futures), 1):
@@ -164,38 +133,34 @@ def _run_all(jobs: Sequence[Job], table: Path, args: argparse.Namespace) -> None
             lanes.shutdown(cancel_futures=True)
 
 
-def _warm_up(jobs: Sequence[Job]) -> None:
-    """Peers come compiled, so what cpsolve compiles once for each installation is not timed."""
-    for engine in {job.solver for job in jobs} & set(ENGINES):
-        job = Job("puzzles", Instance("", ("sliding-tiles",)), engine, _QUICK)
-        measure(solvers.command(job, ()), time_limit=_QUICK, cwd=_ROOT)
+def _export(model: tuple[str, ...], sas_file: Path) -> tuple[str, ...]:
+    """The files that peers get."""
+    if model[0].endswith(".pddl"):
+        return model
+    command = [*CPSOLVE, "export", *model, "--output", str(sas_file)]
+    subprocess.run(command, check=True, cwd=ROOT, stdout=subprocess.DEVNULL)
+    return (str(sas_file),)
 
 
 def _run(
-    job: Job,
-    prepared: tuple[tuple[str, ...], Rules] | None,
-    core: int,
-    memory_limit: float,
-    cancel: threading.Event,
+    job: Job, files: tuple[str, ...], checkout: Path | None, core: int, cancel: threading.Event
 ) -> results.Row:
-    files, rules = prepared or ((), None)
+    root = checkout.resolve() if checkout and job.solver in OTHER_ENGINES else ROOT
     with tempfile.TemporaryDirectory() as folder:
         run = measure(
             solvers.command(job, files),
             time_limit=job.seconds,
-            memory_limit_mb=memory_limit,
+            memory_limit_mb=job.memory_mb,
             cores=[core],
             cwd=Path(folder),
-            env={"PYTHONPATH": str(_ROOT), "TMPDIR": folder},
+            env={"PYTHONPATH": str(root), "TMPDIR": folder},
             cancel=cancel,
         )
-        answer = solvers.read_answer(job, run, Path(folder), rules)
+        answer = solvers.read_answer(job, run, Path(folder), core)
     known = {"counting": job.instance.plans, "listing": instances.LISTED_PLANS}
     expected = str(known.get(job.suite, job.instance.cost) or "")
-    key = job.suite, job.instance.name, job.solver
-    return results.Row(
-        *key, job.seconds, memory_limit, *answer, expected, run.wall, run.cpu, run.peak_mb
-    )
+    limits = job.seconds, job.memory_mb
+    return results.Row(*job.key, *limits, *answer, expected, run.wall, run.cpu, run.peak_mb)
 
 
 if __name__ == "__main__":

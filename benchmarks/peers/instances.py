@@ -2,6 +2,7 @@
 
 import csv
 import shlex
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,8 +89,9 @@ _LISTED = [
 ]
 
 
-def puzzles(boards: Path | None) -> list[Instance]:
+def puzzles(boards: Path) -> list[Instance]:
     """Without the folder of boards, the puzzles that need it are left out."""
+    has_boards = _is_there(boards)
     return [
         Instance(
             name,
@@ -99,30 +101,58 @@ def puzzles(boards: Path | None) -> list[Instance]:
             name in _QUICK,
         )
         for name, model, cost in _PUZZLES
-        if boards is not None or "{" not in model
+        if has_boards or "{" not in model
     ]
 
 
-def _fill(word: str, boards: Path | None) -> str:
-    if boards is not None and word.startswith("{rush:"):
+def _fill(word: str, boards: Path) -> str:
+    if word.startswith("{rush:"):
         rows = map(str.split, (boards / "rush-hour.txt").read_text().splitlines())
         return next(row[1] for row in rows if row and int(row[0]) == int(word[6:-1]))
     return word.replace("{boards}", str(boards))
 
 
-def pddl_tasks(folder: Path) -> list[Instance]:
-    """The tasks that the folder's expected.csv lists."""
-    with open(folder / "expected.csv", encoding="utf-8-sig", newline="") as file:
-        return [
-            Instance(
-                row["problem_file"].removesuffix(".pddl"),
-                (str(folder / row["domain_file"]), str(folder / row["problem_file"])),
-                row["optimal_cost"] or UNSOLVABLE,
-                int(row["optimal_plans"]) if row["optimal_plans"] else None,
-                number % 8 == 0,
-            )
-            for number, row in enumerate(csv.DictReader(file))
-        ]
+def pddl_tasks(folder: Path, listing: str = "expected.csv") -> list[Instance]:
+    """The tasks that a file in the folder lists, with their answers if it has them."""
+    return [
+        Instance(
+            row["problem_file"].removesuffix(".pddl"),
+            (str(folder / row["domain_file"]), str(folder / row["problem_file"])),
+            (row["optimal_cost"] or UNSOLVABLE) if "optimal_cost" in row else None,
+            int(row["optimal_plans"]) if row.get("optimal_plans") else None,
+            number % 8 == 0,
+        )
+        for number, row in enumerate(_rows(folder / listing))
+    ]
+
+
+def competition_tasks(folder: Path) -> list[Instance]:
+    return pddl_tasks(folder, "tasks.csv")
+
+
+def korf_boards(table: Path) -> list[Instance]:
+    return [
+        Instance(
+            f"korf-{row['number']}",
+            ("sliding-tiles", "--board", row["board"], *shlex.split(_KORF)),
+            row["moves"],
+            is_quick=row["number"] in ("12", "55"),
+        )
+        for row in _rows(table)
+    ]
+
+
+def _rows(table: Path) -> list[dict[str, str]]:
+    if not _is_there(table):
+        return []
+    with open(table, encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def _is_there(path: Path) -> bool:
+    if not path.exists():
+        print(f"Skipping the tasks that need {path}.", file=sys.stderr)
+    return path.exists()
 
 
 def listings() -> list[Instance]:

@@ -1,20 +1,17 @@
-"""From the rows of runs to the targets, the tables and the cactus plot."""
+"""From the rows of runs to the tables and the cactus plot."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.harness import geometric_mean, markdown_table
+from benchmarks.peers.instances import UNSOLVABLE
 from benchmarks.peers.results import Row
-from benchmarks.peers.solvers import BARE_IMPORT, ENGINES, PEERS
+from benchmarks.peers.solvers import ENGINES, OPTIMAL_PEERS, OTHER_ENGINES, PEERS, SOLVERS
+from benchmarks.peers.suites import SUITES
 
 _NOTICEABLE = 1.0  # seconds; below this, a time says more about start-up than about solving
-_TITLES = {
-    "puzzles": "Puzzles",
-    "pddl": "PDDL",
-    "counting": "Counting optimal plans",
-    "listing": "Listing loop-free plans",
-}
+_BEST_PEER = "best peer"
 
 
 class Report:
@@ -25,19 +22,20 @@ class Report:
             self._tasks[row.suite, row.instance][row.solver] = row
 
     def text(self) -> str:
-        header = ["Peer", "Suite", "Limit (s)", "cpsat solves", "Peer solves", "Only cpsat"]
+        coverage = ["Suite", "Solver", "Limit, s", "Solved", "Of", "Mean time, s", "Most MB"]
+        duels = ["Suite", "Engine", "Peer", "Only the engine", "Only the peer", "Time ratio"]
         parts = [
-            "## Targets",
-            markdown_table(["What", "Target", "Measured", "Verdict"], self._targets()),
-            "## cpsat against each peer",
-            markdown_table([*header, "Only peer", "Time ratio"], self._cpsat_against_peers()),
-            f"The ratio is cpsat's time over the peer's, where either needs {_NOTICEABLE:g} s.",
+            "## Tasks solved",
+            markdown_table(coverage, self._coverage()),
+            "## Side by side",
+            markdown_table(duels, self._duels()),
+            f"A ratio is the engine's time over the peer's, where either needs {_NOTICEABLE:g} s.",
+            "## Losses",
+            markdown_table(["Suite", "Engine", "Tasks that only a peer solves"], self._losses()),
+            "## Wrong answers and errors",
+            "\n".join(f"- {fault}" for fault in self.faults()) or "None.",
         ]
-        for suite, title in _TITLES.items():
-            if any(row.suite == suite for row in self._rows):
-                parts += [f"## {title}: wall seconds", self._times(suite)]
-        faults = "\n".join(f"- {fault}" for fault in self.faults())
-        return "\n\n".join([*parts, "## Wrong answers and errors", faults or "None."]) + "\n"
+        return "\n\n".join(parts) + "\n"
 
     def faults(self) -> Iterator[str]:
         for (suite, instance), runs in self._tasks.items():
@@ -47,16 +45,18 @@ class Report:
                     yield f"{suite} {instance}, {row.solver}: {row.status} ({row.answer})"
                 elif row.status == "solved" and row.expected not in ("", row.answer):
                     yield f"{suite} {instance}, {row.solver}: {row.answer}, not {row.expected}"
-            if len(set(answers.values())) > 1 and not any(r.expected for r in runs.values()):
+            # Plans that need not be optimal may differ in cost.
+            verdicts = {a == UNSOLVABLE if suite == "first" else a for a in answers.values()}
+            if len(verdicts) > 1 and not any(r.expected for r in runs.values()):
                 yield f"{suite} {instance}: the solvers disagree, {answers}"
 
     def plot(self, path: Path) -> None:
         """For each solver, how many tasks it solves within each time."""
         from matplotlib.figure import Figure
 
-        figure = Figure(figsize=(10, 4), layout="constrained")
-        for axes, suite in zip(figure.subplots(1, 2), ("puzzles", "pddl"), strict=True):
-            for colour, solver in enumerate((*ENGINES, *PEERS)):
+        figure = Figure(figsize=(12, 4), layout="constrained")
+        for axes, suite in zip(figure.subplots(1, 3), ("puzzles", "pddl", "ipc"), strict=True):
+            for colour, solver in enumerate(("cpsat", "auto", *OTHER_ENGINES, *OPTIMAL_PEERS)):
                 rows = [r for r in self._rows if (r.suite, r.solver) == (suite, solver)]
                 times = sorted(row.wall for row in rows if row.is_solved(row.time_limit))
                 if times:
@@ -67,78 +67,55 @@ class Report:
                         where="post",
                         label=solver,
                     )
-            axes.set(title=_TITLES[suite], xscale="log", xlabel="seconds", ylabel="tasks solved")
+            axes.set_title(SUITES[suite].title)
+            axes.set(xscale="log", xlabel="seconds", ylabel="tasks solved")
             if axes.lines:
                 axes.legend()
         figure.savefig(path)
 
-    def _duel(self, suites: Sequence[str], ours: str, rivals: Sequence[str]) -> "_Duel":
-        tasks = [
-            (runs[ours], [runs[rival] for rival in rivals])
-            for (suite, _), runs in self._tasks.items()
-            if suite in suites and runs.keys() >= {ours, *rivals}
-        ]
-        return _Duel(tasks)
+    def _columns(self) -> Iterator[tuple[str, str, list[Row]]]:
+        for suite in SUITES:
+            for solver in SOLVERS:
+                if rows := [r for r in self._rows if (r.suite, r.solver) == (suite, solver)]:
+                    yield suite, solver, rows
 
-    def _targets(self) -> Iterator[tuple[str, str, str, str]]:
-        duel = self._duel(["puzzles", "pddl"], "cpsat", ["clingo"])
-        yield duel.coverage("cpsat against clingo, both suites", 1.2)
-        yield duel.slowness("the same, where either needs 1 s", 1.0, duel.ratio(by_either=True))
-        yield self._duel(["pddl"], "cpsat", ["fd-lmcut"]).coverage(
-            "cpsat against LM-cut, PDDL", 0.75
+    def _coverage(self) -> Iterator[Sequence[object]]:
+        for suite, solver, rows in self._columns():
+            seconds = min(row.time_limit for row in rows)
+            solved = [row for row in rows if row.is_solved(seconds)]
+            mean = geometric_mean(row.time(seconds) for row in rows)
+            memory = round(max((row.peak_mb for row in solved), default=0)) or None
+            yield SUITES[suite].title, solver, f"{seconds:g}", len(solved), len(rows), mean, memory
+
+    def _duels(self) -> Iterator[Sequence[object]]:
+        for suite, engine, _ in self._columns():
+            rivals = [s for s in SOLVERS if s not in ENGINES and s != _other_than(engine)]
+            for rival in [*rivals, _BEST_PEER] if engine in ENGINES else ():
+                duel = self._duel(suite, engine, rival)
+                if duel.pairs and (rival != _BEST_PEER or duel.has_many_rivals):
+                    wins, losses = len(duel.only_ours), len(duel.only_theirs)
+                    yield SUITES[suite].title, engine, rival, wins, losses, duel.ratio()
+
+    def _losses(self) -> Iterator[Sequence[object]]:
+        for suite, engine, _ in self._columns():
+            if engine in ENGINES and (lost := self._duel(suite, engine, _BEST_PEER).only_theirs):
+                yield SUITES[suite].title, engine, ", ".join(lost)
+
+    def _duel(self, suite: str, engine: str, rival: str) -> "_Duel":
+        names = PEERS if rival == _BEST_PEER else [rival]
+        return _Duel(
+            [
+                (runs[engine], rivals)
+                for (of, _), runs in self._tasks.items()
+                if of == suite and engine in runs
+                if (rivals := [runs[name] for name in names if name in runs])
+            ]
         )
-        duel = self._duel(["puzzles"], "auto", PEERS)
-        yield duel.containment("auto against the best peer for each puzzle")
-        yield duel.slowness("the same, where that peer needs 1 s", 0.5, duel.ratio())
-        yield self._duel(["pddl"], "auto", ["fd-lmcut"]).coverage("auto against LM-cut, PDDL", 1.0)
-        duel = self._duel(["counting"], "auto", ["symk"])
-        yield duel.speed("counting against SymK's listing, where it needs 1 s", 10, duel.ratio())
-        for rival, name in (("symk", "SymK"), ("dfs", "the oracle")):
-            duel = self._duel(["listing"], "auto", [rival])
-            yield duel.speed(f"listing with auto against {name}", 5, duel.ratio(floor=0))
-        duel = self._duel(["startup"], "cpsat", [BARE_IMPORT])
-        yield duel.slowness("water-jug against importing cp_model", 0.7, duel.ratio(floor=0))
-
-    def _cpsat_against_peers(self) -> Iterator[Sequence[object]]:
-        for peer in PEERS:
-            for suite in ("puzzles", "pddl"):
-                duel = self._duel([suite], "cpsat", [peer])
-                if duel.seconds:
-                    ours, theirs = duel.solved_by_us, duel.solved_by_them
-                    counts = map(len, (ours, theirs, ours - theirs, theirs - ours))
-                    ratio, _ = duel.ratio(by_either=True)
-                    yield peer, suite, f"{duel.seconds:g}", *counts, ratio
-
-    def _times(self, suite: str) -> str:
-        tasks = {name: runs for (of, name), runs in self._tasks.items() if of == suite}
-        solvers = [s for s in (*ENGINES, *PEERS) if any(s in runs for runs in tasks.values())]
-        columns = [[runs[s] for runs in tasks.values() if s in runs] for s in solvers]
-        solved = [[row for row in rows if row.is_solved(row.time_limit)] for rows in columns]
-        lines = [[name, *(_cell(runs.get(s)) for s in solvers)] for name, runs in tasks.items()]
-        totals: list[list[object]] = [
-            ["**Solved**", *map(len, solved)],
-            ["**Limit (s)**", *(f"{rows[0].time_limit:g}" for rows in columns)],
-            ["**Most memory when solved (MB)**", *map(_most_memory, solved)],
-        ]
-        return markdown_table(["Task", *solvers], lines + totals)
 
 
-def _most_memory(rows: Sequence[Row]) -> int | None:
-    return max((round(row.peak_mb) for row in rows), default=None)
-
-
-def _cell(row: Row | None) -> object:
-    if row is None:
-        return None
-    if row.is_solved(row.time_limit):
-        return row.wall
-    if row.status == "solved":
-        return "time" if row.wall > row.time_limit else "wrong"
-    return row.status
-
-
-_Ratio = tuple[float | None, int]  # a geometric mean, and the number of tasks behind it
-_Verdict = tuple[str, str, str, str]
+def _other_than(engine: str) -> str:
+    """An engine of the other checkout is compared only with its namesake."""
+    return "other-auto" if engine == "cpsat" else "other-cpsat"
 
 
 class _Duel:
@@ -146,42 +123,13 @@ class _Duel:
 
     def __init__(self, tasks: Sequence[tuple[Row, Sequence[Row]]]) -> None:
         limits = (row.time_limit for ours, rivals in tasks for row in (ours, *rivals))
-        self.seconds = seconds = min(limits, default=0)
-        self._pairs = [(ours, min(rivals, key=lambda r: r.time(seconds))) for ours, rivals in tasks]
-        self.solved_by_us = {a.key[:2] for a, _ in self._pairs if a.is_solved(seconds)}
-        self.solved_by_them = {b.key[:2] for _, b in self._pairs if b.is_solved(seconds)}
+        self._seconds = seconds = min(limits, default=0)
+        self.has_many_rivals = any(len(rivals) > 1 for _, rivals in tasks)
+        self.pairs = [(ours, min(rivals, key=lambda r: r.time(seconds))) for ours, rivals in tasks]
+        solved = [(a.instance, a.is_solved(seconds), b.is_solved(seconds)) for a, b in self.pairs]
+        self.only_ours = [name for name, ours, theirs in solved if ours and not theirs]
+        self.only_theirs = [name for name, ours, theirs in solved if theirs and not ours]
 
-    def ratio(self, by_either: bool = False, floor: float = _NOTICEABLE) -> _Ratio:
-        """Our time over theirs, on the tasks where they, or either, need at least `floor`."""
-        times = [(a.time(self.seconds), b.time(self.seconds)) for a, b in self._pairs]
-        ratios = [a / b for a, b in times if b >= floor or (by_either and a >= floor)]
-        return geometric_mean(ratios), len(ratios)
-
-    def coverage(self, what: str, factor: float) -> _Verdict:
-        ours, theirs = len(self.solved_by_us), len(self.solved_by_them)
-        measured = f"{ours} against {theirs}, of {len(self._pairs)}"
-        is_met = 100 * ours >= round(100 * factor) * theirs
-        return self._verdict(what, f"at least {factor:g} times as many solved", measured, is_met)
-
-    def containment(self, what: str) -> _Verdict:
-        missed = sorted(name for _, name in self.solved_by_them - self.solved_by_us)
-        measured = f"{len(self.solved_by_us)} against {len(self.solved_by_them)}"
-        measured += f"; misses {', '.join(missed)}" if missed else ""
-        return self._verdict(what, "solves all that any peer solves", measured, not missed)
-
-    def slowness(self, what: str, most: float, ratio: _Ratio) -> _Verdict:
-        mean, tasks = ratio
-        measured = f"{mean:.2f}, over {tasks}" if mean else None
-        target = f"at most {most:g} times the time"
-        return self._verdict(what, target, measured, mean is not None and mean <= most)
-
-    def speed(self, what: str, least: float, ratio: _Ratio) -> _Verdict:
-        mean, tasks = ratio
-        measured = f"{1 / mean:.1f}, over {tasks}" if mean else None
-        target = f"at least {least:g} times faster"
-        return self._verdict(what, target, measured, mean is not None and 1 / mean >= least)
-
-    def _verdict(self, what: str, target: str, measured: str | None, is_met: bool) -> _Verdict:
-        if not self._pairs or measured is None:
-            return what, target, "–", "not measured"
-        return f"{what} ({self.seconds:g} s)", target, measured, "met" if is_met else "**missed**"
+    def ratio(self) -> float | None:
+        times = [(a.time(self._seconds), b.time(self._seconds)) for a, b in self.pairs]
+        return geometric_mean(a / b for a, b in times if max(a, b) >= _NOTICEABLE)

@@ -37,7 +37,10 @@ def load(path: Path) -> list[Row]:
     kinds = list(Row.__annotations__.values())
     with open(path, encoding="utf-8", newline="") as file:
         lines = [line for line in list(csv.reader(file))[1:] if len(line) == len(kinds)]
-    rows = [Row(*(kind(cell) for kind, cell in zip(kinds, line, strict=True))) for line in lines]
+    rows = [
+        Row(*(kind(cell or kind()) for kind, cell in zip(kinds, line, strict=True)))
+        for line in lines
+    ]
     return list({row.key: row for row in rows}.values())
 
 

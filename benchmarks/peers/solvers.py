@@ -7,19 +7,19 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.harness import CPSOLVE, Measurement
+from benchmarks.harness import CPSOLVE, ROOT, Measurement, measure
 from benchmarks.peers.instances import LISTED_PLANS, UNSOLVABLE, Instance
-from cpsolve._core.rules import Refusal, Rules
-from cpsolve._formats.plan_files import read_plan_file
 
-ENGINES = ("cpsat", "auto", "dfs")
-PEERS = ("clingo", "fd-blind", "fd-lmcut", "fd-ipdb", "symk")
+ENGINES = ("cpsat", "auto", "dfs", "cpsat-first", "auto-first")
+OTHER_ENGINES = ("other-cpsat", "other-auto")  # of another checkout of cpsolve
+OPTIMAL_PEERS = ("clingo", "fd-blind", "fd-lmcut", "fd-ipdb", "symk")
+PEERS = (*OPTIMAL_PEERS, "lama-first")
 BARE_IMPORT = "import"
+SOLVERS = (*ENGINES, *OTHER_ENGINES, *PEERS, BARE_IMPORT)
 
-PACKAGES = {"clingo": "clingo", "symk": "up_symk"} | {
-    name: "up_fast_downward" for name in PEERS if name.startswith("fd-")
-}
+PACKAGES = dict.fromkeys(PEERS, "up_fast_downward") | {"clingo": "clingo", "symk": "up_symk"}
 
+_REPLAY_SECONDS = 300
 _PROVEN_UNSOLVABLE = (10, 11)  # exit codes of Fast Downward, which the other peers follow
 _EXHAUSTED = 12  # SymK's search is complete, but it reports its end in this way
 _OUT_OF_MEMORY = (20, 22)
@@ -32,6 +32,15 @@ class Job(NamedTuple):
     instance: Instance
     solver: str
     seconds: float
+    memory_mb: float
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.suite, self.instance.name, self.solver
+
+    @property
+    def is_cpsolve(self) -> bool:
+        return self.solver in ENGINES + OTHER_ENGINES
 
 
 class Answer(NamedTuple):
@@ -43,22 +52,26 @@ def command(job: Job, task_files: tuple[str, ...]) -> list[object]:
     """cpsolve starts from the model itself. Peers get `task_files`: its export, or the PDDL."""
     if job.solver == BARE_IMPORT:
         return [sys.executable, "-c", "from ortools.sat.python import cp_model"]
-    if job.solver in ENGINES:
+    if job.is_cpsolve:
+        engine = job.solver.removeprefix("other-").removesuffix("-first")
         question = {
             "counting": ["--count", "--json"],
             "listing": ["--all", "--limit", str(LISTED_PLANS)],
+            "first": ["--first", "--json"],
             "startup": [],
         }.get(job.suite, ["--json"])
-        return [*CPSOLVE, *job.instance.model, "--engine", job.solver, *question]
+        return [*CPSOLVE, *job.instance.model, "--engine", engine, *question]
     if job.solver == "clingo":
         return [sys.executable, "-m", "benchmarks.peers.asp_planner", *task_files]
     if job.solver == "symk":
         return _symk(job, task_files)
+    driver = _driver("up_fast_downward", "downward")
+    if job.solver == "lama-first":
+        return [*driver, "--alias", "lama-first", *task_files]
     # Left alone, iPDB may spend all its time on choosing patterns.
     heuristic = {"fd-blind": "blind()", "fd-lmcut": "lmcut()"}.get(
         job.solver, f"ipdb(max_time={job.seconds / 3:g})"
     )
-    driver = _driver("up_fast_downward", "downward")
     return [*driver, *task_files, "--search", f"astar({heuristic})"]
 
 
@@ -85,10 +98,10 @@ def _driver(package: str, folder: str) -> list[object]:
     return [sys.executable, Path(spec.origin).parent / folder / "fast-downward.py"]
 
 
-def read_answer(job: Job, run: Measurement, folder: Path, rules: Rules | None) -> Answer:
+def read_answer(job: Job, run: Measurement, folder: Path, core: int) -> Answer:
     if run.limit is not None:
         return Answer(run.limit)
-    answer = _ours(job, run) if job.solver in ENGINES else _peers(job, run, folder, rules)
+    answer = _ours(job, run) if job.is_cpsolve else _peers(job, run, folder, core)
     last_words = (run.stderr.strip() or run.stdout.strip()).rpartition("\n")[2][:200]
     return answer or Answer("error", f"exit code {run.exit_code}: {last_words}")
 
@@ -109,7 +122,7 @@ def _ours(job: Job, run: Measurement) -> Answer | None:
     return Answer("solved", UNSOLVABLE if result["cost"] is None else str(result["cost"]))
 
 
-def _peers(job: Job, run: Measurement, folder: Path, rules: Rules | None) -> Answer | None:
+def _peers(job: Job, run: Measurement, folder: Path, core: int) -> Answer | None:
     if run.exit_code in _PROVEN_UNSOLVABLE or (job.solver, run.exit_code) == ("symk", _EXHAUSTED):
         return Answer("solved", UNSOLVABLE)
     if run.exit_code in _OUT_OF_MEMORY:
@@ -124,16 +137,10 @@ def _peers(job: Job, run: Measurement, folder: Path, rules: Rules | None) -> Ans
         counts = re.findall(r"Number of plans: (\d+)", run.stdout)
         return Answer("solved", counts[-1]) if counts else None
     plan_file = min(folder.glob("sas_plan*"), default=None)
-    return None if plan_file is None or rules is None else _replay(plan_file, rules)
-
-
-def _replay(plan_file: Path, rules: Rules) -> Answer:
-    """A peer's plan must work on the model's own rules, which checks the export too."""
-    numbers = {label: number for number, label in enumerate(rules.labels)}
-    state, cost = rules.starts[0], 0
-    for line, label in read_plan_file(plan_file, numbers):
-        after = rules.apply(state, numbers[label]) if label in numbers else None
-        if after is None or isinstance(after, Refusal):
-            return Answer("invalid", f"step {line}, {label}, is illegal")
-        state, cost = after, cost + rules.costs[numbers[label]]
-    return Answer("solved", str(cost)) if rules.is_goal(state) else Answer("invalid", "no goal")
+    if plan_file is None:
+        return None
+    replay = [sys.executable, "-m", "benchmarks.peers.replay", plan_file, *job.instance.model]
+    done = measure(replay, time_limit=_REPLAY_SECONDS, cores=[core], cwd=ROOT)
+    if done.exit_code != 0:
+        return Answer("invalid", done.limit or done.stderr.strip().rpartition("\n")[2])
+    return Answer("solved", done.stdout.strip())

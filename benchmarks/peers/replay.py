@@ -1,0 +1,36 @@
+"""Replays a peer's plan on the model's own rules, which checks the export too.
+
+python -m benchmarks.peers.replay PLAN_FILE MODEL...
+
+It prints the cost, or exits with what is wrong. `cpsolve check` would go on to seek the optimum.
+"""
+
+import sys
+
+from cpsolve._cli import export
+from cpsolve._cli.interrupts import Interrupts
+from cpsolve._cli.parsing import parse
+from cpsolve._cli.terminal import Terminal
+from cpsolve._core.rules import Refusal
+from cpsolve._formats.plan_files import read_plan_file
+
+
+def main(plan_file: str, *model: str) -> None:
+    terminal = Terminal(wants_json=False)
+    call = parse("export", export, [*model, "--output", "-"], terminal, Interrupts(terminal))
+    assert call is not None
+    rules = call.problem().rules
+    numbers = {label: number for number, label in enumerate(rules.labels)}
+    state, cost = rules.starts[0], 0
+    for line, label in read_plan_file(plan_file, numbers):
+        after = rules.apply(state, numbers[label]) if label in numbers else None
+        if after is None or isinstance(after, Refusal):
+            sys.exit(f"step {line}, {label}, is illegal")
+        state, cost = after, cost + rules.costs[numbers[label]]
+    if not rules.is_goal(state):
+        sys.exit("the plan ends in no goal")
+    print(rules.shown_cost(cost))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
