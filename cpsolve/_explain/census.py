@@ -1,8 +1,8 @@
 """Counts the states that the fields admit, and the illegal ones, without listing them."""
 
 from collections import Counter
-from math import factorial, prod
 
+from cpsolve._analysis.state_count import count_states
 from cpsolve._core.run import Run
 from cpsolve._task import build
 from cpsolve._task.expr import Expr, postorder
@@ -12,12 +12,6 @@ _MAX_WORK = 300_000  # nodes of expressions that are rewritten, which takes a se
 
 # What is left of a condition, and the values that the current permutation has used.
 _Partial = tuple[Expr, frozenset[int]]
-
-
-def count_states(task: Task) -> int:
-    cells = {cell for group in task.permutations for cell in group}
-    sizes = (variable.size for i, variable in enumerate(task.variables) if i not in cells)
-    return prod(sizes) * prod(factorial(len(group)) for group in task.permutations)
 
 
 def count_illegal(task: Task, run: Run) -> int | None:

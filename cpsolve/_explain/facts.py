@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from cpsolve._analysis.state_count import count_states
 from cpsolve._core.budget import LimitReached, stop_of
 from cpsolve._core.outcomes import (
     Argument,
@@ -16,7 +17,7 @@ from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question, Scope
 from cpsolve._core.run import Run
 from cpsolve._core.watchdog import Watchdog
-from cpsolve._explain.census import count_illegal, count_states
+from cpsolve._explain.census import count_illegal
 from cpsolve._solve.driver import Driver
 from cpsolve._solve.invariant_search import InvariantSearch
 from cpsolve._solve.options import make_run
@@ -65,13 +66,6 @@ def analyze(
     with _noting_limits(unanswered), Watchdog(run.budget):
         return analyze_problem(task_problem(puzzle, run), run)
     return unanswered
-
-
-def graph_facts(problem: Problem, run: Run) -> Analysis:
-    """Only the figures from `states` to `depths`, and what comes with them."""
-    facts = Analysis()
-    _explore(facts, problem, run)
-    return facts
 
 
 def analyze_problem(problem: Problem, run: Run) -> Analysis:

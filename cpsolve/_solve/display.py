@@ -1,8 +1,9 @@
 """Results and plans as HTML, for Jupyter."""
 
-from collections.abc import Iterable
 from html import escape
 from typing import TYPE_CHECKING
+
+from cpsolve._wording.tables import Piece, Table, html_table
 
 if TYPE_CHECKING:
     from cpsolve._solve.result import Plan, Result
@@ -31,22 +32,16 @@ def plan_html(plan: "Plan") -> str:
     before: dict[str, object] = {}
     for step, (move, state) in enumerate(zip(["", *plan.moves], plan._path, strict=True)):
         if step > _MAX_STEPS:
-            rows.append(_row("td", ["…", f"{len(plan._path) - step:,} more"]))
+            rows.append([[Piece("…")], [Piece(f"{len(plan._path) - step:,} more")]])
             break
         fields = rules.describe(state)
         text = ", ".join(f"{k}={v}" for k, v in fields.items() if k not in before or before[k] != v)
         before = fields if len(fields) > _MAX_FIELDS else {}
-        drawing = rules.draw(state)
-        rows.append(_row("td", [str(step), move, text, *([drawing] if drawing else [])]))
-    return f"<table>{_row('th', ['step', 'move', 'state'])}{''.join(rows)}</table>"
+        picture = [Piece(drawing, "drawing")] if (drawing := rules.draw(state)) else []
+        rows.append([[Piece(str(step))], [Piece(move)], [Piece(text), *picture]])
+    return html_table(Table("plan", ["step", "move", "state"], rows))
 
 
 def _written(value: object) -> object:
     """A count can have more digits than Python will print."""
     return "over 10^100" if isinstance(value, int) and value > 10**100 else value
-
-
-def _row(tag: str, cells: Iterable[str]) -> str:
-    style = "text-align: left; white-space: pre-wrap; font-family: monospace"
-    written = "".join(f'<{tag} style="{style}">{escape(cell)}</{tag}>' for cell in cells)
-    return f"<tr>{written}</tr>"
