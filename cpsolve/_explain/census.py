@@ -1,20 +1,53 @@
-"""Counts the states that the fields admit, and the illegal ones, without listing them."""
+"""Counts the illegal states: by listing them where they are few, and otherwise from the Task."""
 
 from collections import Counter
 
 from cpsolve._analysis.state_count import count_states
 from cpsolve._core.run import Run
+from cpsolve._engines.portfolio.search import try_task
+from cpsolve._explain.report.census import model_of, take_census, total_of
 from cpsolve._task import build
 from cpsolve._task.expr import Expr, postorder
+from cpsolve._task.problem import Problem
 from cpsolve._task.task import Task
 
+_FEW_STATES = 3000  # trying these is quicker than tracing
+_SECONDS_FOR_TRACING = 5
 _MAX_WORK = 300_000  # nodes of expressions that are rewritten, which takes a second or so
 
 # What is left of a condition, and the values that the current permutation has used.
 _Partial = tuple[Expr, frozenset[int]]
 
 
-def count_illegal(task: Task, run: Run) -> int | None:
+def forbid_names(problem: Problem) -> list[str]:
+    model = model_of(problem.rules)
+    rules = model.forbidden if model else problem.task.forbidden if problem.has_task else ()
+    return list(dict.fromkeys(rule.name for rule in rules))
+
+
+def count_illegal(problem: Problem, run: Run) -> int | None:
+    total = total_of(problem)
+    if not forbid_names(problem):
+        return 0
+    if total is None:
+        return None
+    listed = _count_listed(problem, run) if total <= _FEW_STATES else None
+    if listed is not None:
+        return listed
+    # The unused places of a List give codes that are no state, and the Task would count them.
+    if try_task(problem, run, _SECONDS_FOR_TRACING) and count_states(problem.task) == total:
+        counted = _count_symbolically(problem.task, run)
+        if counted is not None:
+            return counted
+    return _count_listed(problem, run) if total > _FEW_STATES else None
+
+
+def _count_listed(problem: Problem, run: Run) -> int | None:
+    census = take_census(problem, run.budget)
+    return census and sum(struck[0].kind == "illegal" for struck in census.struck.values())
+
+
+def _count_symbolically(task: Task, run: Run) -> int | None:
     """Fixes one variable after another, merging the choices that leave the same condition."""
     condition = build.any_of(rule.condition for rule in task.forbidden)
     group_of = {cell: group for group in task.permutations for cell in group}

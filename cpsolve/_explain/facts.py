@@ -1,36 +1,52 @@
-"""`analyze`: facts about a puzzle's state graph and its solutions."""
+"""`analyze`: facts about a puzzle's state graph, its solutions and its heuristics."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, fields
 from itertools import islice
-from typing import TYPE_CHECKING
+from math import inf
+from typing import TYPE_CHECKING, Any, cast
 
-from cpsolve._analysis.state_count import count_states
 from cpsolve._core.budget import LimitReached, stop_of
-from cpsolve._core.outcomes import (
-    Argument,
-    Limit,
-    Proof,
-)
+from cpsolve._core.errors import CpsolveError
+from cpsolve._core.exploration import StateGraph
+from cpsolve._core.outcomes import Argument, Limit, Proof
 from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question, Scope
+from cpsolve._core.rules import Rules, ShownCost
 from cpsolve._core.run import Run
 from cpsolve._core.watchdog import Watchdog
-from cpsolve._explain.census import count_illegal
+from cpsolve._engines.portfolio.search import try_task
+from cpsolve._explain.census import count_illegal, forbid_names
+from cpsolve._explain.hardest import hardest_starts
+from cpsolve._explain.heuristic_checks import Counterexample, Verdict, check_states, prove
+from cpsolve._explain.reachable import (
+    FIRST_TURN,
+    PlainReachable,
+    Reachable,
+    explore_all,
+    explore_for,
+)
+from cpsolve._explain.report.census import total_of
 from cpsolve._solve.driver import Driver
 from cpsolve._solve.invariant_search import InvariantSearch
 from cpsolve._solve.options import make_run
-from cpsolve._solve.problems import Model, task_problem
+from cpsolve._solve.problems import Model, problem_of
 from cpsolve._solve.result import Result
+from cpsolve._solve.variant import Moves, Variant
 from cpsolve._task.problem import Problem
 from cpsolve._wording.outcomes import proof_text, stop_text
+from cpsolve._wording.phrase import language
 
 if TYPE_CHECKING:
     from cpsolve._engines.search.exploration import Exploration
 
 _SHARE_FOR_EXPLORING = 0.75  # of a time limit; the rest may still find the optimal plans
+_SECONDS_IF_UNBOUNDED = 20  # for exploring a space that may be endless, with no time limit set
+_SECONDS_TO_EXHAUST = 60  # for trying the heuristics on every state, likewise
+_SECONDS_FOR_TRACING = 5  # in front of CP-SAT's check of a heuristic
 _SECONDS_FOR_REASON = 0.25
+_STATES_SAMPLED = 20_000  # for a heuristic's counterexample, where the space is not exhausted
 
 
 @dataclass
@@ -44,109 +60,202 @@ class Analysis:
     dead_ends: int | None = None
     depths: list[int] | None = None
     solvable: bool | None = None
-    cost: int | None = None
+    cost: ShownCost | None = None
     optimal_plans: int | None = None
     unique: bool | None = None
     unique_unordered: bool | None = None
     dead_end_moves: list[str] | None = None
     hardest: dict[str, object] | None = None
-    hardest_cost: int | None = None
+    hardest_cost: ShownCost | None = None
+    hardest_starts: list[dict[str, object]] | None = None  # in the JSON only with --hardest
     unused_moves: list[str] | None = None
     unused_rules: list[str] | None = None
+    heuristics: dict[str, dict[str, bool | None]] = field(default_factory=dict)
+    counterexamples: list[dict[str, object]] = field(default_factory=list)
     reason: str | None = None  # why there is no plan
     limit: str | None = None  # what left some of the facts unknown
     complete: bool = False
+    _verdicts: dict[str, Verdict] = field(default_factory=dict, repr=False, compare=False)
+
+    def _as_json(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name[0] != "_"}
 
 
 def analyze(
-    puzzle: Model, *, time_limit: float | None = None, memory_limit: float | str | None = None
+    puzzle: Model,
+    *,
+    hardest: int | None = None,
+    start: Any = None,
+    without: Moves | None = None,
+    after: Moves | None = None,
+    lang: str = "en",
+    time_limit: float | None = None,
+    memory_limit: float | str | None = None,
 ) -> Analysis:
     """Explore every reachable state. A limit leaves None in the facts that it cut short."""
-    run, unanswered = make_run(time_limit, memory_limit), Analysis()
-    with _noting_limits(unanswered), Watchdog(run.budget):
-        return analyze_problem(task_problem(puzzle, run), run)
-    return unanswered
+    run, lang = make_run(time_limit, memory_limit), language(lang)
+    try:
+        with Watchdog(run.budget):
+            problem = Variant(start, without, after).of(problem_of(puzzle, run), run)
+            return analyze_problem(problem, run, hardest, lang)
+    except (LimitReached, MemoryError) as error:
+        return Analysis(limit=stop_text(stop_of(error), lang))
 
 
-def analyze_problem(problem: Problem, run: Run) -> Analysis:
-    facts = Analysis()
-    seconds = _SHARE_FOR_EXPLORING * ((run.budget.time_limit or float("inf")) - run.budget.elapsed)
-    graph = _explore(
-        facts, problem, run.within(run.budget.part(seconds, expiry=Limit.EXPLORATION_TIME))
-    )
-    run = run.within(run.budget.side_question()) if facts.limit else run
-    with _noting_limits(facts):
-        if facts.solvable is False:
-            _explain_absence(facts, problem, run)
-        elif graph is not None and set(problem.rules.costs) == {1}:
-            _read_shortest_plans(facts, graph)
-        else:
-            del graph  # its memory is needed
-            _search_for_plans(facts, problem, run)
-    facts.complete = facts.limit is None
-    return facts
+def analyze_problem(problem: Problem, run: Run, hardest: int | None, lang: str) -> Analysis:
+    if hardest is not None and (type(hardest) is not int or hardest < 1):
+        raise CpsolveError(f"--hardest needs a whole number of 1 or more, not {hardest!r}")
+    return _Analyst(problem, run, lang).analyze(hardest)
 
 
-def _explore(facts: Analysis, problem: Problem, run: Run) -> "Exploration | None":
-    from cpsolve._engines.search.exploration import explore
+class _Analyst:
+    """Finds one group of facts after another. A limit leaves the rest of its group unknown."""
 
-    facts.states = count_states(problem.task)
-    with _noting_limits(facts):
+    def __init__(self, problem: Problem, run: Run, lang: str) -> None:
+        self._problem, self._rules, self._run, self._lang = problem, problem.rules, run, lang
+        verdicts = {name: Verdict() for name in problem.rules.heuristics}
+        self._facts = Analysis(states=total_of(problem), _verdicts=verdicts)
+        self._has_free_moves = 0 in problem.rules.costs  # until the graph tells
+
+    def analyze(self, hardest: int | None) -> Analysis:
+        facts, graph = self._facts, None
+        with self._noting_limits():
+            graph = self._explore()
+        if facts.limit:
+            self._run = self._run.within(self._run.budget.side_question())
+        if graph is not None:
+            with self._noting_limits():
+                if hardest is not None:
+                    facts.hardest_starts = hardest_starts(self._problem, graph, hardest, self._run)
+                self._exhaust_heuristics(graph)
+        with self._noting_limits():
+            if facts.solvable is False:
+                self._explain_absence()
+            elif graph is None or not self._read_shortest_plans(graph):
+                del graph  # its memory is needed
+                self._search_for_plans()
+        for name, verdict in facts._verdicts.items():
+            facts.heuristics[name] = {k: getattr(verdict, k) for k in ("consistent", "admissible")}
+            facts.counterexamples += [
+                _as_json(self._rules, name, x) for x in verdict.counterexamples
+            ]
+        facts.complete = facts.limit is None
+        return facts
+
+    def _explore(self) -> Reachable:
+        problem, whole = self._problem, self._run.budget
+        budget = whole.part(
+            _SHARE_FOR_EXPLORING * whole.seconds_left, expiry=Limit.EXPLORATION_TIME
+        )
+        if problem.variables is None and whole.seconds_left == inf:
+            budget = whole.part(_SECONDS_IF_UNBOUNDED, expiry=Limit.SIDE_QUESTION)
+        run, begun = self._run.within(budget), StateGraph(self._rules, budget)
         run.progress.phase = Phase.COUNTING_ILLEGAL
-        facts.illegal = count_illegal(problem.task, run)
+        self._facts.illegal = count_illegal(problem, run)
         run.progress.phase = Phase.EXPLORING
-        graph = explore(problem.task, run)
-        _read_graph(facts, graph, problem)
+        if not explore_for(begun, budget, FIRST_TURN) and self._rules.heuristics:
+            self._check_heuristics_early(begun, run)
+        run.progress.phase = Phase.EXPLORING
+        graph = explore_all(problem, begun, run)
+        self._read_graph(graph)
+        self._read_unused(graph)
         return graph
-    return None
 
+    def _check_heuristics_early(self, begun: StateGraph, run: Run) -> None:
+        """What can be said before the exploration, which may never end."""
+        run.progress.phase = Phase.CHECKING_HEURISTICS
+        has_task = try_task(self._problem, run, _SECONDS_FOR_TRACING)
+        for name, verdict in self._facts._verdicts.items():
+            with suppress(LimitReached):
+                budget = run.budget.side_question()
+                if has_task:
+                    prove(verdict, self._problem, name, budget)
+                if verdict.consistent is None and not verdict.counterexamples:
+                    states = begun.states[:_STATES_SAMPLED]
+                    check_states(verdict, self._rules, name, states, None, budget)
 
-def _read_graph(facts: Analysis, graph: "Exploration", problem: Problem) -> None:
-    rules = problem.rules
-    facts.reachable, facts.edges, facts.depths = graph.reachable, graph.edges, graph.depths
-    facts.solvable = graph.goals > 0
-    used = {rules.labels[move] for move in graph.used_moves}
-    facts.unused_moves = [label for label in dict.fromkeys(rules.labels) if label not in used]
-    names = [rule.name for rule in problem.task.forbidden]
-    fired = {names[rule] for rule in graph.fired_rules}
-    facts.unused_rules = [name for name in dict.fromkeys(names) if name not in fired]
-    facts.dead_ends = graph.dead_ends
-    if graph.hardest is not None:
-        facts.hardest, facts.hardest_cost = rules.describe(graph.hardest[0]), graph.hardest[1]
-    live = {start: cost for start in rules.starts if (cost := graph.distance(start)) is not None}
-    facts.cost = min(live.values(), default=None)
-    fatal = {
-        move
-        for start in (live if facts.dead_ends else ())
-        for move, after in rules.successors(start)
-        if graph.distance(after) is None
-    }
-    facts.dead_end_moves = list(dict.fromkeys(rules.labels[move] for move in sorted(fatal)))
+    def _exhaust_heuristics(self, graph: Reachable) -> None:
+        run = self._run
+        run.progress.phase = Phase.CHECKING_HEURISTICS
+        seconds = _SECONDS_TO_EXHAUST if run.budget.seconds_left == inf else None
+        budget = run.budget.part(seconds, expiry=Limit.SIDE_QUESTION)
+        for name, verdict in self._facts._verdicts.items():
+            if None in (verdict.consistent, verdict.admissible):
+                check_states(verdict, self._rules, name, graph.states(), graph.distance, budget)
 
+    def _read_graph(self, graph: Reachable) -> None:
+        facts, rules = self._facts, self._rules
+        facts.reachable, facts.edges, facts.depths = graph.reachable, graph.edges, graph.depths
+        facts.dead_ends = graph.dead_ends
+        facts.solvable = graph.dead_ends < graph.reachable
+        if (hardest := graph.hardest) is not None:
+            facts.hardest = rules.describe(hardest[0])
+            facts.hardest_cost = rules.shown_cost(hardest[1])
+        live = {s: cost for s in rules.starts if (cost := graph.distance(s)) is not None}
+        facts.cost = rules.shown_cost(min(live.values())) if live else None
+        fatal = [
+            move
+            for start in (live if facts.dead_ends else ())
+            for move, after in rules.successors(start)
+            if graph.distance(after) is None
+        ]
+        facts.dead_end_moves = [*dict.fromkeys(rules.labels[move] for move in sorted(fatal))]
 
-def _explain_absence(facts: Analysis, problem: Problem, run: Run) -> None:
-    facts.optimal_plans, facts.reason = 0, proof_text(Proof(Argument.CLOSED_SET, facts.reachable))
-    invariants = InvariantSearch(problem, run)
-    invariants.work(_SECONDS_FOR_REASON)
-    if invariants.quantities is not None:
-        facts.reason = proof_text(invariants.proof)
+    def _read_unused(self, graph: Reachable) -> None:
+        facts, rules, names = self._facts, self._rules, forbid_names(self._problem)
+        self._has_free_moves = any(rules.costs[move] == 0 for move in graph.used_moves)
+        used = {rules.labels[move] for move in graph.used_moves}
+        facts.unused_moves = [label for label in dict.fromkeys(rules.labels) if label not in used]
+        if isinstance(graph, PlainReachable):
+            facts.unused_rules = graph.idle_rules(names, self._run.budget)
+        else:
+            forbidden = self._problem.task.forbidden
+            fired = {forbidden[rule].name for rule in _compiled(graph).fired_rules}
+            facts.unused_rules = [name for name in names if name not in fired]
 
+    def _explain_absence(self) -> None:
+        facts = self._facts
+        proof = self._problem.proof or Proof(Argument.CLOSED_SET, facts.reachable)
+        facts.optimal_plans, facts.reason = 0, proof_text(proof, self._lang)
+        if self._problem.proof is None and try_task(self._problem, self._run, _SECONDS_FOR_REASON):
+            invariants = InvariantSearch(self._problem, self._run)
+            invariants.work(_SECONDS_FOR_REASON)
+            if invariants.quantities is not None:
+                facts.reason = proof_text(invariants.proof, self._lang)
 
-def _read_shortest_plans(facts: Analysis, graph: "Exploration") -> None:
-    """Where every move costs 1, depth is cost, so the optimal plans need no second search."""
-    from cpsolve._engines.search.unordered import unordered_plans
+    def _read_shortest_plans(self, graph: Reachable) -> bool:
+        """Where every move costs 1, depth is cost, so compiled search need not run again."""
+        if isinstance(graph, PlainReachable) or self._rules.has_costs:
+            return False
+        from cpsolve._engines.search.unordered import unordered_plans
 
-    assert facts.cost is not None
-    plans = graph.plans_costing(facts.cost)
-    facts.optimal_plans = plans.count_paths()
-    facts.unique = facts.optimal_plans == 1
-    kinds = islice(unordered_plans(plans, facts.cost), 2)
-    facts.unique_unordered = facts.unique or len(list(kinds)) == 1
+        facts = self._facts
+        assert facts.cost is not None
+        plans = _compiled(graph).plans_costing(facts.cost)
+        facts.optimal_plans = plans.count_paths()
+        facts.unique = facts.optimal_plans == 1
+        kinds = islice(unordered_plans(plans, facts.cost), 2)
+        facts.unique_unordered = facts.unique or len(list(kinds)) == 1
+        return True
 
+    def _search_for_plans(self) -> None:
+        facts = self._facts
+        # Free moves can make plans too many to count, and two are enough to rule out uniqueness.
+        limit = 2 if self._has_free_moves else None
+        result = self._count(Question(Scope.OPTIMAL, limit=limit))
+        facts.optimal_plans = None if result.count == limit else result.count
+        if result.count == 0:
+            facts.solvable, facts.reason = False, result._reason_in(self._lang)
+            return
+        facts.unique = result.count == 1
+        kinds = Question(Scope.OPTIMAL, unordered=True, limit=2)
+        facts.unique_unordered = facts.unique or self._count(kinds).count == 1
 
-def _search_for_plans(facts: Analysis, problem: Problem, run: Run) -> None:
-    def count(question: Question) -> Result:
-        driver = Driver(problem, question, "search", run, engine_only=bool(facts.solvable))
+    def _count(self, question: Question) -> Result:
+        facts = self._facts
+        driver = Driver(
+            self._problem, question, "search", self._run, engine_only=bool(facts.solvable)
+        )
         driver.count()
         result = driver.result()
         if result.cost is not None:
@@ -157,22 +266,25 @@ def _search_for_plans(facts: Analysis, problem: Problem, run: Run) -> None:
             raise LimitReached(result._stop)
         return result
 
-    # Free moves can make plans too many to count, and two are enough to rule out uniqueness.
-    limit = 2 if 0 in problem.rules.costs else None
-    result = count(Question(Scope.OPTIMAL, limit=limit))
-    facts.optimal_plans = None if result.count == limit else result.count
-    if result.count == 0:
-        facts.solvable, facts.reason = False, result.reason
-        return
-    facts.unique = result.count == 1
-    facts.unique_unordered = (
-        facts.unique or count(Question(Scope.OPTIMAL, unordered=True, limit=2)).count == 1
-    )
+    @contextmanager
+    def _noting_limits(self) -> Iterator[None]:
+        try:
+            yield
+        except (LimitReached, MemoryError) as error:
+            self._facts.limit = self._facts.limit or stop_text(stop_of(error), self._lang)
 
 
-@contextmanager
-def _noting_limits(facts: Analysis) -> Iterator[None]:
-    try:
-        yield
-    except (LimitReached, MemoryError) as error:
-        facts.limit = facts.limit or stop_text(stop_of(error))
+def _compiled(graph: Reachable) -> "Exploration":
+    return cast("Exploration", graph)
+
+
+def _as_json(rules: Rules, name: str, found: Counterexample) -> dict[str, object]:
+    return {
+        "heuristic": name,
+        "refutes": "admissible" if found.kind == "cost" else "consistent",
+        "state": rules.describe(found.state),
+        "move": None if found.move is None else rules.labels[found.move],
+        "h": None if found.h == inf else found.h,
+        "bound": None if found.bound == -inf else found.bound,
+        "reachable": found.is_reachable or None,
+    }

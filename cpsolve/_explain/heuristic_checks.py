@@ -1,0 +1,141 @@
+"""Whether a model's heuristics are consistent and admissible.
+
+A heuristic h is consistent if h(s) <= cost + h(s') for every move, and h is at most 0 at goals.
+Adding that up along an optimal plan shows that it is then admissible: h(s) <= the least cost.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from cpsolve._core.budget import Budget
+from cpsolve._core.errors import ModelError
+from cpsolve._core.outcomes import NoTask
+from cpsolve._core.rules import Refusal, Rules, State
+from cpsolve._explain.report.census import model_of
+from cpsolve._model.rules import PuzzleRules
+from cpsolve._task import build
+from cpsolve._task.expr import Expr
+from cpsolve._task.problem import Problem
+from cpsolve._task.task import Task
+
+_ROUNDING = 1e-9  # relative, for a heuristic that gives floats, such as a straight-line distance
+_CACHED_VALUES = 2**18
+
+Heuristic = Callable[[State], float]
+
+
+class Counterexample(NamedTuple):
+    """A state where h is more than `bound`."""
+
+    kind: Literal["move", "goal", "cost"]  # the bound is cost + h(after), 0, or the least cost
+    state: State
+    h: float
+    bound: float
+    move: int | None = None
+    after: State | None = None
+    is_reachable: bool = True  # if not, that is unknown
+
+
+@dataclass
+class Verdict:
+    """None stands for "not known"."""
+
+    consistent: bool | None = None
+    admissible: bool | None = None
+    method: Literal["exhaustion", "cpsat"] | None = None  # by which a "yes" was proven
+    counterexamples: list[Counterexample] = field(default_factory=list)
+    no_trace: NoTask | None = None
+
+
+def check_states(
+    verdict: Verdict,
+    rules: Rules,
+    name: str,
+    states: Iterable[State],
+    distance: Callable[[State], int | None] | None,
+    budget: Budget,
+) -> None:
+    """Test reachable states. With `distance` they are all there are, and that settles it."""
+    h = lru_cache(_CACHED_VALUES)(rules.heuristics[name])
+
+    def refute(found: Counterexample) -> None:
+        verdict.counterexamples = [*(x for x in verdict.counterexamples if x.is_reachable), found]
+        verdict.consistent = False if found.kind != "cost" else verdict.consistent
+        verdict.admissible = False if found.kind != "move" else verdict.admissible
+
+    for state in states:
+        budget.check()
+        if verdict.consistent is None and (found := next(_violations(rules, h, state), None)):
+            refute(found)
+        if verdict.admissible is None:
+            least = distance(state) if distance else 0 if rules.is_goal(state) else None
+            if least is not None and _exceeds(h(state), least):
+                refute(Counterexample("cost", state, h(state), least))
+        if verdict.consistent is False and verdict.admissible is False:
+            return
+    if distance is not None:
+        verdict.method = "exhaustion"
+        verdict.consistent = verdict.consistent is None
+        verdict.admissible = verdict.admissible is None
+
+
+def _violations(rules: Rules, h: Heuristic, state: State) -> Iterator[Counterexample]:
+    here = h(state)
+    if _exceeds(here, 0) and rules.is_goal(state):
+        yield Counterexample("goal", state, here, 0)
+    for move, after in rules.successors(state):
+        if _exceeds(here, bound := rules.costs[move] + h(after)):
+            yield Counterexample("move", state, here, bound, move, after)
+
+
+def _exceeds(value: float, bound: float) -> bool:
+    is_exact = isinstance(value, int) and isinstance(bound, int)
+    return value > (bound if is_exact else bound + _ROUNDING * max(1, abs(bound)))
+
+
+def prove(verdict: Verdict, problem: Problem, name: str, budget: Budget) -> None:
+    """Have CP-SAT seek an admitted state that breaks consistency. If there is none, it holds."""
+    from cpsolve._sat.witness import find_state
+    from cpsolve._tracing.heuristics import trace_heuristic
+
+    rules, task, model = problem.rules, problem.task, model_of(problem.rules)
+    assert isinstance(model, PuzzleRules)
+    h = trace_heuristic(model, task, name, budget)
+    if isinstance(h, NoTask):
+        verdict.no_trace = h
+        return
+    for move, condition in _ways_to_fail(task, h):
+        budget.check()
+        if (state := find_state(task, condition, budget)) is not None:
+            found = _confirmed(rules, rules.heuristics[name], state, move)
+            verdict.counterexamples += [found] if found else []
+            return
+    verdict.consistent, verdict.admissible, verdict.method = True, True, "cpsat"
+
+
+def _ways_to_fail(task: Task, h: Expr) -> Iterator[tuple[int | None, Expr]]:
+    """One small question for each case, since most of h(s) - h(s') cancels within a case."""
+    yield None, build.all_of([task.goal, build.lt(build.const(0), h)])
+    forbidden = build.any_of(rule.condition for rule in task.forbidden)
+    for move, case in task.cases():
+        drop = build.sub(h, build.substitute(h, case.effects))
+        is_legal = build.negate(build.substitute(forbidden, case.effects))
+        is_steep = build.lt(build.const(task.moves[move].cost), drop)
+        yield move, build.all_of([*case.guard, is_legal, is_steep])
+
+
+def _confirmed(rules: Rules, h: Heuristic, state: State, move: int | None) -> Counterexample | None:
+    """The solver's counterexample with the values that the plain rules give, if they agree."""
+    try:
+        if move is None:
+            found = Counterexample("goal", state, h(state), 0)
+        elif isinstance(after := rules.apply(state, move), Refusal):
+            return None
+        else:
+            bound = rules.costs[move] + h(after)
+            found = Counterexample("move", state, h(state), bound, move, after)
+    except ModelError:  # a rule has to work on reachable states only
+        return None
+    return found._replace(is_reachable=False) if _exceeds(found.h, found.bound) else None

@@ -1,0 +1,118 @@
+"""Every reachable state, beyond goals too: on the plain rules, or compiled where that pays."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from heapq import nlargest
+from typing import Protocol
+
+from cpsolve._core.budget import Budget
+from cpsolve._core.exploration import StateGraph
+from cpsolve._core.rules import Refusal, State
+from cpsolve._core.run import Run
+from cpsolve._engines.portfolio.search import try_task
+from cpsolve._task.problem import Problem
+
+FIRST_TURN = 0.15  # seconds, which are enough for a few thousand states
+
+
+class Reachable(Protocol):
+    """What `analyze` reads of the graph. The first use of a figure may raise LimitReached."""
+
+    reachable: int
+    edges: int
+
+    @property
+    def depths(self) -> list[int]:
+        """The number of states at each number of moves from the starts."""
+
+    @property
+    def used_moves(self) -> frozenset[int]: ...
+
+    @property
+    def dead_ends(self) -> int: ...
+
+    @property
+    def hardest(self) -> tuple[State, int] | None: ...
+
+    def states(self) -> Iterator[State]:
+        """In order of their depth."""
+
+    def distance(self, state: State) -> int | None:
+        """The least cost from a state to a goal; None for a dead end."""
+
+    def farthest(self, count: int) -> list[tuple[State, int]]:
+        """So many states with the greatest least costs to a goal, each with its cost."""
+
+
+def explore_for(graph: StateGraph, budget: Budget, seconds: float) -> bool:
+    """Go on exploring for this long, and say whether the graph is complete."""
+    turn = budget.part(seconds)
+    return graph.explore(until=lambda: not turn.seconds_left).is_complete
+
+
+def explore_all(problem: Problem, graph: StateGraph, run: Run) -> Reachable:
+    """Finish the graph, unless tracing, which takes turns with that, gives a Task first."""
+    turn = FIRST_TURN
+    while not graph.is_complete and problem.no_task is None:
+        if try_task(problem, run, 2 * turn):
+            from cpsolve._engines.search.engine import obstacle_to
+            from cpsolve._engines.search.exploration import explore
+
+            if obstacle_to(problem.task) is None:
+                return explore(problem.task, run)
+            break
+        turn *= 1.5
+        explore_for(graph, run.budget, turn)
+    return PlainReachable(graph.explore())
+
+
+class PlainReachable:
+    def __init__(self, graph: StateGraph) -> None:
+        self.reachable, self.edges = len(graph.states), sum(map(len, graph.edges))
+        self._graph = graph
+
+    @property
+    def depths(self) -> list[int]:
+        return list(Counter(self._graph.depths).values())
+
+    @cached_property
+    def used_moves(self) -> frozenset[int]:
+        return frozenset(edge.move for edges in self._graph.edges for edge in edges)
+
+    @property
+    def dead_ends(self) -> int:
+        return self.reachable - len(self._distances)
+
+    @property
+    def hardest(self) -> tuple[State, int] | None:
+        return next(iter(self.farthest(1)), None)
+
+    def states(self) -> Iterator[State]:
+        return iter(self._graph.states)
+
+    def distance(self, state: State) -> int | None:
+        return self._distances.get(self._graph.numbers.get(state, -1))
+
+    def farthest(self, count: int) -> list[tuple[State, int]]:
+        numbers = nlargest(count, sorted(self._distances), key=self._distances.__getitem__)
+        return [(self._graph.states[number], self._distances[number]) for number in numbers]
+
+    def idle_rules(self, names: list[str], budget: Budget) -> list[str]:
+        """Those of the `forbid` rules that refuse no move."""
+        rules, idle = self._graph.rules, dict.fromkeys(names)
+        moves = [move for move in range(len(rules.labels)) if rules.origin(move) == move]
+        for state, edges in zip(self._graph.states, self._graph.edges, strict=True):
+            legal = {rules.origin(edge.move) for edge in edges}
+            for move in (move for move in moves if idle and move not in legal):
+                budget.check()
+                refusal = rules.apply(state, move)
+                if isinstance(refusal, Refusal) and refusal.kind == "forbid":
+                    idle.pop(refusal.text, None)
+            if not idle:
+                break
+        return list(idle)
+
+    @cached_property
+    def _distances(self) -> dict[int, int]:
+        return self._graph.distances()
