@@ -127,8 +127,3 @@ def _abandon(stream: TextIO) -> None:
     """Drop unsent output, which Python would otherwise try again, noisily, as it exits."""
     with suppress(OSError, ValueError), open(os.devnull, "w") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())
-
-
-def padded(text: str, columns: int, is_right: bool = False) -> str:
-    gap = " " * (columns - width(text))
-    return gap + text if is_right else text + gap

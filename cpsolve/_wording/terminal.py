@@ -184,10 +184,6 @@ TRACED_ONCE = Phrase(
 )
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def title(english: str, lang: str) -> str:
     """A title that has no translation, such as a counter of an engine's own, stays as it is."""
     return TITLES[english].say(lang) if english in TITLES else english
