@@ -110,6 +110,16 @@ def test_a_models_flags(given, line, expected):
     assert {name: values[name] for name in expected} == expected
 
 
+def test_the_last_of_a_repeated_flag_wins_with_a_warning(cli):
+    done = cli("hanoi --disks 1 --param disks=3 --engine cpsat --ENGINE dfs --json")
+    assert (done.json["length"], done.json["engine"]) == (7, "dfs")
+    assert [line.split()[2] for line in done.err.splitlines()] == ["--engine", "--disks"]
+
+
+def test_suggestions_are_quoted_for_every_shell(cli):
+    assert '--board "8 6 7/2 5 4/3 0 1"' in cli("list").out
+
+
 def test_a_models_help(cli, given):
     text = cli("echo.py --help").out
     for part in ("Echo 100%", "default: 010", "--mode fast|slow", "--no-wrap", "--param limit=5"):
@@ -140,6 +150,9 @@ def test_a_models_help(cli, given):
         ("water-jug --capacities 3,,8", "empty item"),
         ("missing.py", "missing.py: cannot read the file"),
         ("solve", "name a model"),
+        ("export hanoi", "export needs --output FILE"),
+        ("hanoi --trace", "--trace is for a textbook search"),
+        ("analyze hanoi --hardest 0", "--hardest needs a whole number of 1 or more"),
     ],
 )
 def test_a_wrong_call_gets_one_clear_message(cli, line, message):

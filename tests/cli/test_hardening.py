@@ -1,5 +1,7 @@
 """Whole processes, ended in every unkind way. The waits are generous: these tests catch hangs."""
 
+import errno
+import io
 import json
 import os
 import signal
@@ -14,6 +16,7 @@ import psutil
 import pytest
 
 import cpsolve
+from cpsolve._cli.main import main
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses signals and terminals of POSIX")
 
@@ -105,7 +108,7 @@ def test_ctrl_c_keeps_the_plans_and_leaves_nothing(tmp_path, flags):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_reader_slower_than_the_time_limit_gets_whole_json():
     line = "hanoi --disks 7 --all --engine search --time-limit 2 --json"
     process = start(line, env={"PYTHONUNBUFFERED": "1"})
@@ -119,6 +122,22 @@ def test_a_reader_that_leaves():
     process.stdout.readline()
     process.stdout.close()
     assert (process.wait(30), process.stderr.read()) == (141, "")
+
+
+def test_a_closed_pipe_as_windows_reports_it(monkeypatch, capsys):
+    class Closed(io.StringIO):
+        def write(self, text):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr("sys.stdout", Closed())
+    assert (main(["hanoi", "--engine", "dfs"]), capsys.readouterr().err) == (141, "")
+
+
+def test_a_file_that_a_model_left_open_keeps_its_text(tmp_path):
+    source = STUCK.replace("RULE()", "print('called', file=LOG)") + "LOG = open('log.txt', 'w')"
+    (tmp_path / "open.py").write_text(source)
+    finish(start("open.py --engine dfs", cwd=tmp_path))
+    assert "called" in (tmp_path / "log.txt").read_text()
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no /dev/full")
@@ -140,10 +159,10 @@ def test_a_terminal_that_cannot_show_chinese(tmp_path):
     assert json.loads(out)["plans"][0]["states"][0]["位置"] == "左岸"
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_slow_run_shows_progress_on_a_terminal_and_suggests_auto():
     screen, device = os.openpty()
-    process = start("hanoi --disks 14 --time-limit 25", stderr=device)
+    process = start("hanoi --disks 14 --time-limit 25 --engine cpsat", stderr=device)
     os.close(device)
     shown = b""
     while b"--engine auto" not in shown:

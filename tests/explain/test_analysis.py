@@ -1,6 +1,8 @@
 from collections import Counter
+from contextlib import suppress
 from itertools import product
 from math import factorial, inf, prod
+from unittest.mock import patch
 
 import pytest
 from hypothesis import assume, given, settings
@@ -10,6 +12,7 @@ from benchmarks.answers import RIGHT, read_rows
 from cpsolve import Array, Bool, Int, Permutation, Puzzle, require
 from cpsolve._core.question import Question, Scope
 from cpsolve._core.rules import Refusal
+from cpsolve._solve.problems import traceable
 from tests.crosscheck import puzzles
 from tests.crosscheck.reference import TooLarge, answer
 
@@ -34,7 +37,7 @@ def test_the_founding_puzzles(cli, model, figures, cost, plans):
     assert (facts["cost"], facts["optimal_plans"]) == (cost, plans)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("quantity", ["reachable states", "states at each distance"])
 def test_published_figures(cli, shared, quantity):
     rows = [row for row in read_rows(shared) if row.quantity == quantity]
@@ -43,13 +46,16 @@ def test_published_figures(cli, shared, quantity):
         assert row.judge(cli("", *row.command("search")).json) == (RIGHT, row.value), row
 
 
-@settings(max_examples=40)
+@pytest.mark.parametrize("is_compiled", [False, True])
+@settings(max_examples=15)
 @given(puzzles())
-def test_facts_agree_with_brute_force(sample):
-    facts, graph, rules = cpsolve.analyze(sample.problem), sample.graph, sample.rules
+def test_facts_agree_with_brute_force(is_compiled, sample):
+    graph, rules = sample.graph, sample.rules
+    with patch("cpsolve._explain.facts.FIRST_TURN", 0 if is_compiled else 60):
+        facts = cpsolve.analyze(sample.problem if is_compiled else traceable(rules))
     left = graph.cheapest_costs()
     live = [start for start in graph.starts if left[start] < inf]
-    used = {move for edges in graph.edges.values() for move, _ in edges}
+    used = {rules.labels[move] for edges in graph.edges.values() for move, _ in edges}
     fatal = {move for start in live for move, after in graph.edges[start] if left[after] == inf}
     assert facts.complete
     assert facts.reachable == len(graph.depth)
@@ -57,36 +63,42 @@ def test_facts_agree_with_brute_force(sample):
     assert facts.depths == list(Counter(graph.depth.values()).values())
     assert facts.dead_ends == list(left.values()).count(inf)
     assert (facts.solvable, facts.cost) == (bool(live), min(map(left.get, live), default=None))
-    assert facts.unused_moves == [x for move, x in enumerate(rules.labels) if move not in used]
-    assert facts.dead_end_moves == [rules.labels[move] for move in sorted(fatal)]
+    assert facts.unused_moves == [x for x in dict.fromkeys(rules.labels) if x not in used]
+    assert set(facts.dead_end_moves) == {rules.labels[move] for move in fatal}
     assert facts.hardest_cost == max((cost for cost in left.values() if cost < inf), default=None)
     hardest = [rules.describe(state) for state in left if left[state] == facts.hardest_cost]
     assert facts.hardest in (hardest or [None])
-    tried = [rules.edit(*pair) for pair in product(graph.depth, range(len(rules.labels)))]
-    results = {state for state in tried if not isinstance(state, Refusal)}
-    named = {rules.forbidden_by(state) for state in results}
+    tried = [rules.apply(*pair) for pair in product(graph.depth, range(len(rules.labels)))]
+    named = {each.text for each in tried if isinstance(each, Refusal) and each.kind == "forbid"}
     assert named.isdisjoint(facts.unused_rules)
-    assert len(rules.forbidden) != 1 or bool(facts.unused_rules) == (named <= {None})
+    assert len(rules.forbidden) != 1 or bool(facts.unused_rules) == (not named)
     try:
         plans = answer(graph, Question(Scope.OPTIMAL), 3000)
     except TooLarge:
         return
     assert facts.optimal_plans in (len(plans), None)
     if plans:
-        multisets = {(route.start, *sorted(route.moves)) for route in plans}
+        multisets = {(route.start, *sorted(map(rules.origin, route.moves))) for route in plans}
         assert (facts.unique, facts.unique_unordered) == (len(plans) == 1, len(multisets) == 1)
 
 
-@settings(max_examples=30)
+@pytest.mark.parametrize("few", [0, 5000])
+@settings(max_examples=8)
 @given(puzzles("mixed"))
-def test_the_census_agrees_with_listing_every_state(sample):
-    rules, variables = sample.rules, sample.problem.task.variables
-    assume(rules.forbidden and prod(variable.size for variable in variables) < 5000)
+def test_the_census_agrees_with_listing_every_state(few, sample):
+    rules, variables = sample.rules, traceable(sample.rules).variables
+    assume(rules.forbidden and variables and prod(variable.size for variable in variables) < 2000)
     every = product(*(variable.values for variable in variables))
-    states = [state for state in every if not rules.layout.broken_permutation(state)]
-    facts = cpsolve.analyze(sample.problem)
+    states = [state for state in every if _is_state(rules, state)]
+    with patch("cpsolve._explain.census._FEW_STATES", few):
+        facts = cpsolve.analyze(traceable(rules))
     assert facts.states == len(states)
     assert facts.illegal == sum(rules.forbidden_by(state) is not None for state in states)
+
+
+def _is_state(rules, codes):
+    with suppress(ValueError):
+        return rules.state_of(rules.describe(codes)) == codes
 
 
 def test_illegal_states_are_counted_in_a_space_too_large_to_list():

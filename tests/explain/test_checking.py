@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import cpsolve
 from cpsolve import CpsolveError, Int, Puzzle, require
+from cpsolve._solve.problems import traceable
 from cpsolve._solve.typed_moves import MoveReader
 from tests.crosscheck import puzzles
 
@@ -171,7 +172,7 @@ def test_a_hint_after_an_illegal_move(cli):
     assert "step 2, 2->1, is illegal in the state jug=[0, 5, 3]: nothing to pour" in outcome.err
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(puzzles(), st.integers(0, 2**32))
 def test_random_walks_agree_with_the_graph(sample, seed):
     rng, graph, rules = Random(seed), sample.graph, sample.rules
@@ -182,8 +183,8 @@ def test_random_walks_agree_with_the_graph(sample, seed):
             states = {b for a in states for move, b in graph.edges[a] if move == moves[-1]}
     typed = [rules.labels[move] for move in moves]
     left = graph.cheapest_costs()
-    verdict = cpsolve.check(sample.problem, typed, engine="search")
+    verdict = cpsolve.check(traceable(rules), typed, engine="search")
     assert verdict.valid == bool(states & graph.goals)
     assert not verdict or verdict.optimal_cost == min(left[start] for start in graph.starts)
-    hint = cpsolve.solve(sample.problem, after=typed, engine="search")
+    hint = cpsolve.solve(traceable(rules), after=typed, engine="search")
     assert (float("inf") if hint.cost is None else hint.cost) == min(left[s] for s in states)

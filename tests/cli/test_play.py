@@ -1,0 +1,68 @@
+import io
+from pathlib import Path
+
+import pytest
+
+CLIFF = """
+from cpsolve import Puzzle
+
+def successors(x):
+    if 0 <= x < 3:
+        yield LABELS[0], x + 1
+        yield LABELS[1], -1
+
+def puzzle():
+    return Puzzle.from_successors(0, successors, lambda x: x == 3)
+"""
+
+
+@pytest.fixture
+def play(cli, monkeypatch):
+    def run(line, *typed):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{each}\r\n" for each in typed)))
+        done = cli(f"play {line}")
+        assert done.code == 0, done.err
+        return done
+
+    return run
+
+
+def test_labels_numbers_and_undo(play):
+    typed = [
+        "undo",
+        "2->1",
+        "2->1",
+        "nonsense",
+        "99",
+        "",
+        "１",
+        "2",
+        "UNDO",
+        "0->2 1→0",
+        "quit",
+        "1",
+    ]
+    game = play("water-jug --json", *typed)
+    assert game.json["moves"] == ["2->1", "1->0", "0->2", "1->0"]
+    assert (game.json["solved"], game.json["state"]) == (False, {"jug": [2, 0, 6]})
+    for words in ("nothing to undo", "nothing to pour", "no move 'nonsense'", "no move number 99"):
+        assert words in game.err
+
+
+def test_a_hint_and_the_end(play):
+    text = play("water-jug --from 2,5,1", "hint", "1->0", "hint", "0->2").out
+    assert "Hint: 1->0. A goal is then 1 move away." in text
+    assert "Solved in 2 moves." in text
+    assert "Warning" not in text
+
+
+def test_a_warning_once_the_puzzle_is_unsolvable(play):
+    Path("cliff.py").write_text(CLIFF + "LABELS = 'on', 'jump'")
+    before, fallen, back = play("cliff.py", "on", "jump", "hint", "undo").out.split("After")[1:]
+    assert ["unsolvable" in part for part in (before, fallen, back)] == [False, True, False]
+    assert "一开始就无解" in play("matches --lang zh").out
+
+
+def test_a_label_that_is_a_number_is_no_position_in_the_list(play):
+    Path("cliff.py").write_text(CLIFF + "LABELS = '2', '1'")
+    assert play("cliff.py --json", "2", "2", "2").json["solved"]
