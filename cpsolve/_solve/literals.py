@@ -114,7 +114,7 @@ def _arranged(tokens: list[Any]) -> Any:
     parts = [part for part in parts if part or mark is _Mark.ROW]
     if len(parts) == 1 and mark is _Mark.LINE:
         return _arranged(parts[0])
-    return list(map(_single, parts))
+    return list(map(_arranged if mark is _Mark.ROW else _single, parts))
 
 
 def _keyed(tokens: list[Any], cuts: list[int]) -> Any:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from math import inf
 from typing import Any, NamedTuple
 
 from cpsolve._core.budget import Budget
@@ -52,9 +53,10 @@ def read_path(rules: Rules, text: str, budget: Budget) -> Path | None:
     return max(paths, key=lambda path: _merit(rules, path), default=None)
 
 
-def _merit(rules: Rules, path: Path) -> tuple[bool, int, int]:
-    misfits = sum(isinstance(item, Misfit) for item in path)
-    return path[0] in rules.starts, len(path) - misfits, -misfits
+def _merit(rules: Rules, path: Path) -> tuple[bool, float]:
+    """Of the divisions whose items are all states, the first is the best."""
+    states = sum(not isinstance(item, Misfit) for item in path)
+    return path[0] in rules.starts, inf if states == len(path) > 1 else states
 
 
 def _are_alike(rules: Rules, pattern: dict[str, Any], items: Sequence[Any], budget: Budget) -> bool:
@@ -82,7 +84,7 @@ def _divisions(pattern: dict[str, Any], text: str) -> Iterator[Sequence[Any]]:
         yield _between_arrows(lines)
     groups = list(_outermost_brackets(text))
     yield groups
-    for whole in dict.fromkeys([*groups[:1], bare]):
+    for whole in dict.fromkeys([max(groups, key=len, default=""), bare]):
         with suppress(ValueError):
             if isinstance(data := parse(whole), list | tuple):
                 yield data

@@ -78,14 +78,22 @@ def _lone_string(pattern: dict[str, Any], text: str) -> Any:
 
 
 def _parses_of_fields(pattern: dict[str, Any], text: str) -> list[Any]:
-    parses = [parse(text, has_fractions=True), parse(text)] if "/" in text else [parse(text)]
+    parses = [parse(text, has_fractions=True)]
+    if "/" in text:  # which ends a row, or stands in a fraction
+        rows = parse(text)
+        is_board = _is_rectangle(rows) and len(leaves(rows)) >= len(leaves(pattern))
+        parses.insert(0 if is_board or _depth(pattern) > 2 else 1, rows)
     columns = re.split(r"\s{2,}|\t", text)
     if len(columns) == len(pattern) > 1 and not re.search("[=:,]\\s\\s|=", text):
         with suppress(ValueError):  # a row of a plan's table
-            parses.append(dict(zip(pattern, map(parse, columns), strict=True)))
-    has_rows, size = _depth(pattern) > 2, len(leaves(pattern))
-    parses = parses[::-1] if has_rows else parses
-    return sorted(parses, key=lambda data: len(leaves(data)) != size)
+            cells = [parse(column, has_fractions=True) for column in columns]
+            parses.insert(0, dict(zip(pattern, cells, strict=True)))
+    return parses
+
+
+def _is_rectangle(rows: Any) -> bool:
+    are_rows = isinstance(rows, list) and all(isinstance(row, list) for row in rows)
+    return are_rows and len(set(map(len, rows))) == 1
 
 
 def _fittings(pattern: dict[str, Any], data: Any) -> Iterator[dict[str, Any]]:
@@ -140,14 +148,18 @@ def _typed(data: Any, pattern: Any, is_literal: bool) -> Any:
         other = next(iter(parts.values()), None)
         return {k: _typed(v, parts.get(str(k), other), is_literal) for k, v in data.items()}
     if isinstance(pattern, list) and not is_literal and type(data) in (list, tuple, Word):
-        data = _reshaped(data, pattern)
+        if _depth(pattern) == 1 or _is_rectangle(pattern):  # lists of other shapes may change
+            data = _reshaped(data, pattern)
         data = [data] if isinstance(data, Word) else data
+        if {len(x) if isinstance(x, str) else 0 for x in pattern} == {1} and len(data) == 1:
+            data = list(map(Word, data[0])) if isinstance(data[0], Word) else data
     if type(data) in (list, tuple):
         if isinstance(pattern, str) and not is_literal and set(map(type, data)) == {Word}:
             return " ".join(data)
         items = pattern if isinstance(pattern, list) else []
-        if len(items) != len(data):
-            items = [next(filter(None, items), items[0] if items else None)] * len(data)
+        fullest = next(filter(None, items), items[0] if items else None)
+        items = items if len(items) == len(data) else [fullest] * len(data)
+        items = [fullest if item == [] else item for item in items]
         return type(data)(_typed(*pair, is_literal) for pair in zip(data, items, strict=True))
     if not isinstance(data, Word):
         return data

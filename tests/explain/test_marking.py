@@ -2,6 +2,7 @@
 
 import csv
 from collections import deque
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ PRINTS = {
     "numbered": lambda path: "\n".join(f"Step {n}: {s}" for n, s in enumerate(path)) + "\nTotal: 7",
     "with moves": lambda path: "\n".join(f"pour(0,1) gives {list(s)}" for s in path),
     "heading": lambda path: f"找到解：{path}\n共 7 步",
-    "pairs": lambda path: "\n".join(f"{a} => {b}" for a, b in zip(path, path[1:], strict=False)),
+    "pairs": lambda path: "\n".join(f"{a} => {b}" for a, b in pairwise(path)),
     "named": lambda path: "\n".join(f"jug={list(s)}" for s in path),
     "JSON": lambda path: str([{"jug": list(s)} for s in path]).replace("'", '"'),
     "digits": lambda path: ", ".join("".join(map(str, s)) for s in path),
