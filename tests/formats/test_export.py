@@ -19,7 +19,7 @@ from tests.crosscheck.reference import Graph, answer
 from tests.formats.random_sas import problem_of, random_case, randoms
 from tests.formats.samples import WALK, Pddl
 
-FORMS = [lowering.as_strips, lowering.as_compact]
+FORMS = [lowering.as_strips, lowering.with_axioms]
 
 puzzle_cases = cases(scope=Scope.ALL, min_cost=0).filter(
     lambda case: all(field._high - field._low < 12 for field in case[0].rules.layout.scalars)
@@ -80,8 +80,8 @@ def test_a_puzzle_keeps_its_plans_in_pddl(form, tmp_path_factory, case):
 
 def test_flags_stand_in_for_sets_of_values_that_would_multiply_operators(monkeypatch):
     problem = task_problem(cpsolve.load("hanoi", disks=5, pegs=4), Run())
-    monkeypatch.setattr(lowering, "FEW", 100)
-    monkeypatch.setattr(lowering, "ROOMY", 100)
+    monkeypatch.setattr(lowering, "FEW_OPERATORS", 100)
+    monkeypatch.setattr(lowering, "MAX_OPERATORS", 100)
     sas = lowering.to_sas(problem.task, Budget())
     assert (len(sas.operators), lowering.form_of(sas)) == (5 * 4 * 3, "plain STRIPS")
     assert_same_plans(problem, problem_of(sas_text(sas)), Question(horizon=1))
@@ -111,7 +111,7 @@ def test_catalogue_models_export_as_strips_and_keep_their_answers(cli, model, co
 
 
 def test_a_large_permutation_takes_conditional_effects(cli, monkeypatch):
-    monkeypatch.setattr(lowering, "ROOMY", 10)
+    monkeypatch.setattr(lowering, "MAX_OPERATORS", 10)
     assert "5 operators, with conditional effects." in cli("export pancakes --output task.sas").out
     assert cli("task.sas --count --engine search --json").json["count"] == 22
 
@@ -124,7 +124,7 @@ def test_a_task_that_is_too_large_is_refused_with_the_reason(cli, tmp_path, monk
     assert (
         "no arithmetic" in cli("export water-jug --capacities 999,1001,2000 --output task.sas").err
     )
-    monkeypatch.setattr(lowering, "ROOMY", 10)
+    monkeypatch.setattr(lowering, "MAX_OPERATORS", 10)
     monkeypatch.setattr(lowering, "MAX_PIECES", 10)
     assert "no arithmetic" in cli("export pancakes --output task.sas").err
     assert (tmp_path / "task.sas").read_text() == "kept"

@@ -1,4 +1,4 @@
-"""Chooses the plainest form of SAS in which a Task has a sane size."""
+"""Turns a Task into SAS: STRIPS where that is small, else conditional effects and axioms."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,23 +7,22 @@ from math import prod
 
 from cpsolve._core.budget import Budget
 from cpsolve._core.errors import CpsolveError
+from cpsolve._core.limits import MAX_VALUES
 from cpsolve._formats.export import rewriting
-from cpsolve._formats.export.compact import CompactForm
-from cpsolve._formats.export.positions import by_position
-from cpsolve._formats.export.splitting import OverBudgetError, Splitter
+from cpsolve._formats.export.axioms import Axioms
+from cpsolve._formats.export.dual_viewpoint import dual_viewpoint
+from cpsolve._formats.export.splitting import Splitter, TooLargeError
 from cpsolve._formats.sas.model import Effect, Facts, Operator, SasTask, SasVariable
 from cpsolve._task import build
 from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Case, Task, Variable
 
-MAX_VALUES = 100_000  # of one variable
 MAX_PIECES = 500_000  # operators, conditional effects and rules, in all
-ROOMY = 30_000  # operators that any planner can take
-FEW = 2_000  # operators that slow no planner down
+MAX_OPERATORS = 30_000  # that any planner can take
+FEW_OPERATORS = 2_000  # that slow no planner down
 
 
 def to_sas(task: Task, budget: Budget) -> SasTask:
-    """STRIPS, which every heuristic takes, if it is small; else conditional effects and axioms."""
     for variable in task.variables:
         if variable.size > MAX_VALUES:
             raise CpsolveError(
@@ -31,9 +30,9 @@ def to_sas(task: Task, budget: Budget) -> SasTask:
                 f"has {variable.size:,}, past the limit of {MAX_VALUES:,}; narrow its range"
             )
     task = rewriting.with_one_start(rewriting.without_forbidden(task, budget))
-    if not any(_is_hopeless(task, case) for _, case in task.cases()):
-        for form in (as_strips, as_compact):
-            with suppress(OverBudgetError):
+    if not any(_is_too_large(task, case) for _, case in task.cases()):
+        for form in (as_strips, with_axioms):
+            with suppress(TooLargeError):
                 return form(task, budget)
     raise CpsolveError(
         f"cannot export {task.name}: SAS and PDDL have no arithmetic, and spelling its rules "
@@ -51,7 +50,9 @@ def form_of(sas: SasTask) -> str:
 
 def as_strips(task: Task, budget: Budget) -> SasTask:
     """For a task with one start and no forbidden states."""
-    allowance = ROOMY + min(MAX_PIECES, sum(_least_size(task, case) for _, case in task.cases()))
+    allowance = MAX_OPERATORS + min(
+        MAX_PIECES, sum(_least_size(task, case) for _, case in task.cases())
+    )
     task = rewriting.with_flags(task, _sets_to_flag(task), budget)
     task = rewriting.with_plain_goal(task, budget)
     splitter = Splitter(task, allowance, budget)
@@ -61,28 +62,28 @@ def as_strips(task: Task, budget: Budget) -> SasTask:
         for case in move.cases
         for conditions, effects in splitter.split(build.all_of(case.guard), case.effects)
     )
-    sas = _assemble(task, CompactForm(task, splitter), operators)
+    sas = _assemble(task, Axioms(task, splitter), operators)
     for places in task.permutations:
-        sas = by_position(sas, places)
+        sas = dual_viewpoint(sas, places)
     return sas
 
 
-def as_compact(task: Task, budget: Budget) -> SasTask:
+def with_axioms(task: Task, budget: Budget) -> SasTask:
     """For a task with one start and no forbidden states."""
     if task.goal.op is Op.CONST:
         task = rewriting.with_flags(task, [task.goal], budget)
-    form = CompactForm(task, Splitter(task, MAX_PIECES, budget))
+    axioms = Axioms(task, Splitter(task, MAX_PIECES, budget))
     operators = tuple(
         Operator(
             name,
-            form.facts(build.all_of(case.guard)),
-            tuple(e for index, new in case.effects.items() for e in form.effects(index, new)),
+            axioms.facts(build.all_of(case.guard)),
+            tuple(e for index, new in case.effects.items() for e in axioms.effects(index, new)),
             move.cost,
         )
         for name, move in zip(_names(task), task.moves, strict=True)
         for case in move.cases
     )
-    return _assemble(task, form, operators)
+    return _assemble(task, axioms, operators)
 
 
 def _sets_to_flag(task: Task) -> list[Expr]:
@@ -93,7 +94,7 @@ def _sets_to_flag(task: Task) -> list[Expr]:
     guards = [_value_sets(case) for _, case in task.cases()]
     sets = [test for guard in guards for test in guard]
     wide = [test for test in sets if 2 * len(test.data) > len(build.values_of(test.args[0]))]
-    choices: list[tuple[list[Expr], int]] = [([], FEW), (wide, ROOMY)]
+    choices: list[tuple[list[Expr], int]] = [([], FEW_OPERATORS), (wide, MAX_OPERATORS)]
     for flagged, room in choices:
         skipped = set(flagged)
         operators = sum(prod(len(t.data) for t in guard if t not in skipped) for guard in guards)
@@ -118,7 +119,7 @@ def _least_size(task: Task, case: Case) -> int:
     return 2 * max((prod(task.variables[v].size for v in read) for read in tables), default=1)
 
 
-def _is_hopeless(task: Task, case: Case) -> bool:
+def _is_too_large(task: Task, case: Case) -> bool:
     """Whether one table of arithmetic alone is past the limit, so that trying would waste time."""
     narrowed = frozenset().union(*(c.variables for c in case.guard if c.op in (Op.EQ, Op.IN)))
     return any(
@@ -128,12 +129,12 @@ def _is_hopeless(task: Task, case: Case) -> bool:
     )
 
 
-def _assemble(task: Task, form: CompactForm, operators: tuple[Operator, ...]) -> SasTask:
-    goal = form.facts(task.goal)
+def _assemble(task: Task, axioms: Axioms, operators: tuple[Operator, ...]) -> SasTask:
+    goal = axioms.facts(task.goal)
     return SasTask(
         name=task.name,
         variables=tuple(map(_variable, task.variables)),
-        derived=form.derived(),
+        derived=axioms.derived(),
         start=tuple(x - v.low for x, v in zip(task.starts[0], task.variables, strict=True)),
         goal=goal,
         operators=tuple(kept for operator in operators for kept in _with_effects(task, operator)),

@@ -60,13 +60,10 @@ def with_plain_goal(task: Task, budget: Budget) -> Task:
     """Flags make the goal a list of facts, with at least one."""
     # With "4 in any jug", a move then need not test every value of the jugs that it leaves alone.
     choices = [c for part in build.conjuncts(task.goal) if part.op is Op.OR for c in part.args]
-    task = with_flags(task, (c for c in choices if c.op is Op.IN and _size(c.args[0]) > 3), budget)
+    wide = (c for c in choices if c.op is Op.IN and len(build.values_of(c.args[0])) > 3)
+    task = with_flags(task, wide, budget)
     parts = build.conjuncts(task.goal) or (build.TRUE,)
     return with_flags(task, (part for part in parts if not is_fact(part)), budget)
-
-
-def _size(variable: Expr) -> int:
-    return len(build.values_of(variable))
 
 
 def with_flags(task: Task, conditions: Iterable[Expr], budget: Budget) -> Task:

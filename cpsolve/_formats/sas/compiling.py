@@ -1,4 +1,4 @@
-"""From a SAS task to a Problem."""
+"""Turns a SAS task into a Problem: its rules, and a Task with a case for each operator."""
 
 from cpsolve._core.budget import Budget
 from cpsolve._formats.sas.derived import define_derived

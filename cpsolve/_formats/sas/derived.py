@@ -1,4 +1,7 @@
-"""Derived variables as expressions over the state, with their recursion worked out."""
+"""Compiles axioms away: each derived variable becomes an expression over the state.
+
+Axioms mean their least fixpoint, which is computed one strongly connected component at a time.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 

@@ -1,6 +1,7 @@
-"""Reads version 3 of the SAS format, trusting nothing in it."""
+"""Reads version 3 of Fast Downward's SAS format, and checks every number in it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from cpsolve._core import limits
 from cpsolve._core.budget import Budget
@@ -43,14 +44,15 @@ class _Lines:
         if line != word and line.lower() != word:
             raise self.unexpected(word)
 
-    def numbers(self, line: str, wanted: str) -> list[int]:
-        try:
-            return [int(word) for word in line.split()]
-        except ValueError:
-            raise self.unexpected(wanted) from None
+    def numbers(self, line: str, wanted: str, count: int | None = None) -> list[int]:
+        with suppress(ValueError):
+            numbers = [int(word) for word in line.split()]
+            if count in (None, len(numbers)):
+                return numbers
+        raise self.unexpected(wanted)
 
     def number(self, wanted: str, low: int = 0, high: int = _LARGE) -> int:
-        try:
+        try:  # not through `numbers`, since most lines of a large task come here
             number = int(self.take(wanted))
         except ValueError:
             raise self.unexpected(wanted) from None
@@ -88,7 +90,7 @@ class _Reader:
         basic = [v for v, layer in enumerate(self._layers) if layer == _NOT_DERIVED]
         derived = [v for v, layer in enumerate(self._layers) if layer != _NOT_DERIVED]
         self._renumbered = {old: new for new, old in enumerate(basic + derived)}
-        mutexes = tuple(self._mutex_group() for _ in self._each("mutex_group"))
+        mutexes = tuple(self._mutex_group(len(basic)) for _ in self._each("mutex_group"))
         self._state()
         self._lines.expect("begin_goal")
         goal = tuple(self._facts())
@@ -147,10 +149,8 @@ class _Reader:
         self._variables.append(SasVariable(name, values))
         self._layers.append(layer)
 
-    def _mutex_group(self) -> Facts:
-        pairs = [self._pair(self._lines.take("a fact")) for _ in self._count("facts")]
-        basic = (pair for pair in pairs if self._layers[pair[0]] == _NOT_DERIVED)
-        return tuple(dict.fromkeys(self._fact(*pair) for pair in basic))
+    def _mutex_group(self, basic: int) -> Facts:
+        return tuple(dict.fromkeys(fact for fact in self._facts() if fact[0] < basic))
 
     def _state(self) -> None:
         self._lines.expect("begin_state")
@@ -194,10 +194,7 @@ class _Reader:
         lines = self._lines
         pairs = [self._pair(lines.take("a fact")) for _ in self._count("facts")]
         wanted = "a variable, its old and its new value"
-        numbers = lines.numbers(lines.take(wanted), wanted)
-        if len(numbers) != 3:
-            raise lines.unexpected(wanted)
-        head, _, value = numbers
+        head, _, value = lines.numbers(lines.take(wanted), wanted, 3)
         self._check(head, value)
         if head not in bodies:
             raise lines.error(f"a rule cannot set variable {head}: it is not derived")
@@ -225,12 +222,9 @@ class _Reader:
         return facts
 
     def _pair(self, line: str) -> Fact:
-        wanted = "a fact (a variable and a value)"
-        numbers = self._lines.numbers(line, wanted)
-        if len(numbers) != 2:
-            raise self._lines.unexpected(wanted)
-        self._check(*numbers)
-        return numbers[0], numbers[1]
+        variable, value = self._lines.numbers(line, "a fact (a variable and a value)", 2)
+        self._check(variable, value)
+        return variable, value
 
     def _fact(self, variable: int, value: int) -> Fact:
         """A fact of the file, as a fact of the SasTask."""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cpsolve._formats.sas.model import Effect, Fact, Facts, Operator, SasTask, SasVariable
 
 
-def by_position(task: SasTask, places: Sequence[int]) -> SasTask:
+def dual_viewpoint(task: SasTask, places: Sequence[int]) -> SasTask:
     """The task unchanged, unless every operator names the things that it moves."""
     rank = {index: number for number, index in enumerate(places)}
     is_sized = all(len(task.variables[index].values) == len(places) for index in places)

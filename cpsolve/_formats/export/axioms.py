@@ -1,4 +1,4 @@
-"""Conditions as derived variables and effects as conditional ones, where STRIPS is too large."""
+"""Writes conditions as derived variables, and computed values as conditional effects."""
 
 from collections.abc import Iterator
 from graphlib import TopologicalSorter
@@ -11,7 +11,7 @@ from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Task
 
 
-class CompactForm:
+class Axioms:
     def __init__(self, task: Task, splitter: Splitter) -> None:
         self._task = task
         self._splitter = splitter
