@@ -11,7 +11,9 @@ from cpsolve._core.files import read_text
 from cpsolve._core.progress import Phase
 from cpsolve._core.run import Run
 from cpsolve._formats.pddl.grounding import ground
-from cpsolve._formats.pddl.text import PddlFile, check_types, read_pddl
+from cpsolve._formats.pddl.lifted import LiftedTask
+from cpsolve._formats.pddl.reader import read_task
+from cpsolve._formats.pddl.syntax import read_pddl
 from cpsolve._formats.pddl.translator import require_translator
 from cpsolve._formats.sas.compiling import compile_sas
 from cpsolve._formats.sas.mutexes import proven_mutexes
@@ -28,13 +30,19 @@ def open_source(
         if len(paths) > 1:
             raise CpsolveError("a .sas file is a whole task; give no second file", paths[0])
         return SasSource(paths[0])
+    with _without_collector():
+        return _open_pddl(paths)
+
+
+def _open_pddl(paths: list[str]) -> Source:
     files = [read_pddl(given) for given in paths]
     by_kind = {file.kind: file for file in files}
     if len(by_kind) < 2:
         kind = files[0].kind
         fault = f"this is a PDDL {kind}" if len(files) == 1 else f"both files are PDDL {kind}s"
         raise CpsolveError(f"{fault}; give a domain file and a problem file", " and ".join(paths))
-    return PddlSource(by_kind["domain"], by_kind["problem"])
+    domain, problem = by_kind["domain"], by_kind["problem"]
+    return PddlSource(read_task(domain, problem), (domain.path, problem.path))
 
 
 class FileSource(Source):
@@ -55,21 +63,18 @@ class SasSource(FileSource):
 
 
 class PddlSource(FileSource):
-    def __init__(self, domain: PddlFile, problem: PddlFile) -> None:
-        check_types(domain, problem)
+    """A task that has been read, and is grounded when it is compiled."""
+
+    def __init__(self, task: LiftedTask, paths: tuple[str, ...] = ()) -> None:
         require_translator()
-        self.name = problem.name
-        self._paths = (domain.path, problem.path)
-        self._domain = domain
-        self._problem = problem
+        self.name = task.name
+        self._paths = paths
+        self._task = task
 
     def compile(self, run: Run) -> Problem:
         run.progress.phase = Phase.GROUNDING
         with _without_collector():
-            task, proof = ground(self._domain, self._problem, run)
-            problem = compile_sas(task, run.budget)
-        problem.proof = proof
-        return problem
+            return ground(self._task, run)
 
 
 @contextmanager

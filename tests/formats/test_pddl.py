@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import tempfile
@@ -6,13 +7,14 @@ from signal import SIGINT
 
 import psutil
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import cpsolve
 from cpsolve import CpsolveError
 from cpsolve._core.run import Run
-from cpsolve._engines.registry import ENGINES
 from cpsolve._formats.pddl import translator
-from tests.formats.samples import FEATURES, TOLLS, WALK, task
+from tests.formats.samples import FAULTS, FEATURES, TOLLS, WALK, Pddl, task
 
 pytest.importorskip("fast_downward.translate")
 
@@ -24,6 +26,10 @@ ENDLESS = task(
 )
 
 
+def faults(*names):
+    return [FAULTS / "pddl" / f"{name}.pddl" for name in names]
+
+
 def compiled(sample, folder):
     return cpsolve.load(*sample.write(folder)).compile(Run())
 
@@ -32,7 +38,7 @@ def compiled(sample, folder):
 def test_each_feature_on_every_engine(feature, tmp_path):
     sample = FEATURES[feature]
     problem = compiled(sample, tmp_path)
-    for engine in ENGINES:
+    for engine in ("cpsat", "search", "dfs", "constraint"):
         result = cpsolve.solve(problem, engine=engine)
         status = "unsolvable" if sample.cost is None else "optimal"
         assert (result.status, result.cost) == (status, sample.cost), engine
@@ -91,24 +97,25 @@ def test_names_may_be_in_any_script(tmp_path):
         ),
         ("(at ?y)))", "(at ?y))", "domain.pddl:1", "')' is missing"),
         ("(road b c))", "(road b c)))", "problem.pddl:2", "one ')' too many"),
-        ("(at ?y)", "(att ?y)", "domain.pddl:6", "Undefined predicate; Got: att (in action 'walk'"),
-        ("(at d)", "(at e)", "problem.pddl:3", "Undefined object; Got: e"),
-        ("(:domain d)", "(:domain e)", "problem.pddl", "does not match"),
+        ("(at ?y)", "(att ?y)", "domain.pddl:6", "'att' is not declared. Did you mean 'at'?"),
+        ("(at ?y)", "(at ?z)", "domain.pddl:6", "the variable '?z' is not declared"),
+        ("(at ?y)", "(at ?x ?y)", "domain.pddl:6", "'at' takes 1 argument, as in (at ?x)"),
+        ("(at d)", "(at e)", "problem.pddl:3", "'e' is not declared. Add it to :objects"),
         ("(?x ?y)", "(?x ?y - objet)", "domain.pddl:4", "'objet' is not declared"),
-        ("(at ?y)", "((at ?y))", "domain.pddl", ""),
-        ("(at d)", "((at d))", "problem.pddl", "not well-formed"),
+        ("(?x ?y)", "(?x y)", "domain.pddl:4", "write ?y"),
+        ("(at ?y)", "((at ?y))", "domain.pddl:6", "does not start with a name"),
+        ("(at ?y)", "(or (at ?y))", "domain.pddl:6", "'or' cannot stand here"),
+        ("(at d)", "(not (at d) (at c))", "problem.pddl:3", "expected (not CONDITION)"),
+        ("(at a)", "(at a) (not (at a))", "problem.pddl:2", "both true and false"),
+        ("(:goal", "(:gaol", "problem.pddl:3", "Did you mean ':goal'?"),
+        (":effect", ":result", "domain.pddl:6", "but found ':result'"),
         ("(define (problem p)", "(problem p", "problem.pddl:1", "PDDL starts with"),
         ("(at d)", "(not " * 300 + "(at d)" + ")" * 300, "problem.pddl:3", "nested more than"),
         ("(:action", "(:durative-action", "domain.pddl:4", "durative actions are not supported"),
-        (":adl", ":numeric-fluents", "domain.pddl:2", "numeric fluents are not supported"),
-        ("(at ?y)", "(decrease (fuel) 1)", "domain.pddl:6", "numeric fluents"),
-        ("(at ?y)", "(increase (fuel) 1)", "domain.pddl:6", "numeric fluents"),
-        ("(and (at ?x)", "(and (>= (fuel) 1)", "domain.pddl:5", "numeric fluents"),
-        ("(at d)", "(= (fuel) 1)", "problem.pddl:3", "numeric fluents"),
+        ("(at ?y)", "(decrease (fuel) 1)", "domain.pddl:6", "the function 'fuel' is not declared"),
         ("(at a)", "(at 10 (at a))", "problem.pddl:2", "timed initial literals"),
         ("(at d)", "(preference far (at d))", "problem.pddl:3", "preferences"),
-        ("(at ?y)", "(increase (total-cost) 1)" * 2, "domain.pddl:6", "only once"),
-        ("(at ?y)", "(when (at ?y) (increase (total-cost) 1))", "domain.pddl:6", "costs inside"),
+        ("(:goal", "(:constraints (sometime (at b))) (:goal", "problem.pddl:3", "than 'always'"),
     ],
     ids=lambda value: value[:20],
 )
@@ -119,9 +126,133 @@ def test_a_fault_names_its_file_and_its_cause(old, new, place, message, tmp_path
     assert message in caught.value.message
 
 
-def test_a_fractional_cost_is_refused(tmp_path):
-    with pytest.raises(CpsolveError, match=r"problem\.pddl.*Fractional"):
-        compiled(TOLLS.edit("(toll a c) 4", "(toll a c) 4.5"), tmp_path)
+@pytest.mark.parametrize(
+    ("domain", "problem", "cost", "warning"),
+    [
+        ("wash", "wash-p", 1, ""),
+        ("either", "walk-p", 2, ""),
+        ("nested-forall", "walk-p", 2, ""),
+        ("parent-type", "walk-p", 2, ""),
+        ("problem-object", "walk-p", 2, "problem-object.pddl:7: the domain names"),
+        ("tight-dash", "walk-p", 2, "tight-dash.pddl:6: '-room' is read as '- room'"),
+        ("unused-fluents", "walk-p", 2, "unused-fluents.pddl:2: :fluents is required but not"),
+        ("cost-only", "cost-p", 10, ""),
+        ("cost-point-zero", "cost-p", 10, ""),
+        ("walk", "total-time", 2, "total-time.pddl:4: the actions have no durations"),
+        ("walk", "twice", 2, "twice.pddl:2: the object 'den' is declared twice"),
+        ("walk", "always", 3, ""),
+        ("pail", "pail-p", 3, ""),
+    ],
+)
+def test_pddl_as_people_write_it(cli, domain, problem, cost, warning):
+    outcome = cli("--json --engine search", *faults(domain, problem))
+    assert (outcome.json["status"], outcome.json["cost"]) == ("optimal", cost)
+    assert warning in outcome.err if warning else not outcome.err
+
+
+def test_thirty_things_are_carried_one_by_one():
+    carry = cpsolve.load(*faults("carry", "carry-p"))
+    assert cpsolve.solve(carry, engine="auto", first=True).cost >= 4 * 30 - 1
+
+
+@pytest.mark.long
+def test_thirty_things_are_carried_at_the_least_cost():
+    result = cpsolve.solve(cpsolve.load(*faults("carry", "carry-p")), time_limit=120)
+    assert (result.status, result.cost) == ("optimal", 4 * 30 - 1)
+
+
+@pytest.mark.parametrize(
+    ("edits", "warning"),
+    [
+        ([("(:domain d)", "(:domain e)")], "does not match"),
+        ([(":adl", ":durative-actions")], "required but not used"),
+        ([(":effect", ":effects")], "':effects' is read as ':effect'"),
+        ([("(and (at ?x) (road ?x ?y))", "(at ?x) (road ?x ?y)")], "several parts"),
+        ([("(:goal (at d)", "(:goal (at d) (not (at a))")], "several parts"),
+        ([("a b c d)", "a b c d - town)")], "'town' is not declared"),
+        ([("(?x ?y)", "(?x ?y - t)"), ("c d) (:init", "c d - t) (:init")], "'t' is not declared"),
+        ([("(:predicates", "(:constants a) (:predicates")], "'a' is declared twice"),
+        ([("(at ?y)", "(when (at ?x) (forall (?x) (when (= ?x ?y) (at ?x))))")], ""),
+        ([("(:action", "(:action walk :precondition (road ?x ?x) :parameters (?x)) (:action")], ""),
+    ],
+    ids=lambda value: value[0][1][:20] if isinstance(value, list) else "",
+)
+def test_what_has_one_meaning_is_taken(edits, warning, tmp_path):
+    sample, run = WALK, Run()
+    for old, new in edits:
+        sample = sample.edit(old, new)
+    problem = cpsolve.load(*sample.write(tmp_path)).compile(run)
+    assert cpsolve.count(problem, all=True, engine="dfs").count == WALK.loop_free
+    notices = [str(notice.detail) for notice in run.progress.notices]
+    assert len(notices) == bool(warning) and warning in "".join(notices)
+
+
+@pytest.mark.parametrize(
+    ("problem", "code", "message"),
+    [
+        ("untyped-objects", 2, "untyped-objects.pddl:3: 'hall' lacks the type room"),
+        ("arity", 2, "arity.pddl:3: (door hall) has the wrong number of arguments"),
+        ("missing-door", 10, "(in attic) needs (door ?a attic)"),
+    ],
+)
+def test_a_task_without_a_plan_says_why(cli, problem, code, message):
+    outcome = cli("", *faults("walk", problem))
+    assert outcome.code == code
+    assert message in outcome.out + outcome.err
+
+
+@pytest.mark.parametrize(
+    ("roads", "chain"),
+    [
+        ("(road b c) (road c d)", ("(at d)", "(at c)", "(at b)", "(road ?x b)")),
+        ("(road c d) (road d c)", ("(at d)", "(road a d)")),
+    ],
+)
+def test_the_chain_of_missing_preconditions(roads, chain, tmp_path):
+    sample = WALK.edit("(road a b) (road a c) (road b d) (road c d) (road b c)", roads)
+    assert compiled(sample, tmp_path).proof.detail == chain
+
+
+@pytest.mark.parametrize("name", ["fd-stdout", "ff", "up-calls"])
+def test_other_planners_plans_are_accepted(cli, name):
+    plan = FAULTS / "plans" / f"{name}.plan"
+    verdict = cli("check --json", *faults("walk", "walk-p"), "--plan-file", plan).json
+    assert (verdict["valid"], verdict["length"]) == (True, 2)
+
+
+def test_an_action_that_grounding_removed_is_rejected_with_its_cause(cli, tmp_path):
+    outcome = cli("check", *faults("walk", "walk-p"), "--plan-file", FAULTS / "plans/no-door.plan")
+    assert outcome.code == 3
+    assert "it needs (door hall attic), which is false" in outcome.out
+    rules = compiled(TOLLS.edit("(= (toll a b) 0)", ""), tmp_path).rules
+    assert rules.refusal_of_unlisted("walk a b", rules.starts[0]).text == "(toll a b) has no value"
+    assert rules.refusal_of_unlisted("walk a z", rules.starts[0]) is None
+
+
+def test_another_start_keeps_the_mutex_groups():
+    problem = cpsolve.load(*faults("carry", "carry-p")).compile(Run())
+    rules = problem.rules
+    start = rules.describe(rules.starts[0])
+    assert rules.state_of({name.upper(): value for name, value in start.items()}) == rules.starts[0]
+    with pytest.raises(ValueError, match="exclude one another"):
+        rules.state_of({name: "held(x0)" if v == "free" else v for name, v in start.items()})
+    with pytest.raises(ValueError, match="there is no field nowhere"):
+        rules.state_of({**start, "nowhere": 1})
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_a_damaged_file_is_read_or_refused(tmp_path_factory, data):
+    domain, problem = (re.findall(r"[()]|[^\s()]+", text) for text in TOLLS[:2])
+    words = data.draw(st.sampled_from([domain, problem]))
+    noise = st.sampled_from(["", "()", "-", "- (either)", "(at)", "(and)", "1", "(not)", *words])
+    for place in data.draw(st.lists(st.integers(0, len(words) - 1), min_size=1, max_size=2)):
+        words[place] = data.draw(noise) + words[place] * (words[place] in "()")
+    files = Pddl(" ".join(domain), " ".join(problem)).write(tmp_path_factory.getbasetemp())
+    try:
+        assert cpsolve.load(*files).name
+    except CpsolveError as error:
+        assert ".pddl" in error.place
 
 
 def test_an_action_whose_cost_is_undefined_cannot_be_taken(tmp_path):

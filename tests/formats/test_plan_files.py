@@ -3,6 +3,7 @@ import pytest
 from cpsolve import CpsolveError
 from cpsolve._core.rules import Letters
 from cpsolve._formats.plan_files import plan_lines, read_plan_file, spelled_moves
+from tests.formats.samples import FAULTS
 
 
 def test_a_lone_plan_is_written_with_its_cost(cli, tmp_path):
@@ -89,3 +90,9 @@ def test_a_lurd_file_is_written(cli, tmp_path):
     cli("sokoban --engine dfs --output plan.lurd --board", "#######/#@ $ .#/#######")
     assert (tmp_path / "plan.lurd").read_text() == "rRR\n"
     assert cli("hanoi --engine dfs --output plan.lurd").code == 2
+
+
+def test_a_lurd_file_is_checked(cli):
+    level, plan = FAULTS / "boards" / "lane.xsb", FAULTS / "plans" / "lane.lurd"
+    verdict = cli("check sokoban --json --file", level, "--plan-file", plan).json
+    assert (verdict["valid"], verdict["length"]) == (True, 3)

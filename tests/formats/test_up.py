@@ -2,6 +2,9 @@ import io
 
 import pytest
 
+from cpsolve._core.budget import LimitReached
+from cpsolve._core.outcomes import Limit, Stop
+from cpsolve._engines.registry import engine_named
 from tests.formats.samples import FEATURES, TOLLS, WALK
 
 up = pytest.importorskip("unified_planning.shortcuts")
@@ -96,9 +99,83 @@ def test_a_problem_with_no_goal_has_the_empty_plan():
 
 @pytest.mark.filterwarnings("ignore:We cannot establish")
 def test_what_cannot_be_taken_is_neither_claimed_nor_solved():
-    numeric, invariant = lamps(), lamps()
-    numeric.add_goal(up.LE(numeric.add_fluent("fuel", up.IntType(), default_initial_value=1), 0))
-    invariant.add_state_invariant(up.Not(invariant.goals[0]))
-    for problem in (numeric, invariant):
-        assert not CpsolveEngine.supports(problem.kind)
-        assert solve(problem).status.name == "UNSUPPORTED_PROBLEM"
+    problem = lamps()
+    problem.add_trajectory_constraint(up.Sometime(problem.goals[0]))
+    assert not CpsolveEngine.supports(problem.kind)
+    assert solve(problem).status.name == "UNSUPPORTED_PROBLEM"
+
+
+def test_a_type_named_object_is_like_any_other():
+    thing = up.UserType("Object")
+    problem = up.Problem()
+    clean = problem.add_fluent("clean", default_initial_value=False, x=thing)
+    wash = up.InstantaneousAction("wash", x=thing)
+    wash.add_effect(clean(wash.x), True)
+    problem.add_action(wash)
+    problem.add_object("rock", up.UserType("Rock"))
+    problem.add_goal(clean(problem.add_object("car", up.UserType("Car", thing))))
+    assert str(solve(problem).plan.actions) == "[wash(car)]"
+
+
+def test_a_float_cost_means_its_decimal():
+    problem = lamps()
+    problem.add_quality_metric(up.MinimizeActionCosts({problem.action("Flip!"): 0.1}, default=1))
+    assert solve(problem).log_messages[0].message == "a plan of cost 0.2"
+
+
+def test_a_goal_that_always_holds_has_the_empty_plan():
+    problem = lamps()
+    left = problem.goals[0]
+    problem.clear_goals()
+    problem.add_goal(up.Or(left, up.Not(left), up.TRUE()))
+    result = solve(problem)
+    assert (result.status.name, result.plan.actions) == ("SOLVED_OPTIMALLY", [])
+
+
+def test_a_time_out_is_one_even_with_a_plan_in_hand(monkeypatch):
+    def plans(engine):
+        route = next(original(engine))
+        engine.run.progress.offer(route, len(route.moves))
+        raise LimitReached(Stop(Limit.TIME, 1))
+        yield
+
+    kind = engine_named("dfs")
+    original = kind.plans
+    monkeypatch.setattr(kind, "plans", plans)
+    problem = read(WALK)
+    result = CpsolveEngine("dfs").solve(problem)
+    assert result.status.name == "TIMEOUT"
+    assert is_valid(problem, result.plan)
+
+
+@pytest.mark.long
+@pytest.mark.filterwarnings("ignore:We cannot establish")
+def test_the_librarys_own_examples():
+    from unified_planning.test.examples import get_example_problems
+
+    examples = [
+        e for e in get_example_problems().values() if CpsolveEngine.supports(e.problem.kind)
+    ]
+    assert len(examples) >= 40
+    for example in examples:
+        result = solve(example.problem)
+        assert is_valid(example.problem, result.plan), example.problem.name
+        if example.optimum is not None:
+            assert result.log_messages[0].message == f"a plan of cost {example.optimum}"
+
+
+def test_bounded_numbers_parameters_and_fluents_of_objects():
+    side = up.UserType("Side")
+    problem = up.Problem()
+    left, right = (problem.add_object(name, side) for name in ("left", "right"))
+    at = problem.add_fluent("at", side, default_initial_value=left)
+    level = problem.add_fluent("level", up.IntType(0, 5), default_initial_value=0)
+    add = up.InstantaneousAction("add", amount=up.IntType(3, 4))
+    add.add_increase_effect(level, add.amount)
+    spill = up.InstantaneousAction("spill", to=side)
+    spill.add_decrease_effect(level, 2)
+    spill.add_effect(at, spill.to)
+    problem.add_actions([add, spill])
+    problem.add_state_invariant(up.Not(up.Equals(level, 1)))
+    problem.add_goal(up.And(up.Equals(level, 5), up.Equals(at, right)))
+    assert str(solve(problem).plan.actions) == "[add(4), spill(right), add(3)]"

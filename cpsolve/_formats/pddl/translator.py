@@ -8,15 +8,15 @@ import tempfile
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.outcomes import (
-    Limit,
-    Stop,
-)
+from cpsolve._core.outcomes import Limit, Stop
 from cpsolve._core.run import Run
-from cpsolve._formats.pddl.text import PddlFile, from_ascii
+
+if TYPE_CHECKING:
+    import psutil
 
 # Without the first two, plans that differ only in idle or irrelevant actions would be lost.
 OPTIONS = ("--keep-no-ops", "--keep-unimportant-variables", "--skip-variable-reordering")
@@ -25,7 +25,6 @@ _LAUNCHER = (
     "import gc, runpy; gc.disable(); runpy.run_module('fast_downward.translate', None, '__main__')"
 )
 _OUT_OF_MEMORY = 20
-_INPUT_ERROR = 31
 _POLL_SECONDS = 0.05
 _POLLS_BEFORE_WEIGHING = 5  # small tasks end sooner, and need not wait for psutil's import
 
@@ -38,16 +37,16 @@ def require_translator() -> None:
         )
 
 
-def translate(domain: PddlFile, problem: PddlFile, run: Run) -> tuple[str, str]:
-    """The SAS text and the translator's log."""
+def translate(domain: str, problem: str, place: str, run: Run) -> tuple[str, str]:
+    """The SAS text and the translator's log, for the texts of a domain and a problem."""
     run.budget.check()
     try:
-        with tempfile.TemporaryDirectory(prefix="cpsolve-") as folder:
-            Path(folder, "domain.pddl").write_text(domain.text, "ascii")
-            Path(folder, "problem.pddl").write_text(problem.text, "ascii")
+        with tempfile.TemporaryDirectory(prefix="cpsolve-", ignore_cleanup_errors=True) as folder:
+            Path(folder, "domain.pddl").write_text(_to_ascii(domain), "ascii")
+            Path(folder, "problem.pddl").write_text(_to_ascii(problem), "ascii")
             code, log = _run_translator(folder, run)
             if code == 0:
-                return from_ascii(Path(folder, "output.sas").read_text("ascii")), log
+                return _from_ascii(Path(folder, "output.sas").read_text("ascii")), log
     except OSError as error:
         raise CpsolveError(f"cannot run the PDDL translator: {error}") from None
     run.budget.check()
@@ -55,8 +54,7 @@ def translate(domain: PddlFile, problem: PddlFile, run: Run) -> tuple[str, str]:
         raise MemoryError
     if code < 0:
         raise LimitReached(Stop(Limit.TRANSLATOR_SIGNAL, -code))
-    explain = _input_error if code == _INPUT_ERROR else _crash
-    raise explain(from_ascii(log), domain, problem)
+    raise _failure(_from_ascii(log), place)
 
 
 def _run_translator(folder: str, run: Run) -> tuple[int, str]:
@@ -82,61 +80,51 @@ def _run_translator(folder: str, run: Run) -> tuple[int, str]:
                 if polls > _POLLS_BEFORE_WEIGHING:
                     run.budget.check_memory(_memory_of(process.pid))
         finally:
-            process.kill()
+            if process.poll() is None:
+                _kill(process.pid)
+
+
+def _kill(pid: int) -> None:
+    import psutil
+
+    members = _with_descendants(pid)
+    for member in members:
+        with suppress(psutil.Error):
+            member.kill()
+    psutil.wait_procs(members[1:], timeout=1)  # Windows cannot delete a folder that is in use
 
 
 def _memory_of(pid: int) -> int:
     import psutil
 
     try:
-        return int(psutil.Process(pid).memory_info().rss)
+        return sum(member.memory_info().rss for member in _with_descendants(pid))
     except psutil.Error:
         return 0
 
 
-def _input_error(log: str, domain: PddlFile, problem: PddlFile) -> CpsolveError:
-    """The translator prints what it was parsing, from the outside in, and then what is wrong."""
+def _with_descendants(pid: int) -> list["psutil.Process"]:
+    """On Windows a virtual environment's python.exe only starts the real one, as its child."""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        return [process, *process.children(recursive=True)]
+    except psutil.Error:
+        return []
+
+
+def _failure(log: str, place: str) -> CpsolveError:
     if "not stratifiable" in log:
-        return CpsolveError("a derived predicate depends on its own negation", domain.path)
-    lines = [line.strip() for line in log.partition("Parsing...")[2].split("\n")]
-    context = [line.removeprefix("->") for line in lines if re.match("(->)?Parsing ", line)]
-    faults = [line for line in lines if line and not re.match("(->)?Parsing |Warning:", line)]
-    file = domain if context[:1] == ["Parsing domain"] else problem
-    inside = [
-        found[1]
-        for line in context
-        if (
-            found := re.fullmatch(r"Parsing (action '.*'|goal|precondition|effect|element.*)", line)
-        )
-    ]
-    message = "; ".join(fault.rstrip(".")[:300] for fault in faults)
-    if inside:
-        message += f" (in {', '.join(dict.fromkeys(inside))})"
-    culprit = re.search(r"^Got: ([^\s()]+)$", log, re.MULTILINE)
-    position = _find_word(culprit[1], file, inside) if culprit else None
-    return CpsolveError(message, file.path) if position is None else file.error(message, position)
+        return CpsolveError("a derived predicate depends on its own negation", place)
+    last_lines = "; ".join(line.strip() for line in log.strip().split("\n")[-2:])[-300:]
+    return CpsolveError(f"the PDDL translator cannot ground this task ({last_lines})", place)
 
 
-def _find_word(word: str, file: PddlFile, inside: list[str]) -> int | None:
-    """Where the word stands, if the translator's context leaves just one line for it."""
-    spans = [(0, len(file.text))]
-    if inside and inside[0].startswith("action"):
-        spans = list(file.blocks(r":action\s+" + re.escape(inside[0][len("action '") : -1])))
-    elif inside:
-        spans = list(file.blocks(":goal" if inside[0] == "goal" else ":init"))
-    pattern = re.compile(rf"(?<![^\s()]){re.escape(word)}(?![^\s()])")
-    places = [found.start() for span in spans for found in pattern.finditer(file.text, *span)]
-    return places[0] if places and "\n" not in file.text[places[0] : places[-1]] else None
+def _to_ascii(text: str) -> str:
+    """The translator takes only ASCII names, so other characters travel as their numbers."""
+    return re.sub(r"[^\x00-\x7f]", lambda match: f"~{ord(match[0]):06x}~", text)
 
 
-def _crash(log: str, domain: PddlFile, problem: PddlFile) -> CpsolveError:
-    last_line = log.strip().rpartition("\n")[2][:300]
-    if "parse_domain_pddl" in log or "parse_problem_pddl" in log:
-        file = domain if "parse_domain_pddl" in log else problem
-        return CpsolveError(
-            f"this is not well-formed PDDL; look for misplaced parentheses ({last_line})", file.path
-        )
-    return CpsolveError(
-        f"the PDDL translator cannot ground this task ({last_line})",
-        f"{domain.path} with {problem.path}",
-    )
+def _from_ascii(text: str) -> str:
+    return re.sub(r"~((?:0[0-9a-f]|10)[0-9a-f]{4})~", lambda match: chr(int(match[1], 16)), text)

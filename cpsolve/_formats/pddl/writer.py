@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from cpsolve._formats.sas.model import Effect, Fact, Facts, Operator, SasTask
 
-_KEYWORDS = (
+KEYWORDS = (
     *("and", "or", "not", "imply", "when", "forall", "exists", "either", "increase", "decrease"),
     *("assign", "define", "domain", "problem", "object", "number", "total-cost", "preference"),
     *("at", "over", "start", "end", "all", "minimize", "maximize", "always", "sometime", "within"),
@@ -25,7 +25,7 @@ class _Names:
     """Turns any text into a PDDL name that it has not given before."""
 
     def __init__(self) -> None:
-        self._uses = dict.fromkeys(_KEYWORDS, 1)
+        self._uses = dict.fromkeys(KEYWORDS, 1)
 
     def fresh(self, text: str, prefix: str) -> str:
         text = text.lower().replace("->", "-to-").replace("<-", "-back-").replace("+", "-plus-")

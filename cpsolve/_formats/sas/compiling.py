@@ -1,5 +1,7 @@
 """Turns a SAS task into a Problem: its rules, and a Task with a case for each operator."""
 
+from collections.abc import Sequence
+
 from cpsolve._core.budget import Budget
 from cpsolve._formats.sas.derived import define_derived
 from cpsolve._formats.sas.model import Fact, Facts, Operator, SasTask
@@ -14,21 +16,13 @@ from cpsolve._task.task import Case, Move, Task, Variable
 
 def compile_sas(sas: SasTask, budget: Budget) -> Problem:
     moves = group_into_moves(sas.operators, budget)
-    fields = fields_of(sas.variables)
-    compiler = _Compiler(sas, budget)
-    task = Task(
-        name=sas.name,
-        variables=tuple(Variable(name, 0, len(values) - 1, values) for name, values in fields),
-        starts=(sas.start,),
-        goal=compiler.all_hold(sas.goal),
-        moves=tuple(map(compiler.move, moves)),
-        mutexes=tuple(group for group in sas.mutexes if len({fact[0] for fact in group}) > 1),
-    )
-    return Problem(SasRules(sas, moves, fields), task)
+    return Problem(SasRules(sas, moves), SasCompiler(sas, budget).task(moves))
 
 
-class _Compiler:
-    def __init__(self, sas: SasTask, budget: Budget) -> None:
+class SasCompiler:
+    def __init__(self, sas: SasTask, budget: Budget, given: Sequence[Expr] = ()) -> None:
+        """`given` are the conditions that the first derived variables stand for, if any."""
+        self._sas = sas
         self._budget = budget
         sizes = [len(variable.values) for variable in sas.variables]
         self._variables = [build.var(index, 0, size - 1) for index, size in enumerate(sizes)]
@@ -40,14 +34,25 @@ class _Compiler:
         }
         # Those that a guard cannot take as they are: the derived ones and the constant ones.
         self._special = {index for index, size in enumerate(sizes) if size == 1}
-        for index, holds in define_derived(sas, self._tests.__getitem__, budget).items():
+        for index, holds in define_derived(sas, self._tests.__getitem__, given, budget).items():
             self._tests[index, 1], self._tests[index, 0] = holds, build.negate(holds)
             self._special.add(index)
+
+    def task(self, moves: Sequence[Variants]) -> Task:
+        sas, fields = self._sas, fields_of(self._sas.variables)
+        return Task(
+            name=sas.name,
+            variables=tuple(Variable(name, 0, len(values) - 1, values) for name, values in fields),
+            starts=(sas.start,),
+            goal=self.all_hold(sas.goal),
+            moves=tuple(map(self._move, moves)),
+            mutexes=tuple(group for group in sas.mutexes if len({fact[0] for fact in group}) > 1),
+        )
 
     def all_hold(self, facts: Facts) -> Expr:
         return build.all_of(self._tests[fact] for fact in facts)
 
-    def move(self, variants: Variants) -> Move:
+    def _move(self, variants: Variants) -> Move:
         if len(variants) == 1:
             guards = [self._guard(variants[0].conditions)]
         else:

@@ -17,18 +17,20 @@ _BYTES_PER_NODE = 500
 _BYTES_PER_VARIABLE_READ = 50
 
 
-def define_derived(task: SasTask, basic: Callable[[Fact], Expr], budget: Budget) -> dict[int, Expr]:
-    """For each derived variable, the condition that it is 1."""
-    first = len(task.variables)
-    bodies = {head: derived.bodies for head, derived in enumerate(task.derived, first)}
+def define_derived(
+    task: SasTask, basic: Callable[[Fact], Expr], given: Sequence[Expr], budget: Budget
+) -> dict[int, Expr]:
+    """For each derived variable, the condition that it is 1. The first ones may be `given`."""
+    defined = dict(enumerate(given, len(task.variables)))
+    first = len(task.variables) + len(given)
+    bodies = {head: d.bodies for head, d in enumerate(task.derived[len(given) :], first)}
     needs = {
         head: [variable for body in rules for variable, _ in body if variable >= first]
         for head, rules in bodies.items()
     }
-    defined: dict[int, Expr] = {}
 
     def condition(fact: Fact) -> Expr:
-        if fact[0] < first:
+        if fact[0] < len(task.variables):
             return basic(fact)
         return defined[fact[0]] if fact[1] else build.negate(defined[fact[0]])
 

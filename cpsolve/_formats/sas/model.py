@@ -1,8 +1,11 @@
 """A SAS task as plain data."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cpsolve._core.rules import State
+
+if TYPE_CHECKING:
+    from cpsolve._formats.numeric.model import Update
 
 Fact = tuple[int, int]  # a variable and a value
 Facts = tuple[Fact, ...]  # all of which must hold
@@ -26,6 +29,7 @@ class Operator(NamedTuple):
     conditions: Facts
     effects: tuple[Effect, ...]
     cost: int
+    updates: tuple["Update", ...] = ()  # only in a NumericTask
 
 
 class Derived(NamedTuple):

@@ -15,9 +15,9 @@ Variants = Sequence[Operator]  # of one move; where several apply, they do the s
 
 def group_into_moves(operators: Sequence[Operator], budget: Budget) -> list[Variants]:
     """Operators that share a name but differ in cost, or in outcome in some state, stay apart."""
-    namesakes: dict[tuple[str, int], list[Operator]] = defaultdict(list)
+    namesakes: dict[tuple[object, ...], list[Operator]] = defaultdict(list)
     for operator in operators:
-        namesakes[operator.name, operator.cost].append(operator)
+        namesakes[operator.name, operator.cost, operator.updates].append(operator)
     moves: list[Variants] = []
     for group in namesakes.values():
         if len({operator.effects for operator in group}) == 1:

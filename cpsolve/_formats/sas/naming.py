@@ -30,16 +30,22 @@ def _field(variable: SasVariable) -> Field:
     name, values = variable
     if len(values) == 2 and values[1] == "Negated" + values[0] and _ATOM.fullmatch(values[0]):
         return Field(_plain(values[0]), (True, False))
-    matches = [_ATOM.fullmatch(value) for value in values if value != NONE_OF_THOSE]
-    atoms = [(match[1], match[2].split(", ")) for match in matches if match]
+    matches = [atom_of(value) for value in values if value != NONE_OF_THOSE]
+    atoms = [atom for atom in matches if atom]
     if not atoms or len(atoms) < len(matches):
         return Field(name, tuple(int(v) if re.fullmatch(r"-?\d{1,18}", v) else v for v in values))
     if re.fullmatch(r"var\d+", name):
         predicates = "/".join(list(dict.fromkeys(predicate for predicate, _ in atoms))[:3])
-        shared = [x for x in atoms[0][1] if x and all(x in objects for _, objects in atoms)]
+        shared = [x for x in atoms[0][1] if all(x in objects for _, objects in atoms)]
         name = f"{predicates}({', '.join(shared)})" if shared else predicates
     return Field(name, tuple(None if v == NONE_OF_THOSE else _plain(v) for v in values))
 
 
 def _plain(atom: str) -> str:
     return atom.removeprefix("Atom ").removesuffix("()")
+
+
+def atom_of(value: str) -> tuple[str, tuple[str, ...]] | None:
+    """The predicate and the arguments, if the translator's value says that an atom is true."""
+    match = _ATOM.fullmatch(value)
+    return (match[1], tuple(filter(None, match[2].split(", ")))) if match else None

@@ -1,0 +1,208 @@
+"""Reads the conditions, effects and arithmetic of one PDDL file, and checks the names in them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import reduce
+
+from cpsolve._core.errors import CpsolveError, suggestion
+from cpsolve._formats.numeric.terms import (
+    ARITHMETIC,
+    RELATIONS,
+    Comparison,
+    Fluent,
+    Number,
+    Operation,
+    Term,
+    whole,
+)
+from cpsolve._formats.pddl.declarations import Declarations
+from cpsolve._formats.pddl.lifted import (
+    TRUE,
+    Condition,
+    Effect,
+    Junction,
+    Literal,
+    Parameters,
+    Quantified,
+    assignment,
+    negated,
+)
+from cpsolve._formats.pddl.syntax import Block, PddlFile, excerpt
+
+Scope = Mapping[str, str]  # each variable as written, with the name that it has in the task
+
+_NUMBER = re.compile(r"[-+]?(\d{1,50}\.?\d{0,50}|\.\d{1,50})(e[-+]?\d{1,2})?")
+_ASSIGNMENTS = ("assign", "increase", "decrease", "scale-up", "scale-down")
+_UNSUPPORTED = {
+    "preference": "preferences",
+    "is-violated": "preferences",
+    **dict.fromkeys(("probabilistic", "oneof", "unknown"), "uncertain effects and states"),
+    **dict.fromkeys(
+        ("sometime", "within", "at-most-once", "sometime-after", "sometime-before"),
+        "trajectory constraints other than 'always'",
+    ),
+    **dict.fromkeys(
+        ("always-within", "hold-during", "hold-after"), "trajectory constraints other than 'always'"
+    ),
+}
+
+
+def number_of(item: str | Block) -> Number | None:
+    return whole(Fraction(item)) if isinstance(item, str) and _NUMBER.fullmatch(item) else None
+
+
+class FormulaReader:
+    def __init__(self, file: PddlFile, declared: Declarations) -> None:
+        self._file = file
+        self._declared = declared
+
+    def condition(self, item: str | Block, parent: Block, scope: Scope) -> Condition:
+        block = self._file.block(item, parent, "a condition")
+        head = block.head
+        if not block:
+            return TRUE
+        if head in ("and", "or"):
+            return Junction(head, tuple(self.condition(part, block, scope) for part in block[1:]))
+        if head == "not":
+            self.expect(block, "(not CONDITION)")
+            return negated(self.condition(block[1], block, scope))
+        if head == "imply":
+            self.expect(block, "(imply CONDITION CONDITION)")
+            premise, conclusion = (self.condition(part, block, scope) for part in block[1:])
+            return Junction("or", (negated(premise), conclusion))
+        if head in ("forall", "exists"):
+            parameters, scope = self.quantifier(block, scope)
+            body = self.condition(block[2], block, scope)
+            return Quantified(head, parameters, body) if parameters else body
+        if head in RELATIONS and head not in self._declared.predicates:
+            self.expect(block, f"({head} LEFT RIGHT)")
+            if head in ("=", "!=") and all(self._is_object(side) for side in block[1:]):
+                return Literal("=", self._arguments(block, scope), head == "=")
+            return Comparison(head, *(self.term(side, block, scope) for side in block[1:]))
+        return self.atom(block, scope)
+
+    def effects(
+        self,
+        item: str | Block,
+        parent: Block,
+        scope: Scope,
+        parameters: Parameters = (),
+        conditions: tuple[Condition, ...] = (),
+    ) -> Iterator[Effect]:
+        """The effect as a flat list, however `and`, `forall` and `when` are nested."""
+        block = self._file.block(item, parent, "an effect")
+        head = block.head
+        condition = Junction("and", conditions)
+        if head == "and" or not block:
+            for part in block[1:]:
+                yield from self.effects(part, block, scope, parameters, conditions)
+        elif head == "forall":
+            more, scope = self.quantifier(block, scope)
+            yield from self.effects(block[2], block, scope, parameters + more, conditions)
+        elif head == "when":
+            self.expect(block, "(when CONDITION EFFECT)")
+            conditions += (self.condition(block[1], block, scope),)
+            yield from self.effects(block[2], block, scope, parameters, conditions)
+        elif head in _ASSIGNMENTS and not self._is_atom(block):
+            self.expect(block, f"({head} FUNCTION AMOUNT)")
+            fluent, term = self.fluent(block[1], block, scope), self.term(block[2], block, scope)
+            yield Effect(parameters, condition, assignment(head, fluent, term))
+        elif head == "not":
+            self.expect(block, "(not ATOM)")
+            atom = self.atom(self._file.block(block[1], block, "an atom"), scope)
+            yield Effect(parameters, condition, atom._replace(is_positive=False))
+        else:
+            yield Effect(parameters, condition, self.atom(block, scope))
+
+    def term(self, item: str | Block, parent: Block, scope: Scope) -> Term:
+        if (number := number_of(item)) is not None:
+            return number
+        if isinstance(item, str) or item.head not in ARITHMETIC:
+            return self.fluent(item, parent, scope)
+        terms = [self.term(part, item, scope) for part in item[1:]]
+        if item.head == "-" and len(terms) == 1:
+            terms.insert(0, 0)
+        if not terms or len(terms) > 100 or (item.head in "-/" and len(terms) != 2):
+            self.expect(item, f"({item.head} LEFT RIGHT)")
+        return reduce(lambda left, right: Operation(item.head, left, right), terms)
+
+    def fluent(self, item: str | Block, parent: Block, scope: Scope) -> Fluent:
+        block = item
+        if isinstance(block, str):  # a function without arguments needs no parentheses
+            block = Block([block])
+            block.line = parent.line
+        self._check_use(block, self._declared.functions, "function")
+        return Fluent(block.head, self._arguments(block, scope))
+
+    def atom(self, block: Block, scope: Scope) -> Literal:
+        self._check_use(block, self._declared.predicates, "predicate")
+        return Literal(block.head, self._arguments(block, scope))
+
+    def quantifier(self, block: Block, scope: Scope) -> tuple[Parameters, Scope]:
+        """The variables of a `forall` or an `exists`, renamed where they would hide others."""
+        self.expect(block, f"({block.head} (VARIABLES) BODY)")
+        listed = self._file.block(block[1], block, "variables")
+        written = self._declared.parameters(self._file, listed, listed)
+        names = {name: f"{scope[name]}~" if name in scope else name for name, _ in written}
+        return tuple((names[name], kind) for name, kind in written), {**scope, **names}
+
+    def expect(self, block: Block, form: str) -> None:
+        if len(block) != len(form.split()):
+            is_long = len(block) > len(form.split())
+            advice = "; join several parts with (and ...), or check the parentheses" * is_long
+            raise self._file.error(f"expected {form}, but found {excerpt(block)}{advice}", block)
+
+    def _is_atom(self, block: Block) -> bool:
+        return block.head in self._declared.predicates and all(map(self._is_object, block[1:]))
+
+    def _is_object(self, item: str | Block) -> bool:
+        if isinstance(item, Block):
+            return False
+        is_numeric = item in self._declared.functions or number_of(item) is not None
+        return item in self._declared.objects or not is_numeric
+
+    def _check_use(self, block: Block, signatures: Mapping[str, Parameters], kind: str) -> None:
+        signature = signatures.get(block.head)
+        if signature is None:
+            raise self._undeclared(block, signatures, kind)
+        if len(signature) != len(block) - 1:
+            form = " ".join([block.head, *(name for name, _ in signature)])
+            takes = f"{len(signature)} argument{'s' * (len(signature) != 1)}"
+            message = f"{excerpt(block)} has the wrong number of arguments: '{block.head}' takes"
+            raise self._file.error(f"{message} {takes}, as in ({form})", block)
+
+    def _undeclared(self, block: Block, known: Mapping[str, object], kind: str) -> CpsolveError:
+        head, file = block.head, self._file
+        if head in _UNSUPPORTED:
+            return file.unsupported(_UNSUPPORTED[head], block)
+        if not head:
+            advice = "remove a pair of parentheses, or join several parts with (and ...)"
+            return file.error(f"{excerpt(block)} does not start with a name; {advice}", block)
+        if head in ("and", "or", "not", "imply", "when", "forall", "exists", *RELATIONS):
+            advice = "; a value is set with (assign FUNCTION AMOUNT)" * (head == "=")
+            return file.error(f"'{head}' cannot stand here, in {excerpt(block)}{advice}", block)
+        advice = suggestion(head, known) or f" Add it to :{kind}s."
+        return file.error(f"the {kind} '{head}' is not declared.{advice}", block, head)
+
+    def _arguments(self, block: Block, scope: Scope) -> tuple[str, ...]:
+        file, declared = self._file, self._declared
+        arguments = []
+        for item in block[1:]:
+            name = file.word(item, f"an object or a variable after '{block.head}'")
+            if name not in scope and name not in declared.objects:
+                raise self._unknown_name(name, block, scope)
+            if file.kind == "domain" and name not in scope and name not in declared.constants:
+                message = f"the domain names the problem's object '{name}'; move it to :constants"
+                declared.warn("problem's object", file, message, block, name)
+            arguments.append(scope.get(name, name))
+        return tuple(arguments)
+
+    def _unknown_name(self, name: str, block: Block, scope: Scope) -> CpsolveError:
+        if name.startswith("?"):
+            fault, advice = "variable", suggestion(name, scope) or " Add it to the parameters."
+        else:
+            section = ":constants" if self._file.kind == "domain" else ":objects"
+            known = [*scope, *self._declared.objects]
+            fault, advice = "object", suggestion(name, known) or f" Add it to {section}."
+        return self._file.error(f"the {fault} '{name}' is not declared.{advice}", block, name)

@@ -1,0 +1,124 @@
+"""Reads a PDDL file as nested lists of words, each of which knows its line."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from unicodedata import normalize
+
+from cpsolve._core.errors import CpsolveError
+from cpsolve._core.files import read_text
+
+_MAX_DEPTH = 200
+_SECTIONS = frozenset(
+    f":{name}"
+    for name in (
+        *("requirements", "types", "constants", "predicates", "functions", "action", "derived"),
+        *("domain", "objects", "init", "goal", "metric"),
+    )
+)
+
+
+class Block(list["str | Block"]):
+    """What stands between a pair of parentheses."""
+
+    __slots__ = ("line",)
+    line: int
+
+    @property
+    def head(self) -> str:
+        return self[0] if self and isinstance(self[0], str) else ""
+
+    def __str__(self) -> str:
+        return f"({' '.join(map(str, self))})"
+
+
+class PddlFile(NamedTuple):
+    path: str
+    text: str  # in lower case, and without comments
+    kind: str  # "domain" or "problem"
+    name: str
+    root: Block
+
+    def error(self, message: str, block: Block, word: str | None = None) -> CpsolveError:
+        """An error at the block, or at the first use of a word from there on."""
+        line = block.line
+        if word is not None:
+            use = re.compile(rf"(?<![^\s()-]){re.escape(word)}(?![^\s()])")
+            later = enumerate(self.text.split("\n")[line - 1 :], line)
+            line = next((number for number, text in later if use.search(text)), line)
+        return CpsolveError(message, f"{self.path}:{line}")
+
+    def block(self, item: "str | Block", parent: Block, wanted: str) -> Block:
+        if isinstance(item, str):
+            raise self.error(f"expected {wanted} in parentheses, but found '{item}'", parent, item)
+        return item
+
+    def word(self, item: "str | Block", wanted: str) -> str:
+        if isinstance(item, Block):
+            raise self.error(f"expected {wanted}, but found {excerpt(item)}", item)
+        return item
+
+    def unsupported(self, feature: str, block: Block) -> CpsolveError:
+        return self.error(
+            f"{feature} are not supported; cpsolve takes classical and numeric PDDL", block
+        )
+
+    def sections(self) -> Iterator[Block]:
+        return (self.block(item, self.root, "a section") for item in self.root[2:])
+
+
+def excerpt(block: Block) -> str:
+    text = str(block)
+    return text if len(text) <= 60 else f"{text[:56]} ..."
+
+
+def read_pddl(path: str) -> PddlFile:
+    # Comments in old files are often in another encoding, and need not be understood.
+    text = re.sub(r"[;；].*", "", read_text(path, errors="replace"))
+    if "\ufffd" in text or "\0" in text:
+        raise CpsolveError("the file is not UTF-8 text; save it as UTF-8", path)
+    text = normalize("NFKC", text).lower()
+    if not text.strip():
+        raise CpsolveError("the file is empty, or holds only comments", path)
+    header = re.match(r"\s*\(\s*define\s*\(\s*(domain|problem)\s+([^\s()]+)", text)
+    if header is None:
+        line = text.count("\n", 0, len(text) - len(text.lstrip())) + 1
+        message = "PDDL starts with '(define (domain NAME)' or '(define (problem NAME)'"
+        raise CpsolveError(message, f"{path}:{line}")
+    return PddlFile(path, text, header[1], header[2], _tree(text, path))
+
+
+def _tree(text: str, path: str) -> Block:
+    top = Block()
+    opened = [top]
+    last_closed = 0
+    spaced = text.replace("(", " ( ").replace(")", " ) ").replace("?", " ?")
+    for number, line in enumerate(spaced.split("\n"), 1):
+        for word in line.split():
+            if top and len(opened) == 1:
+                message = "this ')' ends the definition, yet more follows; is one ')' too many?"
+                raise CpsolveError(message, f"{path}:{last_closed}")
+            if word == "(":
+                block = Block()
+                block.line = number
+                opened[-1].append(block)
+                opened.append(block)
+                if len(opened) > _MAX_DEPTH:
+                    message = f"parentheses are nested more than {_MAX_DEPTH} deep"
+                    raise CpsolveError(message, f"{path}:{number}")
+            elif word == ")":
+                opened.pop()
+                last_closed = number
+            elif word in _SECTIONS and len(opened) > 3 and not opened[-1]:
+                raise _never_closed(opened[2], path)
+            else:
+                opened[-1].append(word)
+    if len(opened) > 1:
+        raise _never_closed(opened[:3][-1], path)
+    assert isinstance(top[0], Block)
+    return top[0]
+
+
+def _never_closed(block: Block, path: str) -> CpsolveError:
+    words = " ".join(word for word in block[:2] if isinstance(word, str))
+    return CpsolveError(f"a ')' is missing: '({words}' is never closed", f"{path}:{block.line}")
