@@ -21,10 +21,7 @@ def total(count: int) -> int:
 """
 _CALLS = {
     "Python alone": "total(10)",
-    "cpsolve": (
-        "from cpsolve._engines.search.jit.loader import call_compiled, load\n"
-        "call_compiled(load(total), (10,))"
-    ),
+    "cpsolve": "from cpsolve._engines.search.jit.loader import bind\nbind(total, (10,))()",
     "Numba": "import numba\nnumba.njit(cache=True)(total)(10)",
 }
 

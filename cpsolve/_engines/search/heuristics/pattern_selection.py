@@ -16,6 +16,7 @@ from typing import NamedTuple
 from cpsolve._analysis.abstraction import abstraction_of
 from cpsolve._core.rules import State
 from cpsolve._engines.search.heuristics.projection import Database, Pattern, Projector
+from cpsolve._engines.search.heuristics.sampling import random_states
 from cpsolve._engines.search.jit.runtime import OutOfMemory
 from cpsolve._engines.search.kernels.projection import RECIPROCAL_BITS, UNREACHABLE
 from cpsolve._engines.search.space import Space
@@ -23,9 +24,13 @@ from cpsolve._engines.search.space import Space
 _TRIAL_STATES = 4096
 _MAX_STATES = 2 ** (RECIPROCAL_BITS - 1)  # of a collection
 _FEW_STATES = 2**20  # too few to look the memory limit up for
+_MAX_REPEATED_STATES = 2**23
 _BYTES_PER_STATE = 24  # for a database, its copy and its open list, and to leave most room to A*
 _MAX_COLLECTIONS = 4
 _MAX_TRIALS = 12
+_WALKS, _LONGEST_WALK = 200, 200
+_NEAR = 3  # moves
+_NEARNESS = 0.2  # its weight, where dependence has 1
 _GOALS_CONSIDERED = 64  # for one pattern
 
 
@@ -69,6 +74,7 @@ class PatternSelector:
         self._serves = self._goals_served()
         self._goals = sorted(set().union(*self._serves)) or sorted(self._abstraction.goal)
         self._dependence: dict[int, dict[int, float]] = {}
+        self._distances: dict[int, dict[int, int]] = {}
         self._strategies = self._all_strategies()
         self._collections: list[Collection] = []  # the best first
         self._unbiased: list[tuple[int, ...]] = []
@@ -78,7 +84,9 @@ class PatternSelector:
         """Collections that are clearly better than the last, if this much time finds any."""
         began = self._clock()
         # States that a search chose are biased against its heuristic, so they judge no strategy.
-        self._unbiased = self._unbiased or list(map(self._abstraction.values_in, samples))
+        if not self._unbiased:
+            walked = random_states(self._space, _WALKS, _LONGEST_WALK) if seconds else []
+            self._unbiased = list(map(self._abstraction.values_in, [*samples, *walked]))
         self._samples = self._unbiased
         scale = max(1, min(int(4 * seconds), 64))
         limit = self._space.settings.trial_states or _TRIAL_STATES * scale
@@ -93,6 +101,14 @@ class PatternSelector:
             with suppress(OutOfMemory):
                 while larger := self._enlarged(collection, began + seconds - self._clock()):
                     collections.append(collection := larger)
+        best = self._best(collections)[:1]
+        with suppress(OutOfMemory):  # time that allows no larger patterns goes on other ones
+            while (
+                best
+                and len(trials) < 2 * _MAX_TRIALS
+                and self._can_repeat(best[0], began + seconds)
+            ):
+                trials.append(self._collection(next(self._strategies), best[0].limit))
         self._samples = [*self._unbiased, *map(self._abstraction.values_in, samples)]
         collections = self._best([*collections, *trials])
         before, after = self._scores([known, collections])
@@ -100,6 +116,14 @@ class PatternSelector:
             return None
         self._collections = collections
         return [collection.databases for collection in collections]
+
+    def _can_repeat(self, collection: Collection, deadline: float) -> bool:
+        runtime, states = self._space.runtime, sum(collection.built)
+        if states > _FEW_STATES:
+            room = runtime.run.budget.memory_limit - runtime.allocated
+            if states > min(room // _BYTES_PER_STATE, _MAX_REPEATED_STATES):
+                return False
+        return self._clock() + collection.seconds < deadline
 
     def _enlarged(self, collection: Collection, seconds: float) -> Collection | None:
         """The strategy on larger patterns, if there is time for them and they can be larger."""
@@ -152,6 +176,29 @@ class PatternSelector:
             self._dependence[feature] = {f: n / len(operators) for f, n in counts.items()}
         return self._dependence[feature]
 
+    def _goal_distances(self, feature: int) -> dict[int, int]:
+        """For a value of a permutation, how many moves its goal cell is from those of others.
+
+        Values that end close together get in each other's way, so they belong in one pattern.
+        """
+        if feature not in self._distances:
+            features, goal = self._abstraction.features, self._abstraction.goal
+            if features[feature][0][0] == features[feature][-1][0]:
+                return {}  # it is a variable
+            owner = {features[f][min(goal[f])][0]: f for f in goal if len(goal[f]) == 1}
+            cells = [variable for variable, _ in features[feature]]
+            distance = dict.fromkeys(goal[feature], 0)
+            steps = {
+                step
+                for number in self.projector.changers[feature]
+                for step in self._abstraction.operators[number].transitions(feature, len(cells))
+            }
+            for far in range(_NEAR):
+                distance = {new: far + 1 for old, new in steps if old in distance} | distance
+            near = ((owner.get(cells[place]), far) for place, far in distance.items() if far)
+            self._distances[feature] = {other: far for other, far in near if other is not None}
+        return self._distances[feature]
+
     def _size(self, pattern: Sequence[int]) -> int:
         return prod(self.projector.sizes[feature] for feature in pattern)
 
@@ -172,10 +219,14 @@ class PatternSelector:
         pull = dict.fromkeys(goals, 0.0)
         pattern: list[int] = []
 
+        nearness = dict.fromkeys(goals, 0.0)
+
         def appeal(feature: int) -> float:
-            if feature in bonus and goal_weight > 1:  # then goals simply go in order
-                return bonus[feature]
-            return bonus.get(feature, 0) + pull[feature] / len(pattern)
+            if feature not in bonus:
+                return pull[feature] / len(pattern)
+            tie_break = bonus[feature] + _NEARNESS * nearness[feature] / len(pattern)
+            # With a high weight, goals go before all that they depend on.
+            return tie_break + (0 if goal_weight > 1 else pull[feature] / len(pattern))
 
         feature: int | None = goals[0]
         while feature is not None:
@@ -183,6 +234,9 @@ class PatternSelector:
             pattern.append(feature)
             for other, share in self._depends(feature).items():
                 pull[other] = pull.get(other, 0) + share
+            if feature in nearness:
+                for goal, distance in self._goal_distances(feature).items():
+                    nearness[goal] = nearness.get(goal, 0) + 1 / distance**2
             room = limit // self._size(pattern)
             fitting = (f for f in pull if sizes[f] <= room and f not in pattern)
             feature = max(fitting, key=appeal, default=None)

@@ -4,7 +4,7 @@ import ctypes
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from hashlib import blake2b
 from pathlib import Path
 from threading import Lock
@@ -21,9 +21,14 @@ _loading = Lock()
 _loaded: dict[Kernel, Any] = {}  # as C functions
 
 
-def call_compiled(function: Any, arguments: tuple[Any, ...]) -> int:
+def bind(kernel: Kernel, arguments: tuple[Any, ...]) -> Callable[[], int]:
+    """Load all the code that a call needs, and return the call."""
     images: dict[Record, Any] = {}
-    result: int = function(*[_as_word(argument, images) for argument in arguments])
+    return partial(_call, load(kernel), [_as_word(each, images) for each in arguments], images)
+
+
+def _call(function: Any, words: list[int], images: dict[Record, Any]) -> int:
+    result: int = function(*words)
     for record, image in images.items():
         for (name, kind), word in zip(fields_of(type(record)).items(), image[:], strict=True):
             if kind in (int, bool):

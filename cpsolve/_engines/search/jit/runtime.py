@@ -53,13 +53,13 @@ class Runtime:
     def call(self, kernel: Callable[..., Any], *arguments: Any) -> int:
         """Call a kernel that is sure to return soon."""
         if self._compiles(kernel):
-            from cpsolve._engines.search.jit.loader import call_compiled, load
+            from cpsolve._engines.search.jit.loader import bind
 
             asked = thread_time()
-            function = load(kernel)
+            call = bind(kernel, arguments)
             began = thread_time()
             self._warming_seconds += began - asked
-            result = call_compiled(function, arguments)
+            result = call()
             self.compiled_seconds += thread_time() - began
             return result
         began = thread_time()

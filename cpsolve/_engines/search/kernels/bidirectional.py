@@ -1,7 +1,14 @@
 """Finds where the two sides of a bidirectional search meet."""
 
 from cpsolve._engines.search.jit.language import Record
-from cpsolve._engines.search.kernels.store import FLAGGED, HASHED, Store, digest_of, slot_of
+from cpsolve._engines.search.kernels.store import (
+    FLAGGED,
+    HASHED,
+    Store,
+    digest_of,
+    is_same,
+    slot_of,
+)
 
 _LOOKAHEAD = 24
 
@@ -39,8 +46,5 @@ def find_twin(
     """The number of a state in the other store, which may keep only flags."""
     width = store.width
     for twin in range(begin, end):
-        difference = 0
-        for word in range(width):
-            difference |= store.keys[number * width + word] ^ other.keys[twin * width + word]
-        if not difference:
+        if is_same(store.keys[number * width :], other.keys[twin * width :], width):
             finding.number = twin

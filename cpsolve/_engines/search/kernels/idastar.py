@@ -1,10 +1,17 @@
 """The loop of IDA*. The search's store holds just the current path, so a number is a depth."""
 
-from cpsolve._engines.search.jit.language import Ints, Record, Words, inline, wrapping_product
+from cpsolve._engines.search.jit.language import (
+    Ints,
+    Record,
+    Words,
+    inline,
+    prefetch,
+    wrapping_product,
+)
 from cpsolve._engines.search.kernels.evaluator import Evaluator
 from cpsolve._engines.search.kernels.open_list import NEVER
 from cpsolve._engines.search.kernels.search import BATCH, DONE, FULL, PAUSED, Search, reach_goal
-from cpsolve._engines.search.kernels.store import ODD
+from cpsolve._engines.search.kernels.store import ODD, is_same
 from cpsolve._engines.search.kernels.successor_generator import any_holds, expand
 
 ENTRY_HEAD = 2  # words of a transposition table's entry before the state: its iteration, and g
@@ -30,7 +37,16 @@ class IDAStar(Record):
 
 
 def search_idastar(search: Search, ida: IDAStar, work: int) -> int:
-    store, width = search.store, search.store.width
+    if search.store.width == 1:
+        return iterate(search, ida, work, 1)
+    if search.store.width == 2:
+        return iterate(search, ida, work, 2)
+    return iterate(search, ida, work, search.store.width)
+
+
+@inline
+def iterate(search: Search, ida: IDAStar, work: int, width: int) -> int:
+    store = search.store
     while work > 0:
         if search.bound > search.ceiling:
             return DONE
@@ -54,14 +70,14 @@ def search_idastar(search: Search, ida: IDAStar, work: int) -> int:
         if any_holds(search.generator, search.generator.goals, key, width):
             reach_goal(search, depth, cost)
             return DONE
-        work -= deepen(search, ida, depth)
+        work -= deepen(search, ida, depth, width)
     return PAUSED
 
 
 @inline
-def deepen(search: Search, ida: IDAStar, depth: int) -> int:
+def deepen(search: Search, ida: IDAStar, depth: int, width: int) -> int:
     """Stack the successors within the bound, and return how many there were in all."""
-    store, batch, heuristic, width = search.store, search.batch, ida.heuristic, search.store.width
+    store, batch, heuristic = search.store, search.batch, ida.heuristic
     search.expanded += 1
     batch.size = 0
     expand(search.generator, store, depth, depth - 1, batch, width)
@@ -72,8 +88,7 @@ def deepen(search: Search, ida: IDAStar, depth: int) -> int:
             key, h = batch.keys[item * width :], ida.values[item - begin]
             cost = search.cost[depth] + search.generator.cost[batch.move[item]]
             if cost + h <= search.bound:
-                if not depth or not is_same(key, store.keys[(depth - 1) * width :], width):
-                    wait(ida, key, cost, depth + 1, width)
+                wait(ida, key, cost, depth + 1, width)
             elif cost + h < ida.next_bound and not was_reached(ida, key, cost, width):
                 ida.next_bound = cost + h
     return batch.size
@@ -85,6 +100,7 @@ def wait(ida: IDAStar, key: Words, cost: int, depth: int, width: int) -> None:
         ida.keys[ida.size * width + word] = key[word]
     ida.cost[ida.size], ida.depth[ida.size] = cost, depth
     ida.size += 1
+    prefetch(ida.table, place_of(ida, key, width))
 
 
 @inline
@@ -123,11 +139,3 @@ def place_of(ida: IDAStar, key: Words, width: int) -> int:
     for word in range(width):
         digest = wrapping_product(digest ^ digest >> 31 ^ key[word], ODD)
     return (wrapping_product(digest ^ digest >> 31, ODD) >> 63 - ida.bits) * (ENTRY_HEAD + width)
-
-
-@inline
-def is_same(key: Words, other: Words, width: int) -> bool:
-    difference = 0
-    for word in range(width):
-        difference |= key[word] ^ other[word]
-    return difference == 0

@@ -2,6 +2,7 @@
 
 from cpsolve._engines.search.jit.language import Ints
 from cpsolve._engines.search.kernels.search import Search
+from cpsolve._engines.search.kernels.store import is_same
 from cpsolve._engines.search.kernels.successor_generator import expand
 
 
@@ -14,9 +15,8 @@ def find_moves(search: Search, path: Ints, moves: Ints, begin: int, end: int) ->
         expand(search.generator, store, path[step], -1, batch, width)
         moves[step] = -1
         for item in range(batch.size):
-            difference = 0
-            for word in range(width):
-                wanted = store.keys[path[step + 1] * width + word]
-                difference |= batch.keys[item * width + word] ^ wanted
-            if not difference and (moves[step] < 0 or cost[batch.move[item]] < cost[moves[step]]):
+            is_next = is_same(
+                batch.keys[item * width :], store.keys[path[step + 1] * width :], width
+            )
+            if is_next and (moves[step] < 0 or cost[batch.move[item]] < cost[moves[step]]):
                 moves[step] = batch.move[item]

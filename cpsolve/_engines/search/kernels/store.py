@@ -79,6 +79,14 @@ def digest_of(store: Store, key: Words, width: int) -> int:
 
 
 @inline
+def is_same(key: Words, other: Words, width: int) -> bool:
+    difference = 0
+    for word in range(width):
+        difference |= key[word] ^ other[word]
+    return difference == 0
+
+
+@inline
 def slot_of(store: Store, key: Words, digest: int, width: int) -> int:
     """The slot of a hash table that holds the state, or else the empty one where it belongs."""
     mask = (1 << store.bits) - 1
@@ -88,13 +96,8 @@ def slot_of(store: Store, key: Words, digest: int, width: int) -> int:
         entry = store.slots[slot]
         if entry == 0:
             return slot
-        if entry & ~mask == tag:
-            known = store.keys[((entry & mask) - 1) * width :]
-            difference = 0
-            for word in range(width):
-                difference |= known[word] ^ key[word]
-            if not difference:
-                return slot
+        if entry & ~mask == tag and is_same(store.keys[((entry & mask) - 1) * width :], key, width):
+            return slot
         slot = slot + 1 & mask
 
 

@@ -3,7 +3,7 @@
 from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words, inline, lowest_bit
 from cpsolve._engines.search.kernels.bytecode import execute
 from cpsolve._engines.search.kernels.orbits import canonicalise
-from cpsolve._engines.search.kernels.store import Batch, Store, digest_of
+from cpsolve._engines.search.kernels.store import Batch, Store, digest_of, is_same
 
 BLOCK = 63  # conjunctions whose fate one word holds
 
@@ -132,6 +132,8 @@ def expand(
                 continue
             if store.symmetries.count:
                 canonicalise(store.symmetries, after, width)
+            if width > 1 and origin >= 0 and is_same(after, store.keys[origin * width :], width):
+                continue
             batch.parent[size] = number
             batch.move[size] = cases.owner[case]
             batch.digest[size] = digest_of(store, after, width)
