@@ -127,12 +127,13 @@ def _share(call: Call, turns: int) -> float:
 
 
 def _attempts(call: Call, problem: "Problem", engines: dict[str, EngineChoice]) -> list["Attempt"]:
-    from cpsolve._solve.comparing import attempt
+    from cpsolve._solve.comparing import attempt, timed_run
     from cpsolve._solve.driver import Driver
 
     attempts: list[Attempt] = []
     for name, engine in engines.items():
-        run = make_run(_share(call, len(engines) - len(attempts)), call.args.memory_limit)
+        seconds = _share(call, len(engines) - len(attempts))
+        run = timed_run(make_run(seconds, call.args.memory_limit).budget)
         run.progress.on_notice = call.run.progress.on_notice
         call.interrupts.watch(run)
         with ProgressLine(call.out, partial(describe_run, run, call.out.lang, 0, problem.rules)):

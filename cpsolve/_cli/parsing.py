@@ -76,9 +76,10 @@ class _Parser(ArgumentParser):
                 advice = advice.replace("'", "'--", 1) or f" `{self.prog} --help` lists the flags."
                 raise CpsolveError(f"there is no flag {flag.name}.{advice}")
             action = self.known[name]
+            convert: Any = action.type or str
             for text in self._texts(name, flag.values):
                 try:
-                    action(self, args, action.type(text) if callable(action.type) else text)
+                    action(self, args, convert(text))
                 except ArgumentTypeError as error:
                     raise CpsolveError(f"{name} {error}") from None
         return args

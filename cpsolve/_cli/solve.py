@@ -59,7 +59,7 @@ def run(call: Call) -> int:
     )
 
     def describe() -> str:
-        rules = driver.problem and driver.problem.rules
+        rules = None if driver.problem is None else driver.problem.rules
         return describe_run(call.run, out.lang, driver.found, rules, args.engine == "cpsat")
 
     try:

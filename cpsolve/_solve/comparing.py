@@ -5,8 +5,11 @@ from contextlib import closing
 from itertools import permutations
 from typing import Literal, NamedTuple
 
-from cpsolve._core.budget import LimitReached
-from cpsolve._core.question import Question, Scope
+from cpsolve._core.budget import Budget, LimitReached
+from cpsolve._core.progress import Progress
+from cpsolve._core.question import Question, Route, Scope
+from cpsolve._core.run import Run
+from cpsolve._engines.registry import TEXTBOOK_SEARCHES
 from cpsolve._solve.driver import Driver
 from cpsolve._solve.result import Plan, Result
 
@@ -33,7 +36,25 @@ class Disagreement(NamedTuple):
     subject: Subject
 
 
+class _Stopwatch(Progress):
+    """Notes when a plan is first found."""
+
+    def __init__(self, budget: Budget) -> None:
+        super().__init__()
+        self.seconds: float | None = None
+        self._budget = budget
+
+    def offer(self, plan: Route, cost: int, engine: str = "") -> None:
+        self.seconds = self.seconds or self._budget.elapsed
+        super().offer(plan, cost, engine)
+
+
+def timed_run(budget: Budget) -> Run:
+    return Run(budget, _Stopwatch(budget))
+
+
 def attempt(engine: str, driver: Driver, is_count: bool) -> Attempt:
+    """A textbook search's time ends with its plan: another search proves that optimal."""
     digest = 0
     try:
         if is_count:
@@ -44,10 +65,10 @@ def attempt(engine: str, driver: Driver, is_count: bool) -> Attempt:
                     digest += hash(_identity(plan, driver.question))
     except LimitReached as stop:
         driver.complete, driver.stop = False, stop.stop
-    run = driver.run
-    return Attempt(
-        engine, driver.result(), round(run.budget.elapsed, 3), dict(run.progress.effort), digest
-    )
+    progress, seconds = driver.run.progress, driver.run.budget.elapsed
+    if driver.choice.name in TEXTBOOK_SEARCHES and isinstance(progress, _Stopwatch):
+        seconds = progress.seconds or seconds
+    return Attempt(engine, driver.result(), round(seconds, 3), dict(progress.effort), digest)
 
 
 def _identity(plan: Plan, question: Question) -> str:
