@@ -214,9 +214,10 @@ CLOSED = Phrase(
 )
 INVERSIONS_NOTE = Phrase(
     "Read the values in the order in which a state lists them. Two of them, neighbours or not, "
-    "are a pair out of order (an inversion) if the larger comes first.",
+    "are a pair out of order (an inversion) if the larger comes first. Values that are not "
+    "numbers rank as step 1 lists them.",
     "按状态中的先后次序读出各个值。任取两个（不必相邻），若大的排在前面，就是一个逆序；"
-    "逆序的总数叫做逆序数。",
+    "逆序的总数叫做逆序数。不是数字的值，按第一步所列的次序比较大小。",
 )
 WORKED = Phrase(
     "Here it is worked out, at the start and after a single move from there.",
@@ -232,7 +233,7 @@ SWAPS_NOTE = Phrase(
     "交换两个值，或使一个值越过奇数个别的值，逆序数的改变量都是奇数。",
 )
 EVERY_MOVE = Phrase(
-    "The same has been proven of every move, in every state where it applies. So it holds after "
+    "The claim has been proven of every move, in every state where it applies. So it holds after "
     "any sequence of moves, and none can end in a goal.",
     "已经证明，每个操作在它适用的任何状态下都是如此。因此无论走多少步都是如此，不可能到达目标。",
 )

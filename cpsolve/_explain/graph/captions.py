@@ -64,6 +64,14 @@ class Captions:
             return names[0]
         return f"({', '.join(names if len(names) <= 8 else [*names[:2], '…', names[-1]])})"
 
+    def move(self, move: int, target: State) -> str:
+        """For an edge. With a cost, a label that only names the next state is left out."""
+        rules, label = self.rules, self.rules.labels[move]
+        if not rules.has_costs:
+            return label
+        cost = f"[{rules.shown_cost(rules.costs[move])}]"
+        return cost if list(rules.describe(target).values()) == [label] else f"{label} {cost}"
+
     def drawing(self, state: State) -> list[str]:
         return (self.rules.draw(state) or "").expandtabs().splitlines()
 

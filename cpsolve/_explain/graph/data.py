@@ -38,12 +38,13 @@ def as_networkx(space: Space) -> Any:
 
 
 def as_graphml(space: Space) -> str:
+    types = _KEYS | ({} if space.rules.cost_unit == 1 else {"edge": _KEYS["edge"] | {"cost": "double"}})
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
         *(
             f'<key id="{kind}_{name}" for="{kind}" attr.name="{name}" attr.type="{type_name}"/>'
-            for kind, keys in _KEYS.items()
+            for kind, keys in types.items()
             for name, type_name in keys.items()
         ),
         f'<graph edgedefault="directed">{_data("graph", _whole(space))}',
@@ -87,7 +88,8 @@ def _nodes(space: Space) -> Iterator[tuple[str, Attributes]]:
 
 def _edges(space: Space) -> Iterator[tuple[str, str, Attributes]]:
     for arc in space.arcs:
-        facts = {"label": space.rules.labels[arc.move], "cost": space.rules.costs[arc.move]}
+        cost = space.rules.shown_cost(space.rules.costs[arc.move])
+        facts = {"label": space.rules.labels[arc.move], "cost": cost}
         if space.complete:
             facts["optimal"] = arc in space.optimal_arcs
         yield state_name(arc.source), state_name(arc.target), facts

@@ -76,7 +76,7 @@ def compose(
 ) -> Picture:
     """`plan` stands out; by default, every optimal plan. The arcs `drawn` never become notes."""
     bold = space.optimal_arcs if plan is None else plan
-    links = _links(space, bold, drawn)
+    links = _links(space, captions, bold, drawn)
     noted = [link for link in links if link.is_noted]
     blocks = captions.blocks(space.states)
     # A note names a state by its one line. Where that will not do, every state shows its name.
@@ -104,11 +104,11 @@ def state_name(number: int) -> str:
     return f"S{number}"
 
 
-def _links(space: Space, bold: Set[Arc], drawn: Set[Arc]) -> list[Link]:
-    rules, depths = space.rules, space.depths
+def _links(space: Space, captions: Captions, bold: Set[Arc], drawn: Set[Arc]) -> list[Link]:
+    depths = space.depths
     pairs: dict[tuple[int, int], tuple[list[str], list[str]]] = {}
     for arc in space.arcs:
-        name = rules.labels[arc.move] + (f" [{rules.costs[arc.move]}]" if rules.has_costs else "")
+        name = captions.move(arc.move, space.states[arc.target])
         pairs.setdefault(_pair(arc), ([], []))[arc.source > arc.target].append(name)
     bold_pairs = set(map(_pair, bold))
     returns = {p for p, (down, _) in pairs.items() if not down and depths[p[0]] < depths[p[1]]}

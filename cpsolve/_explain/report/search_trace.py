@@ -123,7 +123,7 @@ class SearchTrace(Section):
             tooltip = ", ".join(self.captions.facts(node.state))
             nodes.append(drawing.Node(lines, tag, [self._values(node)], tooltip, node.depth, role))
             if node.parent is not None and node.move is not None:
-                label = self.rules.labels[node.move]
+                label = self.captions.move(node.move, node.state)
                 links.append(Link(self.nodes[node.parent], number, label, is_bold=node in path))
         legend = [phrases.TREE, *[phrases.TREE_PLAN] * last.is_goal]
         return Picture(self.captions.title, nodes, links, list(map(self.say, legend)), prefix="T")
