@@ -16,6 +16,8 @@ from cpsolve._engines.base import Engine, Needs
 from cpsolve._engines.plain.engine import PlainSearch
 from cpsolve._task.problem import Problem
 
+_LEAST_REST = 0.002  # seconds of a turn
+
 
 class SearchEngine(Engine):
     needs = Needs.EITHER
@@ -72,16 +74,19 @@ class SearchEngine(Engine):
         wanted = 1 if self.question.scope is Scope.ONE else self.question.limit or inf
         turn, searched = self.first_turn, 0.0
         while problem.builder is not None and problem.no_task is None:
-            began = time.monotonic()
+            began, due = time.thread_time(), time.monotonic() + turn
             for route in steps:
                 found += [route] if route else []
                 if len(found) >= wanted:
                     return found
-                if time.monotonic() > began + turn:
-                    break
+                if (now := time.monotonic()) > due:
+                    # A turn is processor time, so a busy machine too leaves small puzzles untraced.
+                    due = now + began + turn - time.thread_time()
+                    if due <= now + _LEAST_REST:
+                        break
             else:
                 return found
-            searched += time.monotonic() - began
+            searched += time.thread_time() - began
             seconds = self._tracing_turn(plain, searched)
             began = time.monotonic()
             if try_task(problem, self.run, self._LAST_TRACING_TURN if found else seconds):
