@@ -11,7 +11,7 @@ from cpsolve._core.errors import ModelError
 from cpsolve._core.rules import RestrictedRules, Rules, State
 from cpsolve._explain.graph.captions import atom_text
 from cpsolve._model.fields import List, Set, walk
-from cpsolve._model.rules import ModelRules
+from cpsolve._model.model_rules import ModelRules
 from cpsolve._task.evaluate import evaluate
 from cpsolve._task.problem import Problem
 from cpsolve._task.task import Fact
