@@ -21,7 +21,6 @@ from cpsolve._solve.result import Plan
 try:
     from unified_planning import engines, model, plans
     from unified_planning.engines import mixins
-    from unified_planning.engines.compilers.usertype_fluents_remover import UsertypeFluentsRemover
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "cpsolve.up needs the extra 'up'; in a clone of cpsolve, run: pip install \".[up]\""

@@ -68,7 +68,7 @@ class PlanLine(NamedTuple):
 
 # A line that shows the text to be a planner's whole output, and the form of that planner's steps.
 _LOGS = (
-    (r"Solution found[.!]|Plan length: \d+ step", r"[^\[(:]+ \(\d+\)"),  # Fast Downward, SymK
+    (r"Solution found[.!]|Plan length: \d+ step", r"(?!\[t=).+ \(\d+\)"),  # Fast Downward, SymK
     (r"ff: found legal plan", r"(step\s+)?\d+: \S.*"),
     (r"Found Plan:|Problem Solved", r"[\d.]+: \(.*"),  # ENHSP
     (r"SequentialPlan:$", r"[^\s:(]+(\(.*\))?"),  # unified-planning
@@ -90,8 +90,9 @@ def plan_lines(text: str, labels: Iterable[str]) -> list[PlanLine]:
     known = set(labels)
     are_numbered = any(re.match(r"\d+\s*[:.)]", label) for label in known)
     have_parentheses = any("(" in label for label in known)
+    lines = re.sub(r"\x1b\[[\d;]*m", "", text).split("\n")  # without a terminal's colours
     steps = []
-    for number, line in _steps_of_log(list(enumerate(map(str.strip, text.split("\n")), 1))):
+    for number, line in _steps_of_log(list(enumerate(map(str.strip, lines), 1))):
         if line.startswith("(") and line.endswith(")") and line[1:-1] in known:
             line = line[1:-1]
         elif line not in known:
@@ -99,10 +100,13 @@ def plan_lines(text: str, labels: Iterable[str]) -> list[PlanLine]:
             numbered = re.match(_NUMBER, line)
             if numbered and (not are_numbered or line[numbered.end() :].startswith("(")):
                 line = line[numbered.end() :]
-            if wrapped := re.fullmatch(_IN_PARENTHESES, line):
+            without_cost = re.sub(r"\s+\(\d+\)$", "", line)
+            if without_cost in known:
+                line = without_cost
+            elif wrapped := re.fullmatch(_IN_PARENTHESES, line):
                 line = wrapped[1]
             elif not have_parentheses:
-                line = _without_calls(re.sub(r"\s+\(\d+\)$", "", line))
+                line = _without_calls(without_cost)
             line = " ".join(line.split())
         if line and line != "REACH-GOAL":  # FF's own last step, for a goal with alternatives
             steps.append(PlanLine(number, line))

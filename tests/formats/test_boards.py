@@ -146,7 +146,6 @@ def test_capital_o_and_x_can_be_cars():
         ("AA..../....../XX.RR./....../....../......", "X and R lie along the exit row"),
         ("AA..../XX..../....../....../....../......", "no car A or X lies along the exit row"),
         ("aa..../....../xx..../....../....../......", "x may be walls or red"),
-        ("ooo.../....../aa..../....../....../......", "o may be a car or empty"),
         ("AA" + "." * 398, "has 20 rows, but needs 3 to 16"),
         (JAM.replace("A", "Q").replace("F", "A"), "row 5: the red car A must lie along a row"),
         (JAM.replace("BB", "xx").replace("oxD", "ooD").upper(), "X may be a car or walls"),
@@ -171,6 +170,8 @@ def test_bad_rush_hour(text, message):
         ("aa..../....../xx..../....../....../......", "x", ["X+4"]),
         (".AA.../....../XX..../....../....../......", "a", ["A+3"]),
         ("." * 21 + "XX..B......B.." + "." * 11 + "AA.", None, ["B+1", "X+5"]),
+        ("....../....../rr.o../...o../....../......", None, ["O+1", "R+4"]),
+        ("AAOOOO/OOOOOO/XXOOOO/OOOOOO/OOOOOO/OOOOOO", None, ["X+4"]),
         ("..B./AAB./..../....", None, ["B+2", "A+2"]),
     ],
 )

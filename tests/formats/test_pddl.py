@@ -166,6 +166,7 @@ def test_thirty_things_are_carried_at_the_least_cost():
     [
         ([("(:domain d)", "(:domain e)")], "does not match"),
         ([(":adl", ":durative-actions")], "required but not used"),
+        ([("(?x ?y)", "(?x, ?y – object)"), ("(define", "(in-package :pddl) (define")], ""),
         ([(":effect", ":effects")], "':effects' is read as ':effect'"),
         ([("(and (at ?x) (road ?x ?y))", "(at ?x) (road ?x ?y)")], "several parts"),
         ([("(:goal (at d)", "(:goal (at d) (not (at a))")], "several parts"),
@@ -199,6 +200,15 @@ def test_a_task_without_a_plan_says_why(cli, problem, code, message):
     outcome = cli("", *faults("walk", problem))
     assert outcome.code == code
     assert message in outcome.out + outcome.err
+
+
+def test_an_object_without_a_type_is_an_error_only_where_there_is_no_plan(tmp_path):
+    typed = WALK.edit("(?x ?y)", "(?x ?y - town)").edit(
+        "(:predicates", "(:types town) (:predicates"
+    )
+    with pytest.raises(CpsolveError, match=r"problem\.pddl:2: 'd' has no type.*'d - town'"):
+        compiled(typed.edit("a b c d)", "a b c - town d)"), tmp_path)
+    assert compiled(typed.edit("a b c d)", "a b d - town c)"), tmp_path).proof is None
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,7 @@ def test_no_plan_writes_no_file(cli, tmp_path):
         ("0.001: ( walk  a b ) [1.0] ; (why)", "walk a b"),
         ("(wait )", "wait"),
         ("(pour(0,1))", "pour(0,1)"),
+        ("\x1b[32mpour(0,1) (1)\x1b[0m", "pour(0,1)"),
         ("(1,2)", "(1,2)"),
         ("((1,2))", "(1,2)"),
         ("(a;b)", "a;b"),

@@ -1,6 +1,7 @@
 """Rush Hour boards: a square of characters, on one line or in rows, or a line of a database."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from math import isqrt
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ def rush_hour(board: str, red: str | None = None) -> tuple[list[Car], set[Cell]]
             cells[symbol].append((r, c))
     exit_row = (len(rows) - 1) // 2
     _settle_x(cells, red, exit_row)
-    _settle_letter_case(cells)
+    _settle_letter_case(cells, exit_row)
     walls = {cell for symbol in _WALLS for cell in cells.get(symbol, ())}
     names = sorted(name for name in cells if name not in _EMPTY + _WALLS)
     cars = {name: _car(name, cells[name], len(rows)) for name in names}
@@ -87,7 +88,7 @@ def _usual_red(cars: dict[str, Car], exit_row: int) -> str:
             raise ModelError(f"{_FLAG} has no red car; mark it A, or name it with --red LETTER")
         return "A"
     named = [name for name in ("A", *_RED_ON_CARDS) if name in cars]
-    in_row = [name for name in named if all(r == exit_row for r, _ in cars[name].lane)]
+    in_row = [name for name in named if _is_in_row(cars[name].lane, exit_row)]
     if len(in_row) == 1:
         return in_row[0]
     fault = f"{' and '.join(in_row)} lie" if in_row else f"no car {' or '.join(named)} lies"
@@ -106,7 +107,7 @@ def _settle_x(cells: _Cells, red: str | None, exit_row: int) -> None:
     if "X" in cells or not _is_straight(cells.get("x", [])):
         return
     rivals = [name for name in "AaRr" if name in cells]
-    leaving = [name for name in ("x", *rivals) if all(r == exit_row for r, _ in cells[name])]
+    leaving = [name for name in ("x", *rivals) if _is_in_row(cells[name], exit_row)]
     may_be_red = red is None and leaving == ["x"]
     if red in ("x", "X") or (may_be_red and not rivals):
         cells["X"] = cells.pop("x")
@@ -114,15 +115,17 @@ def _settle_x(cells: _Cells, red: str | None, exit_row: int) -> None:
         raise ModelError(f"{_FLAG} is in lower case, so x may be walls or red; give --red")
 
 
-def _settle_letter_case(cells: _Cells) -> None:
+def _settle_letter_case(cells: _Cells, exit_row: int) -> None:
     """Put cars in capitals, unless a letter is two cars. The case of O and X matters too."""
-    is_o_a_car = "." in cells and _is_straight(cells.get("o", [])) and "a" in cells
-    if is_o_a_car or ("n" in cells and "o" in cells):
+    is_lower_case = not any(name.isupper() and name != "X" for name in cells)
+    if is_lower_case and "." in cells and _is_straight(cells.get("o", [])):
+        cells["O"] = cells.pop("o")
+    if "n" in cells and "o" in cells:
         raise ModelError(
             f"{_FLAG} is in lower case, so o may be a car or empty; write the cars in capitals"
         )
     if "O" in cells and not any(symbol in cells for symbol in _EMPTY):
-        if _is_straight(cells.get("X", [])):
+        if _is_straight(cells.get("X", [])) and _is_in_row(cells.get("A"), exit_row):
             raise ModelError(
                 f"{_FLAG} is in capitals, so X may be a car or walls; write o for empty cells "
                 "and x for walls"
@@ -134,6 +137,10 @@ def _settle_letter_case(cells: _Cells) -> None:
         capital = cells.get(name.upper(), [])
         if not (_is_straight(capital) and _is_straight(cells[name])):
             cells[name.upper()] = sorted(capital + cells.pop(name))
+
+
+def _is_in_row(cells: Sequence[Cell] | None, row: int) -> bool:
+    return {r for r, _ in cells or ()} == {row}
 
 
 def _is_straight(cells: list[Cell]) -> bool:

@@ -173,11 +173,11 @@ def _mutexes(task: Task) -> Iterator[Facts]:
 
 
 def _names(task: Task) -> Sequence[str]:
-    """Operators of one name are one move, so different moves need different names."""
+    """Operators of one name and cost are read as one move, so other moves need other names."""
     names = []
-    uses: Counter[str] = Counter()
-    for move in task.moves:
-        name = " ".join(move.label.split())
-        uses[name] += 1
-        names.append(name if uses[name] == 1 else f"{name} #{uses[name]}")
+    uses: Counter[tuple[str, int]] = Counter()
+    for label, cost, cases in task.moves:
+        name = " ".join(label.split())
+        uses[name, cost] += bool(cases)
+        names.append(name if uses[name, cost] <= 1 else f"{name} #{uses[name, cost]}")
     return names

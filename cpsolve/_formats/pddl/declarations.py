@@ -18,7 +18,7 @@ class Declarations:
         self.predicates: dict[str, Parameters] = {}
         self.functions: dict[str, Parameters] = {TOTAL_COST.function: ()}
         self.warnings: dict[str, CpsolveError] = {}  # the first of each kind
-        self.untyped: CpsolveError | None = None  # at the first object without a type
+        self.untyped: dict[str, Block] = {}  # the problem's objects without a type
         self._either: set[str] = set()
         self._undeclared: dict[str, dict[str, tuple[PddlFile, Block]]] = defaultdict(dict)
 
@@ -39,8 +39,8 @@ class Declarations:
             name = file.word(item, "the name of an object")
             if name in self.objects:
                 self.warn("twice", file, f"the object '{name}' is declared twice", section, name)
-            if kind == "object" and self.untyped is None:
-                self.untyped = file.error(name, section, name)
+            if kind == "object" and file.kind == "problem":
+                self.untyped[name] = section
             self._use_type(kind, "object", file, section)
             self.objects.setdefault(name, set()).update(kind.split(_EITHER))
             if section.head == ":constants":

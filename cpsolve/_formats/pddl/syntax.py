@@ -9,6 +9,7 @@ from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import read_text
 
 _MAX_DEPTH = 200
+_FROM_SLIDES = str.maketrans("–—−‐\u200b\ufeff\x1a", "----   ")  # dashes, and what cannot be seen
 _SECTIONS = frozenset(
     f":{name}"
     for name in (
@@ -77,7 +78,9 @@ def read_pddl(path: str) -> PddlFile:
     text = re.sub(r"[;；].*", "", read_text(path, errors="replace"))
     if "\ufffd" in text or "\0" in text:
         raise CpsolveError("the file is not UTF-8 text; save it as UTF-8", path)
-    text = normalize("NFKC", text).lower()
+    text = normalize("NFKC", text).translate(_FROM_SLIDES).lower()
+    text = re.sub(r"^(\s*)\(in-package [^()\n]*\)", r"\1", text)  # as in files meant for Lisp
+    text = re.sub(r",(?=[\s()?])", " ", text)
     if not text.strip():
         raise CpsolveError("the file is empty, or holds only comments", path)
     header = re.match(r"\s*\(\s*define\s*\(\s*(domain|problem)\s+([^\s()]+)", text)

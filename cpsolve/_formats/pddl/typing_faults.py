@@ -25,12 +25,11 @@ def typing_faults(
             if kind in members and name not in members[kind]:
                 message = f"'{name}' lacks the type {kind}, which {atom} needs"
                 return [problem.error(f"{message}; declare it as '{name} - {kind}'", block)]
-    for action in task.actions if declared.untyped else ():
-        for _, kind in action.parameters:
-            if declared.untyped and not members[kind]:
-                name, place = declared.untyped.message, declared.untyped.place
-                message = f"no object has the type {kind}, which the action {action.name} needs"
-                return [
-                    CpsolveError(f"{message}; give objects types, as in '{name} - {kind}'", place)
-                ]
+    kinds = list(dict.fromkeys(kind for action in task.actions for _, kind in action.parameters))
+    needed = [kind for kind in kinds if not members[kind]]
+    for name, block in declared.untyped.items():
+        if needed or (kinds and not any(name in members[kind] for kind in kinds)):
+            message = f"'{name}' has no type, and the actions need one"
+            remedy = f"declare it as in '{name} - {(needed or kinds)[0]}'"
+            return [problem.error(f"{message}; {remedy}", block, name)]
     return []
