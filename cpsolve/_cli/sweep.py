@@ -62,7 +62,7 @@ def run(call: Call) -> int:
                 printer.add(row)
                 statuses[row["status"]] += 1
     except (LimitReached, KeyboardInterrupt) as stop:
-        reason = stop_text(stop_of(stop))
+        reason = stop_text(stop_of(stop), call.out.lang)
     except CpsolveError as error:
         if statuses:
             printer.finish(statuses, str(error))
@@ -96,9 +96,8 @@ def _read_sweep(call: Call) -> "Sweep":
     if "engine" not in axes:
         engine.checked(question)  # once, and not as an error in every row
     memory_limit = None if args.memory_limit is None else call.run.budget.memory_limit
-    return Sweep(
-        model.blueprint, parameters, options, [*axes.values()], args.time_limit, memory_limit
-    )
+    limits = args.time_limit, memory_limit
+    return Sweep(model.blueprint, parameters, options, [*axes.values()], *limits, call.out.lang)
 
 
 def _rows(call: Call, sweep: "Sweep") -> Generator["Row", None, None]:
@@ -109,7 +108,7 @@ def _rows(call: Call, sweep: "Sweep") -> Generator["Row", None, None]:
 
     args = call.args
     check_scheduler(args.scheduler)
-    file = None if args.output is None else open_row_file(Path(args.output), sweep.columns)
+    file = None if args.output is None else open_row_file(Path(args.output), sweep)
     done = (
         {}
         if file is None

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from cpsolve._cli.table import Table
-from cpsolve._cli.terminal import Terminal, width
+from cpsolve._cli.table import Table, width
+from cpsolve._cli.terminal import Terminal
 from cpsolve._solve.sweeps.cases import Row, Sweep
+from cpsolve._wording.sweeps import summary
 
 _RESULT_WIDTHS = {"status": 10, "length": 6, "cost": 6, "count": 9, "seconds": 7, "reason": 0}
 
@@ -35,14 +36,12 @@ class TextRows:
         } | _RESULT_WIDTHS
         self._names = list(widths)
         right = {at for at, name in enumerate(widths) if name not in ("status", "reason")}
-        self._table = Table(terminal, self._names, right=right, widths=list(widths.values()))
+        titles = [*self._names[: -len(_RESULT_WIDTHS)], *terminal.titles(*_RESULT_WIDTHS)]
+        self._table = Table(terminal, titles, right=right, widths=list(widths.values()))
 
     def add(self, row: Row) -> None:
-        self._table.add([*(row[name] for name in self._names[:-1]), row["reason"] or ""])
+        shown = row | {"status": self._out.titles(row["status"])[0], "reason": row["reason"] or ""}
+        self._table.add([shown[name] for name in self._names])
 
     def finish(self, statuses: Counter[str], reason: str | None) -> None:
-        done = f"{self._size:,} case{'s' * (self._size != 1)}"
-        if reason is not None:
-            done = f"Stopped ({reason}) after {statuses.total():,} of {done}"
-        tally = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
-        self._out.say("", f"{done}: {tally or 'none finished'}.")
+        self._out.say("", summary(self._size, statuses, reason, self._out.lang))

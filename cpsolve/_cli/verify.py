@@ -7,7 +7,6 @@ from cpsolve._cli import exit_codes, flags
 from cpsolve._cli.call import Call
 
 UNANSWERED = {"valid": None, "kind": None}
-_CHANGES = (" from that state", " without those moves", " after those moves")  # as in Variant
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,17 +16,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(call: Call) -> int:
     from cpsolve._explain.verifying import verify_file
+    from cpsolve._wording.certificates import CHANGES, REJECTED, VERIFIED
 
-    args, variant = call.args, call.variant()
+    out, variant = call.out, call.variant()
     with call.progress():
-        verdict = verify_file(call.model(), args.certificate, variant, call.run)
-    if args.json:
-        call.out.json(asdict(verdict))
-    elif verdict:
-        where = "".join(
-            text for text, given in zip(_CHANGES, variant, strict=True) if given is not None
-        )
-        call.out.say(f"Verified: the puzzle is unsolvable{where}, because {verdict.reason}.")
+        verdict = verify_file(call.model(), call.args.certificate, variant, call.run, out.lang)
+    if call.args.json:
+        out.json(asdict(verdict))
     else:
-        call.out.say(f"Rejected: {verdict.reason}.")
+        changes = (CHANGES[name] for name, given in variant._asdict().items() if given is not None)
+        where = "".join(map(out.words, changes))
+        out.say(out.words(VERIFIED if verdict else REJECTED, where=where, reason=verdict.reason))
     return exit_codes.OK if verdict else exit_codes.REJECTED

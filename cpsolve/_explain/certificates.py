@@ -18,33 +18,33 @@ from cpsolve._core.rules import Rules, State
 from cpsolve._formats.certificates import Document, canonical
 from cpsolve._task.evaluate import evaluate
 from cpsolve._task.task import Task
+from cpsolve._wording import certificates as words
+from cpsolve._wording.certificates import Reason, reason
 
 _MOVES_TRIED = 20_000  # on reachable states: as many again go to random walks
 _WALK_LENGTH = 200
 
 
-def flaw_of_closed_set(states: Iterable[State], rules: Rules, budget: Budget) -> str | None:
+def flaw_of_closed_set(states: Iterable[State], rules: Rules, budget: Budget) -> Reason | None:
     members: dict[State, None] = {}
     for state in states:
         budget.check()
         members[state] = None
     for start in rules.starts:
         if start not in members:
-            return f"the start {rules.summary(start)} is not in the set"
+            return reason(words.START_MISSING, state=rules.summary(start))
     for state in members:
         budget.check()
         if rules.is_goal(state):
-            return f"the set holds the goal {rules.summary(state)}"
+            return reason(words.HOLDS_GOAL, state=rules.summary(state))
         for move, after in rules.successors(state):
             if after not in members:
-                return (
-                    f"the move {rules.labels[move]} leads out of the set, "
-                    f"from {rules.summary(state)} to {rules.summary(after)}"
-                )
+                ends = {"state": rules.summary(state), "after": rules.summary(after)}
+                return reason(words.LEADS_OUT, move=rules.labels[move], **ends)
     return None
 
 
-def flaw_of_reachable_set(listed: list[Document], rules: Rules, budget: Budget) -> str | None:
+def flaw_of_reachable_set(listed: list[Document], rules: Rules, budget: Budget) -> Reason | None:
     """JSON loses the types of plain data, so the rules make the states, and each is looked up."""
     unmatched = Counter(map(canonical, listed))
 
@@ -61,21 +61,21 @@ def flaw_of_reachable_set(listed: list[Document], rules: Rules, budget: Budget) 
     for number in graph.expansions():
         state = graph.states[number]
         if number in graph.goals:
-            return f"the goal {rules.summary(state)} can be reached"
+            return reason(words.GOAL_REACHED, state=rules.summary(state))
         text = canonical(rules.describe(state))
         if not unmatched[text] and not unmatched[text := readable().get(state, "")]:
-            return f"the state {rules.summary(state)} can be reached, but is not in the set"
+            return reason(words.STATE_MISSING, state=rules.summary(state))
         unmatched[text] -= 1
     extra = next(unmatched.elements(), None)
-    return None if extra is None else f"the set holds {extra}, which cannot be reached"
+    return None if extra is None else reason(words.UNREACHABLE, state=extra)
 
 
 def flaw_in_reachable_states(
     quantities: Sequence[Quantity], rules: Rules, states: Iterable[State]
-) -> str | None:
+) -> Reason | None:
     for state in states:
         if rules.is_goal(state):
-            return f"the goal {rules.summary(state)} can be reached"
+            return reason(words.GOAL_REACHED, state=rules.summary(state))
         for move, after in rules.successors(state):
             if flaw := _flaw_in_step(quantities, rules, state, move, after):
                 return flaw
@@ -84,7 +84,7 @@ def flaw_in_reachable_states(
 
 def flaw_in_witnesses(
     quantities: Sequence[Quantity], rules: Rules, task: Task, states: Iterable[State]
-) -> str | None:
+) -> Reason | None:
     """The proof covers whatever the Task does. This tests what the rules do otherwise.
 
     A witness may be unreachable, and there a rule is free to fail.
@@ -93,7 +93,7 @@ def flaw_in_witnesses(
         with suppress(ModelError):
             is_lost_goal = rules.is_goal(state) and not evaluate(task.goal, state)
             if is_lost_goal and not _is_separated(quantities, rules.starts, state):
-                return f"the sum does not rule out the goal {rules.summary(state)}"
+                return reason(words.GOAL_ALLOWED, state=rules.summary(state))
             for move, after in rules.successors(state):
                 flaw = _flaw_in_step(quantities, rules, state, move, after)
                 if flaw and (move >= len(task.moves) or task.apply(state, move) != after):
@@ -116,11 +116,11 @@ def some_reachable_states(rules: Rules, budget: Budget) -> Iterator[State]:
 
 def _flaw_in_step(
     quantities: Sequence[Quantity], rules: Rules, state: State, move: int, after: State
-) -> str | None:
+) -> Reason | None:
     for quantity in quantities:
         if not _can_become(quantity, quantity.of(state), quantity.of(after)):
-            verb = "raises" if quantity.is_one_way else "changes"
-            return f"the move {rules.labels[move]} {verb} the sum, from {rules.summary(state)}"
+            phrase = words.RAISES_SUM if quantity.is_one_way else words.CHANGES_SUM
+            return reason(phrase, move=rules.labels[move], state=rules.summary(state))
     return None
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from cpsolve._analysis.invariants.checker import find_flaw
@@ -19,6 +20,8 @@ from cpsolve._solve.options import make_run
 from cpsolve._solve.problems import Model, can_trace, problem_of
 from cpsolve._solve.variant import Moves, Variant
 from cpsolve._task.problem import Problem
+from cpsolve._wording import certificates as words
+from cpsolve._wording.certificates import Reason, reason
 from cpsolve._wording.invariants import invariants_text
 from cpsolve._wording.outcomes import stop_text
 
@@ -53,25 +56,27 @@ def verify(
         raise TimeoutError(f"the certificate was not checked: {stop_text(limit.stop)}") from None
 
 
-def verify_file(model: Model, path: certificates.Path, variant: Variant, run: Run) -> Verdict:
+def verify_file(
+    model: Model, path: certificates.Path, variant: Variant, run: Run, lang: str = "en"
+) -> Verdict:
     if not isinstance(path, str | os.PathLike):
         raise CpsolveError(f"a certificate is given by its file's name, not as {path!r}")
     document = certificates.read_certificate(path)
     kind = document.get("kind")
     if kind not in (certificates.INVARIANT, certificates.CLOSED_SET):
-        return Verdict(False, None, f"there is no kind of proof called {kind!r}")
+        return Verdict(False, None, words.UNKNOWN_KIND.say(lang, kind=kind))
     check = _check_invariant if kind == certificates.INVARIANT else _check_closed_set
     problem = variant.of(problem_of(model, run), run)
     run.progress.phase = Phase.CHECKING_CERTIFICATE
     try:
-        flaw, proof = check(document, problem, run)
+        is_valid, why = check(document, problem, run)
     except MisfitError as misfit:
-        return Verdict(False, kind, str(misfit))
-    return Verdict(flaw is None, kind, flaw or proof)
+        is_valid, why = False, reason(words.MISFIT, detail=misfit)
+    return Verdict(is_valid, kind, why(lang))
 
 
-def _check_closed_set(document: Document, problem: Problem, run: Run) -> tuple[str | None, str]:
-    """A flaw, and what is proven if there is none. Nothing is traced."""
+def _check_closed_set(document: Document, problem: Problem, run: Run) -> tuple[bool, Reason]:
+    """Nothing is traced."""
     try:
         if (listed := certificates.described_states_in(document)) is not None:
             flaw = checker.flaw_of_reachable_set(listed, problem.rules, run.budget)
@@ -79,31 +84,27 @@ def _check_closed_set(document: Document, problem: Problem, run: Run) -> tuple[s
             states = certificates.states_in(document, problem.variables)
             flaw = checker.flaw_of_closed_set(states, problem.rules, run.budget)
     except ModelError as error:  # a rule may fail in a state that cannot arise
-        return str(error), ""
-    size = len(document["states"])
-    return flaw, f"the set of {size:,} states holds every start and no goal, and no move leaves it"
+        raise MisfitError(str(error)) from None
+    return flaw is None, flaw or reason(words.CLOSED, n=len(document["states"]))
 
 
-def _check_invariant(document: Document, problem: Problem, run: Run) -> tuple[str | None, str]:
+def _check_invariant(document: Document, problem: Problem, run: Run) -> tuple[bool, Reason]:
     """The sums are proven on the Task and tested on the rules, or else checked on every state."""
     rules, budget = problem.rules, run.budget
     quantities = certificates.quantities_in(document, problem.variables, rules.starts)
     reached = checker.some_reachable_states(rules, budget)
-    flaw = checker.flaw_in_reachable_states(quantities, rules, reached)
-    if flaw is not None:
-        return flaw, ""
+    if flaw := checker.flaw_in_reachable_states(quantities, rules, reached):
+        return False, flaw
     if not can_trace(problem, run):
         graph = StateGraph(rules, budget)
         reached = map(graph.states.__getitem__, graph.expansions())
         flaw = checker.flaw_in_reachable_states(quantities, rules, reached)
-        return (
-            flaw,
-            f"its sums hold in all {len(graph.states):,} reachable states, and none is a goal",
-        )
+        return flaw is None, flaw or reason(words.HOLDS_WHERE_REACHED, n=len(graph.states))
     task = problem.task
-    flaw = find_flaw(task, quantities, budget.check)
-    if flaw is None and problem.builder is not None:
+    if (gap := find_flaw(task, quantities, budget.check)) is not None:
+        raise MisfitError(gap)
+    if problem.builder is not None:
         from cpsolve._tracing.witnesses import witness_states
 
         flaw = checker.flaw_in_witnesses(quantities, rules, task, witness_states(task, budget))
-    return flaw, "" if flaw else invariants_text(statements_of(task, quantities))
+    return flaw is None, flaw or partial(invariants_text, statements_of(task, quantities))

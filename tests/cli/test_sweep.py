@@ -223,3 +223,10 @@ def test_a_file_of_a_later_version_is_refused(cli):
     cli(HANOI)
     Path("rows.csv").write_text(Path("rows.csv").read_text().replace(",v2.", ",v3."))
     assert "it has version 3" in cli(HANOI).err
+
+
+def test_reasons_and_the_summary_follow_lang(cli):
+    done = cli("sweep hanoi --vary horizon=2,3 --engine dfs --lang zh --output rows.csv")
+    assert done.out.endswith("共 2 个情形：限定内无解 1 个，最优 1 个。\n")
+    assert Path("rows.csv").read_bytes().startswith(b"\xef\xbb\xbfhorizon,status")
+    assert not read_csv("rows.csv")[0]["reason"].isascii()

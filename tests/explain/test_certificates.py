@@ -263,3 +263,9 @@ def test_a_proof_for_a_changed_puzzle_holds_for_that_one_alone(cli, change):
     assert cli(f"{model} {change} --engine search --certificate proof.json").code == 10
     assert cli(f"verify {model} {change} --certificate proof.json").code == 0
     assert cli(f"verify {model} --certificate proof.json").code == 3
+
+
+def test_the_verdict_follows_lang(cli):
+    proof = STORED / "missionaries-v1.json"
+    assert cli(f"verify {FOUR} --lang zh --certificate", proof).out.startswith("验证通过：此题无解")
+    assert "集合之外" in cli(f"verify {FOUR} --boat 3 --lang zh --certificate", proof).out

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import sys
 import threading
 from contextlib import suppress
@@ -18,6 +19,8 @@ def main() -> None:
     # A model may print or read, and that must not disturb the messages.
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    sys.stdout = sys.stderr  # which holds nothing back when the worker is killed
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows, Ctrl-C reaches workers too
     sys.set_int_max_str_digits(0)
 
     def listen() -> None:

@@ -67,6 +67,7 @@ class Sweep:
     axes: Sequence[Sequence[Setting]]
     time_limit: float | None = None
     memory_limit: int | None = None
+    lang: str = "en"  # of the reasons
 
     def __post_init__(self) -> None:
         check_size(self.size)

@@ -13,7 +13,7 @@ from cpsolve._core import limits
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import read_text, write_file
 from cpsolve._solve.result import Status
-from cpsolve._solve.sweeps.cases import Key, Row
+from cpsolve._solve.sweeps.cases import Key, Row, Sweep
 
 # What a spreadsheet would run as a formula, or turn into a number or a date.
 _NOT_TAKEN_AS_TEXT = re.compile(
@@ -24,9 +24,10 @@ _IN_DOUBT = re.compile(r"\d{16}|[eE]|\.\d{3}$")
 
 
 class RowFile(ABC):
-    def __init__(self, path: Path, columns: list[str]) -> None:
+    def __init__(self, path: Path, sweep: Sweep) -> None:
         self.path = path
-        self.columns = columns
+        self.columns = sweep.columns
+        self._is_english = sweep.lang == "en"
 
     def read(self) -> list[Row]:
         """The rows, if the file exists. Bytes that are not UTF-8 spoil only their own cell."""
@@ -90,7 +91,7 @@ class CsvFile(RowFile):
     def _header(self) -> str:
         # Excel reads a file as UTF-8 only after a byte-order mark.
         header = _csv_line(self.columns)
-        return header if header.isascii() else "\ufeff" + header
+        return header if header.isascii() and self._is_english else "\ufeff" + header
 
     def _line(self, row: Row) -> str:
         return _csv_line([_cell(value) for value in row.values()])
@@ -110,11 +111,11 @@ class CsvFile(RowFile):
             yield _row(dict(zip(header, cells, strict=True)))
 
 
-def open_row_file(path: Path, columns: list[str]) -> RowFile:
+def open_row_file(path: Path, sweep: Sweep) -> RowFile:
     if path.suffix.lower() == ".csv":
-        return CsvFile(path, columns)
+        return CsvFile(path, sweep)
     if path.suffix.lower() in (".jsonl", ".ndjson"):
-        return JsonLinesFile(path, columns)
+        return JsonLinesFile(path, sweep)
     raise CpsolveError("a sweep writes a .csv or a .jsonl file; name one of those", str(path))
 
 

@@ -40,13 +40,14 @@ class Runner:
                 packed = self._packed_model(case)
             except (CpsolveError, LimitReached) as error:
                 self._run.budget.check()
-                yield self._row(case, _failure(error, self._run.budget.elapsed - started))
+                yield self._failed(case, error, started)
                 continue
             seconds = self._sweep.time_limit
             if seconds is not None:
                 seconds = max(0, seconds - round(self._run.budget.elapsed - started, 1))
+            arguments = packed, case.options, self._sweep.lang
             self._running[number] = case, started
-            self._pool.submit(number, Job(_solve, (packed, case.options), seconds, memory_limit))
+            self._pool.submit(number, Job(_solve, arguments, seconds, memory_limit))
         while self._running:
             yield from self._finished()
 
@@ -71,11 +72,19 @@ class Runner:
                 yield self._row(self._running.pop(job)[0], outcome)
             case Message(job, Kind.RAISED, error):
                 case, started = self._running.pop(job)
-                yield self._row(case, _failure(error, self._run.budget.elapsed - started))
+                yield self._failed(case, error, started)
             case Message(_, Kind.SENT, notice):
                 progress = self._run.progress
                 if all(notice.remark is not earlier.remark for earlier in progress.notices):
                     progress.notify(notice)
+
+    def _failed(self, case: Case, error: BaseException, started: float) -> Row:
+        status, reason = "error", str(error)
+        if isinstance(error, LimitReached):
+            status, reason = "unknown", stop_text(error.stop, self._sweep.lang)
+        seconds = round(self._run.budget.elapsed - started, 3)
+        outcome = {"status": status, "complete": False, "seconds": seconds, "reason": reason}
+        return self._row(case, outcome)
 
     def _row(self, case: Case, outcome: Row) -> Row:
         cells = {**case.cells, **outcome, "case": str(case.key)}
@@ -93,13 +102,7 @@ def _variant(options: Mapping[str, Any]) -> Variant:
     return Variant(*map(options.get, Variant._fields))
 
 
-def _failure(error: BaseException, seconds: float) -> Row:
-    status = "unknown" if isinstance(error, LimitReached) else "error"
-    reason = stop_text(error.stop) if isinstance(error, LimitReached) else str(error)
-    return {"status": status, "complete": False, "seconds": round(seconds, 3), "reason": reason}
-
-
-def _solve(run: Run, send: Send, packed: bytes, options: dict[str, Any]) -> Row:
+def _solve(run: Run, send: Send, packed: bytes, options: dict[str, Any], lang: str) -> Row:
     """Runs on a worker. A row has no room for plans, so a listing is counted."""
     run.progress.on_notice = send
     driver = Driver(unpack(packed), *read_options(options), run, _variant(options), explains=True)
@@ -108,5 +111,6 @@ def _solve(run: Run, send: Send, packed: bytes, options: dict[str, Any]) -> Row:
     else:
         driver.count()
         result = driver.result()
-    keys = ("status", "length", "cost", "lower_bound", "count", "complete", "engine", "reason")
-    return {key: getattr(result, key) for key in keys} | {"seconds": round(run.budget.elapsed, 3)}
+    keys = ("status", "length", "cost", "lower_bound", "count", "complete", "engine")
+    row = {key: getattr(result, key) for key in keys}
+    return row | {"reason": result._reason_in(lang), "seconds": round(run.budget.elapsed, 3)}
