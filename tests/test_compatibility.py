@@ -14,17 +14,20 @@ from cpsolve._model.rules import PuzzleRules
 from cpsolve._solve.api import Options
 
 NAMES = """Array Bool CpsolveError Int ModelError OneOf Permutation Plan Puzzle Result analyze
-    boards check count graph load plans report require solve verify"""
+    boards check count graph load plans report require solve verify Data List Set"""
 QUESTION = "all all-optimal exactly count unordered horizon limit after engine"
 GENERAL = "time-limit memory-limit param json help"
+SEARCHES = "heuristic trace stats lang"
+VARIANTS = "max-cost first from without"
 FLAGS = {
-    "solve": f"{QUESTION} {GENERAL} jobs scheduler output certificate",
+    "solve": f"{QUESTION} {GENERAL} jobs scheduler output certificate {SEARCHES} {VARIANTS}",
+    "play": GENERAL,
     "list": "json help",
     "compare": f"{QUESTION} {GENERAL}",
-    "check": f"{GENERAL} plan plan-file",
-    "analyze": GENERAL,
+    "check": f"{GENERAL} plan plan-file output exactly lang",
+    "analyze": f"{GENERAL} hardest",
     "graph": f"{GENERAL} output",
-    "report": f"{GENERAL} output lang all exactly",
+    "report": f"{GENERAL} output lang all exactly worksheet",
     "export": f"{GENERAL} output horizon",
     "verify": f"{GENERAL} certificate",
     "sweep": f"{QUESTION} {GENERAL} vary file output jobs scheduler",
@@ -39,6 +42,7 @@ CATALOGUE = {
     "hanoi": ("disks pegs", "peg", ["A:1->2", "B:1->2", "B:3->2"]),
     "jealous-husbands": ("couples boat", "husband wife boat", ["H1->", "H1+H3<-", "W2+W3<-"]),
     "knight-swap": ("start goal", "board", ["a3->c2", "c2->a3", "c1->a2"]),
+    "klotski": ("board slides", "board", ["b2->b1", "a1->b1"]),
     "lights-out": ("size board", "light", ["press(1,1)", "press(3,3)", "press(5,5)"]),
     "matches": ("size", "match", ["turn(1,2)", "turn(2,3)"]),
     "missionaries": (
@@ -48,12 +52,14 @@ CATALOGUE = {
     ),
     "pancakes": ("stack", "stack", ["flip(2)", "flip(4)", "flip(6)"]),
     "peg-solitaire": ("side empty last", "peg", ["1->4", "8->10", "15->6"]),
-    "rush-hour": ("board", "position", ["A+1", "D+2", "G-3"]),
+    "route": ("start goal file", "town", ["Arad", "Rimnicu Vilcea"]),
+    "rush-hour": ("board red", "position", ["A+1", "D+2", "G-3"]),
     "sliding-tiles": ("board goal", "board", ["up", "left", "right"]),
     "sokoban": ("file level board pushes", "player box", ["l", "L", "D"]),
     "switches": ("start goal", "switch", ["press(1)", "press(2)", "press(3)"]),
     "toads-and-frogs": ("size", "cell", ["1->2", "4->3", "7->5"]),
     "water-jug": ("capacities start goal target tap", "jug", ["0->1", "1->2", "2->1"]),
+    "water-sort": ("tubes capacity", "tubes", ["0->1", "3->2"]),
     "wolf-goat-cabbage": ("", "hunter wolf goat cabbage", ["alone->", "goat->", "cabbage<-"]),
 }
 
@@ -99,16 +105,19 @@ def test_names():
     assert set(cpsolve.__all__) == set(NAMES.split())
     assert all(getattr(cpsolve, name) for name in cpsolve.__all__)
     methods = {name for name in dir(cpsolve.Puzzle) if not name.startswith("_")}
-    assert methods >= {"start", "goal", "forbid", "invariant", "move", "draw"}
+    assert methods >= {"start", "goal", "forbid", "invariant", "move", "draw", "heuristic"}
+    assert methods >= {"from_successors", "from_problem"}
     assert issubclass(cpsolve.ModelError, cpsolve.CpsolveError)
 
 
 def test_keywords_and_attributes():
     keywords = f"{QUESTION} time-limit memory-limit jobs scheduler certificate"
+    keywords += " max-cost first start without heuristic"
     assert set(Options.__annotations__) >= set(keywords.replace("-", "_").split())
     assert {field.name for field in dataclasses.fields(cpsolve.Result)} >= {
         *RESULT.split(),
         "plans",
+        "stats",
     }
 
 

@@ -62,3 +62,10 @@ def test_the_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_source_files_that_a_page_names_exist(page):
+    paths = re.findall(r"`((?:cpsolve/|tests/|_\w+/)[\w/.]*)`", page.read_text(encoding="utf-8"))
+    folders = (ROOT, ROOT / "cpsolve")
+    assert [path for path in paths if not any((folder / path).exists() for folder in folders)] == []
