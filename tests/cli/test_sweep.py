@@ -186,6 +186,7 @@ SPREADSHEETS = {
     "quoted": lambda lines: ['"' + line.replace(",", '","') + '"' for line in lines],
     "tabs": lambda lines: [line.replace(",", "\t") for line in lines],
     "columns moved": lambda lines: [",".join(line.split(",")[::-1]) for line in lines],
+    "capitals": lambda lines: [lines[0].upper(), *lines[1:]],
     "floats": lambda lines: [re.sub(r",(\d),true", r",\1.0,True", line) for line in lines],
 }
 HANOI = "sweep hanoi --vary disks=1..2 --engine dfs --json --output rows.csv"
@@ -202,8 +203,8 @@ def test_a_file_resumes_after_a_spreadsheet_has_saved_it(cli):
 
 def test_a_count_that_a_spreadsheet_has_rounded_is_worked_out_again(cli):
     cli(HANOI)
-    text = Path("rows.csv").read_text().replace("3,1,true", "3,1.23457E+11,true")
-    Path("rows.csv").write_text(text.replace("true", "TRUE"))
+    text = Path("rows.csv").read_text()
+    Path("rows.csv").write_text(text.replace("3,1,true", "3,1.23457E+11,true"))
     again = cli(HANOI)
     assert "Resuming: 1 of 2" in again.err
     assert [row["count"] for row in again.json["rows"]] == [1, 1]
@@ -230,3 +231,11 @@ def test_reasons_and_the_summary_follow_lang(cli):
     assert done.out.endswith("共 2 个情形：限定内无解 1 个，最优 1 个。\n")
     assert Path("rows.csv").read_bytes().startswith(b"\xef\xbb\xbfhorizon,status")
     assert not read_csv("rows.csv")[0]["reason"].isascii()
+
+
+def test_a_column_of_notes_is_named_and_kept(cli):
+    cli(HANOI)
+    lines = Path("rows.csv").read_text().splitlines()
+    Path("rows.csv").write_text(edited := "".join(f"{line},notes\n" for line in lines))
+    assert "has an extra column 'notes'" in cli(HANOI).err
+    assert Path("rows.csv").read_text() == edited

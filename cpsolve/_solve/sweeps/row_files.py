@@ -6,6 +6,7 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import get_args
 
@@ -19,8 +20,13 @@ from cpsolve._solve.sweeps.cases import Key, Row, Sweep
 _NOT_TAKEN_AS_TEXT = re.compile(
     r"(?is)\s*[=+\-@'＝＋－＠].*|[\t\r].*|\d+(,\d{3})*(\.\d+)?(e[+-]?\d+)?%?|\d+([/:-]\d+){1,2}"
 )
-# A spreadsheet keeps 15 digits of a number, or fewer with an exponent; and 1.000 may be a thousand.
-_IN_DOUBT = re.compile(r"\d{16}|[eE]|\.\d{3}$")
+_ROUNDED = re.compile(r"[eE]\+?\d")
+# A spreadsheet keeps only 15 digits of a number, and its 1.000 may be a thousand.
+_IN_DOUBT = re.compile(r"\d{16}|\.\d{3}$")
+
+
+class _EditedError(Exception):
+    """The file is not as this sweep writes it, and writing it again might lose something."""
 
 
 class RowFile(ABC):
@@ -38,13 +44,13 @@ class RowFile(ABC):
         for attempt in (lines, lines[:-1]) if is_torn else (lines,):
             try:
                 return [self._checked(row) for row in self._parse(attempt)]
+            except _EditedError as error:
+                fault = str(error)
             except (ValueError, TypeError, csv.Error):
-                pass
+                fault = "some line is not a row of a sweep"
         if "\ufffd" in text:
-            raise self.refusal("it is not UTF-8 text, which a spreadsheet saves as CSV UTF-8")
-        raise self.refusal(
-            f"it was edited, or does not have exactly the columns {','.join(self.columns)}"
-        )
+            fault = "it is not UTF-8 text, which a spreadsheet saves as CSV UTF-8"
+        raise self.refusal(fault)
 
     def write(self, rows: Iterable[Row]) -> None:
         write_file(self.path, self._header() + "".join(map(self._line, rows)))
@@ -62,10 +68,19 @@ class RowFile(ABC):
         return CpsolveError(message, str(self.path))
 
     def _checked(self, row: Row) -> Row:
-        if set(row) != set(self.columns) or row["status"] not in (*get_args(Status), "error"):
-            raise ValueError("not a row of this sweep")
+        self._check_columns(list(row))
+        if row["status"] not in (*get_args(Status), "error"):
+            raise _EditedError(f"a row has the status {row['status']!r}, which no sweep writes")
         Key.read(row["case"])
         return {column: row[column] for column in self.columns}
+
+    def _check_columns(self, names: list[str]) -> None:
+        if not {"status", "case"} <= set(names):
+            raise _EditedError(f"it does not begin with the columns {','.join(self.columns)}")
+        for name in (*self.columns, *names):
+            if names.count(name) != self.columns.count(name):
+                fault = "has an extra" if name in names else "lacks this sweep's"
+                raise _EditedError(f"it {fault} column {name!r}")
 
     def _header(self) -> str:
         return ""
@@ -101,14 +116,19 @@ class CsvFile(RowFile):
         delimiter = max(",;\t", key="".join(lines[:1]).count)
         csv.field_size_limit(limits.MAX_FILE_BYTES)  # a count may have any number of digits
         records = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        header, *body = [cells for cells in map(_trimmed, records) if cells] or [self.columns]
+        # A spreadsheet may add empty rows and columns.
+        filled = (column for column in zip_longest(*records, fillvalue="") if any(column))
+        rows = [[cell.strip() for cell in row] for row in zip(*filled, strict=True) if any(row)]
+        header, *body = rows or [self.columns]
+        spellings = {name.casefold(): name for name in self.columns}
+        header = [
+            name if name in self.columns else spellings.get(name.casefold(), name)
+            for name in header
+        ]
         if any("\ufffd" in name for name in header):
             header = self.columns  # the rows' keys will tell whether these are the right ones
-        if sorted(header) != sorted(self.columns):
-            raise ValueError("other columns")
-        for cells in body:
-            cells += [""] * (len(header) - len(cells))
-            yield _row(dict(zip(header, cells, strict=True)))
+        self._check_columns(header)
+        return (_row(dict(zip(header, cells, strict=True))) for cells in body)
 
 
 def open_row_file(path: Path, sweep: Sweep) -> RowFile:
@@ -132,25 +152,18 @@ def _cell(value: object) -> str:
     return "'" + text if _NOT_TAKEN_AS_TEXT.fullmatch(text) else text
 
 
-def _trimmed(cells: list[str]) -> list[str]:
-    """Without the empty columns that a spreadsheet adds."""
-    while cells and not cells[-1].strip():
-        cells.pop()
-    return [cell.strip() for cell in cells]
-
-
 def _row(cells: dict[str, str]) -> Row:
     """A number that may have been rounded stays text."""
     row = {name: _value(cell) for name, cell in cells.items()}
-    row["seconds"] = _value(cells["seconds"].replace(",", "."))
-    if cells["complete"] in ("true", "false"):
-        return row
-    # The file was saved again, with the spreadsheet's own word for true.
-    has_answer = row["status"] in ("optimal", "feasible") and not row["reason"]
-    row["complete"] = has_answer or row["status"] in ("unsolvable", "no-plan")
+    seconds = _value(cells["seconds"].replace(",", "."))
+    row["seconds"] = None if isinstance(seconds, str) else seconds
+    is_saved_again = cells["complete"] not in ("true", "false")
+    if is_saved_again:  # with the spreadsheet's own word for true
+        has_answer = row["status"] in ("optimal", "feasible") and not row["reason"]
+        row["complete"] = has_answer or row["status"] in ("unsolvable", "no-plan")
     for name in ("length", "cost", "lower_bound", "count"):
         number, cell = row[name], cells[name]
-        if _IN_DOUBT.search(cell):
+        if _ROUNDED.search(cell) or (is_saved_again and _IN_DOUBT.search(cell)):
             row[name] = cell
         elif isinstance(number, float) and number.is_integer():
             row[name] = int(number)
