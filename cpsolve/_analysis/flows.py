@@ -13,6 +13,8 @@ Node = tuple[int, ...]
 
 
 class Projection(NamedTuple):
+    pattern: tuple[int, ...]
+    nodes: list[Node]
     starts: set[Node]
     goals: list[Node]
     arcs: dict[int, list[tuple[Node, Node]]]  # for each operator that changes a feature
@@ -79,6 +81,8 @@ class Projector:
             abstraction.goal.get(f, domain) for f, domain in zip(pattern, domains, strict=True)
         ]
         return Projection(
+            pattern,
+            sorted(nodes),
             {tuple(start[feature] for feature in pattern) for start in abstraction.starts} & nodes,
             [node for node in product(*allowed) if node in nodes],
             arcs,

@@ -11,6 +11,7 @@ from cpsolve._sat.formula import FALSE, TRUE, Formula, Linear
 from cpsolve._task import build
 from cpsolve._task.evaluate import as_function, tabulate
 from cpsolve._task.expr import CONDITIONS, Expr, Op, postorder
+from cpsolve._task.task import Variable
 
 _MAX_TABLE = 1100  # pairs of values
 
@@ -48,6 +49,12 @@ def one_hot_cell(formula: Formula, values: Sequence[int]) -> Cell:
     literals = {value: formula.boolean() for value in values}
     formula.exactly_one(list(literals.values()))
     return Cell(literals)
+
+
+def cell_of(formula: Formula, variable: Variable) -> Cell:
+    if variable.size <= build.SMALL:
+        return one_hot_cell(formula, variable.values)
+    return integer_cell(formula.integer(variable.low, variable.high))
 
 
 def is_true(literal: int, solution: Sequence[int]) -> bool:

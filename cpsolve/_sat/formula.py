@@ -19,6 +19,7 @@ FALSE = ~TRUE
 
 _INFINITY = 2**62
 BYTES_PER_CHARACTER = 14  # what the solver needs, measured on large planning models
+_WORK_PER_BYTE = 2e-9
 _CHUNK = 2**20
 
 
@@ -44,9 +45,11 @@ class Formula:
         self.objective = ""
         self.stem: tuple[Formula, int] | None = None  # whose first so many parts this begins with
 
-    def copy(self) -> "Formula":
-        """Without the objective."""
-        return self.prefix(len(self.bounds), len(self.parts))
+    def copy(self, with_objective: bool = False) -> "Formula":
+        twin = self.prefix(len(self.bounds), len(self.parts))
+        twin.stem = self.stem or twin.stem
+        twin.objective = self.objective if with_objective else ""
+        return twin
 
     def prefix(self, variables: int, parts: int) -> "Formula":
         """A copy of the formula as it was when it had so many variables and parts."""
@@ -115,11 +118,12 @@ class Formula:
         nodes = f"tails:{list(tails)}heads:{list(heads)}"
         self.parts.append(f"constraints{{circuit{{{nodes}literals:[{self._names(literals)}]}}}}")
 
-    def branch_on(self, flags: Iterable[int]) -> None:
-        """With FIXED_SEARCH, the solver tries setting these Boolean variables, in this order."""
+    def branch_on(self, variables: Iterable[int], takes_highest: bool) -> None:
+        """With FIXED_SEARCH, the solver decides these next, in this order."""
+        value = "SELECT_MAX_VALUE" if takes_highest else "SELECT_MIN_VALUE"
+        names = self._names(variables)
         self.parts.append(
-            f"search_strategy{{variables:[{self._names(flags)}]"
-            "domain_reduction_strategy:SELECT_MAX_VALUE}"
+            f"search_strategy{{variables:[{names}]domain_reduction_strategy:{value}}}"
         )
 
     def product(self, result: int, a: Linear, b: Linear) -> None:
@@ -149,6 +153,10 @@ class Formula:
 
     def constraint_count(self) -> int:
         return sum(part.count("constraints{") for part in self.parts)
+
+    def loading_work(self) -> float:
+        """Roughly what loading the model takes out of a limit in deterministic seconds."""
+        return _WORK_PER_BYTE * self.estimated_bytes()
 
     def estimated_bytes(self) -> int:
         return BYTES_PER_CHARACTER * sum(map(len, self.parts))

@@ -9,6 +9,7 @@ from cpsolve._core.budget import Budget
 from cpsolve._core.rules import State
 from cpsolve._engines.cpsat.horizon import Horizon
 from cpsolve._engines.cpsat.loops import Successors
+from cpsolve._engines.cpsat.statistics import count_use
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import enumerate_solutions
 from cpsolve._task.evaluate import as_function
@@ -28,7 +29,6 @@ class ClosedSet:
         self._seen: dict[State, set[State]] = {}  # each with its successors
         self._pending: list[State] = []
         self._has_goal = False
-        self._seconds = 0.0
         self._for_few: Budget | None = None
         self._add({analysis.task.starts[index] for index in analysis.starts})
 
@@ -37,17 +37,12 @@ class ClosedSet:
         """True proves that there is no plan."""
         return not self._pending and not self._has_goal
 
-    def seek_goal(self, clock: Budget, share: float) -> None:
-        """Grow until a goal turns up, or until it has had its share of the clock's time."""
-        while (
-            self._pending
-            and not self._has_goal
-            and len(self._seen) <= _MAX_STATES
-            and self._seconds < share * clock.elapsed
-        ):
-            began = clock.elapsed
-            self._grow()
-            self._seconds += clock.elapsed - began
+    def grow_towards_goal(self) -> bool:
+        """Add some states. False if it is closed, holds a goal, or has become too large."""
+        if not self._pending or self._has_goal or len(self._seen) > _MAX_STATES:
+            return False
+        self._grow()
+        return True
 
     def few_states(self) -> Successors | None:
         """Every state that a plan can visit, with those it can go on to, if they are few."""
@@ -57,6 +52,7 @@ class ClosedSet:
         return None if self._pending or len(self._seen) > _FEW_STATES else self._seen
 
     def _grow(self) -> None:
+        count_use(self._run, "closed_set")
         step = Horizon(self._unrolling, 1, self._pending[:_BATCH])
         step.never_idle()
         edges = list(enumerate_solutions(step.formula, self._run, step.states))

@@ -12,10 +12,9 @@ from cpsolve._core.outcomes import Argument, Proof
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
 from cpsolve._engines.cpsat.statistics import count_use, note_model
-from cpsolve._sat.encoder import Cell, Encoder, integer_cell, is_true, one_hot_cell
+from cpsolve._sat.encoder import Cell, Encoder, cell_of, is_true
 from cpsolve._sat.formula import TRUE, Formula
 from cpsolve._sat.solver import Parameters, enumerate_solutions, solve
-from cpsolve._task import build
 from cpsolve._task.task import Task
 
 _PARAMETERS: Parameters = {"symmetry_level": 0, "linearization_level": 0}
@@ -32,12 +31,7 @@ class CommutingModel:
         self._uses = [formula.integer(0, period(task, turn) - 1) for turn in turns]
         self._starts = {s: formula.boolean() if len(task.starts) > 1 else TRUE for s in task.starts}
         formula.exactly_one(list(self._starts.values()))
-        cells = [
-            one_hot_cell(formula, v.values)
-            if v.size <= build.SMALL
-            else integer_cell(formula.integer(v.low, v.high))
-            for v in task.variables
-        ]
+        cells = [cell_of(formula, variable) for variable in task.variables]
         for index, cell in enumerate(cells):
             pushes = [
                 (turn[index], x) for turn, x in zip(turns, self._uses, strict=True) if index in turn

@@ -1,21 +1,24 @@
 """The task as the engine currently encodes it, and the questions that CP-SAT is asked of it."""
 
+from collections import defaultdict
 from functools import cached_property
 
-from cpsolve._core.question import Question
+from cpsolve._core.question import Question, Scope
 from cpsolve._core.run import Run
+from cpsolve._engines.cpsat.branching import Branching
 from cpsolve._engines.cpsat.closed_set import ClosedSet
 from cpsolve._engines.cpsat.horizon import Horizon
 from cpsolve._engines.cpsat.loops import Successors
 from cpsolve._engines.cpsat.operator_counting import OperatorCounting
 from cpsolve._engines.cpsat.options import Options
 from cpsolve._engines.cpsat.ordering import independent_share
+from cpsolve._engines.cpsat.statistics import count_use
+from cpsolve._engines.cpsat.symmetry import MoveMap, break_symmetry, symmetries_of_moves
 from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import CLAUSAL, solve
 from cpsolve._task.task import Task
 
-_CLOSED_SET_SHARE = 0.08  # of the time spent
 _LENGTH_WORK = 0.2
 _MIN_INDEPENDENT_SHARE = 0.05
 
@@ -25,6 +28,9 @@ class Encoding:
         self.question, self.options, self.run = question, options, run
         self.clock = run.budget.part()  # times this engine alone
         self.analysis = TaskAnalysis(task, options, run)
+        self.branching = Branching(options, run)
+        self._task = task
+        self._wants_patterns = options.pattern_databases
         self._unrollings: dict[tuple[bool, bool], Unrolling] = {}
         self._closed_set: ClosedSet | None = None
         self._counting: OperatorCounting | None = None
@@ -36,12 +42,32 @@ class Encoding:
 
     def deepen_if_slow(self) -> bool:
         """Run the dear analyses once plain solving has had its chance. True if they ran now."""
-        if self.analysis.is_deep or self.clock.elapsed < self.options.patience:
-            return False
-        self.analysis.deepen()
-        self._unrollings.clear()
-        self._closed_set = None
-        return True
+        analysis, options = self.analysis, self.options
+        is_due = not analysis.is_deep and self.clock.elapsed >= options.patience
+        if is_due:
+            analysis.deepen()
+            self._unrollings.clear()
+            self._closed_set = None
+        if (
+            analysis.is_deep
+            and self._wants_patterns
+            and self.clock.elapsed >= options.pattern_patience
+        ):
+            self._wants_patterns = False
+            if analysis.try_pattern_databases():
+                self._unrollings.clear()
+        return is_due
+
+    def break_symmetries(self, horizon: Horizon) -> None:
+        """Only where one plan is wanted."""
+        for image in self._symmetries if self.analysis.is_deep else ():
+            count_use(self.run, "symmetry")
+            break_symmetry(horizon, image)
+
+    @cached_property
+    def _symmetries(self) -> list[MoveMap]:
+        is_wanted = self.options.symmetry and not self.question.first
+        return symmetries_of_moves(self._task, self.run.budget) if is_wanted else []
 
     @property
     def counting(self) -> OperatorCounting | None:
@@ -50,9 +76,14 @@ class Encoding:
             self._counting = OperatorCounting(self.analysis)
         return self._counting
 
+    @property
+    def longest_path(self) -> int | None:
+        """A bound on the length of any path from a start, where moves use something up."""
+        return None if self.counting is None else self.counting.longest_path
+
     def longest(self, max_cost: int | None) -> int | None:
         """A bound on the length of the question's plans within this cost, if there is one."""
-        limits = [self.question.horizon]
+        limits = [self.question.horizon, self.longest_path]
         if max_cost is not None and self.analysis.least_move_cost:
             limits.append(max_cost // self.analysis.least_move_cost)
             if self.analysis.unit_cost is None and self.counting is not None:
@@ -64,28 +95,35 @@ class Encoding:
     def unrolling(self, is_parallel: bool = False, is_ordered: bool = False) -> Unrolling:
         key = is_parallel, is_ordered and self.options.ordering and self.has_independent_moves
         if key not in self._unrollings:
-            self._unrollings[key] = Unrolling(self.analysis, *key)
+            self._unrollings[key] = Unrolling(
+                self.analysis, *key, {} if is_parallel else self._barred()
+            )
         return self._unrollings[key]
+
+    def _barred(self) -> dict[int, list[int]]:
+        """For each case, those that follow it in no plan that the question needs."""
+        scope, barred = self.question.scope, defaultdict(list)
+        for first, second, saving in self.analysis.redundant_pairs:
+            if saving is None or scope is Scope.ONE or (saving and scope is Scope.OPTIMAL):
+                barred[first].append(second)
+        if not barred or self.question.exactly is not None:
+            return {}
+        count_use(self.run, "move_pruning")
+        return barred
 
     def horizon(self, length: int, is_ordered: bool) -> Horizon:
         self.run.progress.horizon = length
         self.run.progress.effort["horizons tried"] += 1
         return Horizon(self.unrolling(is_ordered=is_ordered), length)
 
-    def _reachable(self) -> ClosedSet:
+    @property
+    def closed_set(self) -> ClosedSet:
         self._closed_set = self._closed_set or ClosedSet(self.unrolling())
         return self._closed_set
 
     @property
     def few_states(self) -> Successors | None:
-        return self._reachable().few_states() if self.options.closed_set else None
-
-    def reaches_no_goal(self) -> bool:
-        """Spend a little more on the closed set. True proves that there is no plan."""
-        if not self.options.closed_set or self.clock.elapsed < self.options.patience:
-            return False
-        self._reachable().seek_goal(self.clock, _CLOSED_SET_SHARE)
-        return self._reachable().holds_no_goal
+        return self.closed_set.few_states() if self.options.closed_set else None
 
     def may_go_on(self, length: int, max_cost: int | None, is_ordered: bool, work: float) -> bool:
         """False proves that no plan within the cost is longer than this.
@@ -97,7 +135,10 @@ class Encoding:
         horizon = Horizon(self.unrolling(is_ordered=is_ordered), length)
         horizon.end_short_of_goal()
         if max_cost is not None:
-            horizon.bound_cost(0, max_cost, is_prefix=True)
+            total = horizon.bound_cost(0, max_cost, is_prefix=True)
+            if self.options.relaxed_suffix and not self.analysis.least_move_cost:
+                count_use(self.run, "relaxed_suffix")
+                horizon.leave_room_for_relaxed_suffix(total)
         parameters = {**CLAUSAL, "max_deterministic_time": work}
         if max_cost is not None:  # cost alone often settles it, and much sooner
             outcome = solve(horizon.formula, self.run, parameters)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from cpsolve._core.question import Route
 from cpsolve._core.rules import State
 from cpsolve._engines.cpsat.loops import Successors, forbid_loops
+from cpsolve._engines.cpsat.relaxed_suffix import add_relaxed_suffix
+from cpsolve._engines.cpsat.statistics import count_use
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.encoder import Encoder, is_true
 from cpsolve._sat.formula import FALSE, TRUE
@@ -25,6 +27,7 @@ class Horizon:
         self._goals = [state(self._state.goal) for state in self._states]
         self._idles = [step(self._step.idle) for step in self._steps]
         self._fixed_length = True
+        self.total = TRUE  # the variable for the cost, from `bound_cost` on
         self._begin_at(starts or [analysis.task.starts[index] for index in analysis.starts])
         if starts is None:
             self._prune_by_distance_from_start()
@@ -62,12 +65,13 @@ class Horizon:
             spent = self._running_costs()
         else:
             spent = [(time * unit, TRUE) for time in range(self.length + 1)]
+        self._spent = spent[-1]
         most = spent[-1][0] * formula.bounds[spent[-1][1]][1]
         if is_prefix:
             assert high is not None
             most = high
         high = most if high is None else min(high, most)
-        total = formula.integer(low, max(low, high))
+        self.total = total = formula.integer(low, max(low, high))
         if low > high:
             formula.clause([])
         if is_prefix:
@@ -79,10 +83,12 @@ class Horizon:
                 formula.linear([(1, total)], None, cost, [goal])
                 formula.linear([(1, total)], cost + (unit or 0), None, [~goal])
         if self._state.heuristic:
+            count_use(self.analysis.run, "heuristic")
             for state, so_far, goal in zip(self._states, spent, self._goals, strict=True):
                 left = [(weight, state(literal)) for weight, literal in self._state.heuristic]
                 formula.linear([*left, so_far, (-1, total)], None, 0, [~goal])
         if self._step.landmarks:
+            count_use(self.analysis.run, "landmarks")
             self._leave_room_for_landmarks(spent, total)
         return total
 
@@ -96,6 +102,21 @@ class Horizon:
             self.formula.implies_all(goal, [~literal for literal in owed])
             left = zip(shares, owed, strict=True)
             self.formula.linear([*left, so_far, (-1, total)], None, 0, [~goal])
+
+    def leave_room_for_relaxed_suffix(self, total: int) -> None:
+        """A relaxed plan from the last state fits in the cost left."""
+
+        def may_hold(fact: int) -> int:
+            literal = self._state.fact_literal(fact)
+            return TRUE if literal is None else self._states[-1](literal)
+
+        suffix = add_relaxed_suffix(self.formula, self.analysis, may_hold)
+        self.formula.linear([*suffix, self._spent, (-1, total)], None, 0)
+
+    def decisions(self) -> list[int]:
+        """The variables that fix a plan, in order of time."""
+        moves = [step(x) for step in self._steps for x in self._step.choices.values()]
+        return [*self._starts.values(), *moves]
 
     def begin_with(self, moves: Sequence[int]) -> None:
         for step, move in zip(self._steps, moves, strict=False):
@@ -148,6 +169,8 @@ class Horizon:
 
     def _prune_by_distance_from_start(self) -> None:
         """No fact holds sooner than it can be reached."""
+        if self._state.too_early:
+            count_use(self.analysis.run, "reachability")
         for distance, literals in self._state.too_early.items():
             for state in self._states[:distance]:
                 self._assert(state.negations(literals))

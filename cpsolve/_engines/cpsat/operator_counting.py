@@ -6,12 +6,18 @@ equation). So its counts are a solution, and the cheapest solution bounds its co
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from cpsolve._analysis.flows import Node, Projection, Projector
 from cpsolve._analysis.landmarks import LandmarkFinder
+from cpsolve._core.budget import Budget
+from cpsolve._engines.cpsat.statistics import count_use
 from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
-from cpsolve._sat.formula import Formula
+from cpsolve._sat.encoder import Encoder, cell_of
+from cpsolve._sat.formula import FALSE, Formula
 from cpsolve._sat.solver import Parameters, solve
+from cpsolve._task import build
+from cpsolve._task.expr import Op
 
 _LINEAR: Parameters = {
     "cp_model_presolve": False,
@@ -24,6 +30,7 @@ _LINEAR: Parameters = {
 _MOST_USES = 1_000
 _MAX_TRIES = 3
 _ARC_BUDGET = 4_000
+_PATH_WORK = 0.05
 
 
 class OperatorCounting:
@@ -35,12 +42,13 @@ class OperatorCounting:
         self._finder = LandmarkFinder(analysis.sets, analysis.operators, analysis.run.budget)
         self._landmarks = [landmark for _, landmark in analysis.landmarks]
         self._projector = Projector(
-            analysis.abstraction, analysis.operators, self._can_hold, analysis.run.budget
+            analysis.abstraction, analysis.operators, analysis.can_hold, analysis.run.budget
         )
         # Nothing limits the uses of a free move, and a variable must have a limit. So with free
         # moves there are no flows, and a variable says only whether its operator is used.
         self._has_flows = analysis.least_move_cost > 0
-        self._projections = list(self._projector.singles(_ARC_BUDGET)) if self._has_flows else []
+        self._singles = list(self._projector.singles(_ARC_BUDGET))
+        self._projections = self._singles[:] if self._has_flows else []
         self.bound = 0
 
     def add_pairs(self) -> bool:
@@ -49,19 +57,18 @@ class OperatorCounting:
         self._projections += pairs
         return bool(pairs)
 
-    def _can_hold(self, features: tuple[int, ...], values: Node) -> bool:
-        analysis = self._analysis
-        facts = [analysis.sets.first[f] + value for f, value in zip(features, values, strict=True)]
-        together = (
-            analysis.possible if analysis.pairs is None else analysis.pairs.partners[facts[0]]
-        )
-        return all((together & analysis.possible) >> fact & 1 for fact in facts)
-
-    def solutions(self, work: float) -> Iterator[tuple[int, dict[int, int] | None]]:
-        """Yield a bound on the cost, with the uses of each operator if they might make a plan.
+    def solutions(self, to_match: int, allowance: Budget) -> Iterator[dict[int, int] | None]:
+        """Raise `bound`, and yield after each solve the uses that might make a plan, or None.
 
         Counts that miss a landmark cannot. That landmark is added, which may raise the bound.
+        A solve is given up when the allowance ends, and sooner if it stays below `to_match`.
         """
+
+        def is_over() -> bool:
+            is_behind = self.bound < to_match and allowance.elapsed > allowance.seconds_left
+            return is_behind or not allowance.seconds_left
+
+        count_use(self._analysis.run, "operator_counting")
         tried: list[dict[int, int]] = []
         while len(tried) < _MAX_TRIES:
             formula = Formula()
@@ -71,11 +78,10 @@ class OperatorCounting:
             for uses in tried:  # ask for other counts, which says nothing about the bound
                 formula.linear([(1, x) for i, x in variables.items() if i not in uses], 1, None)
             formula.minimize(cost)
-            parameters = {**_LINEAR, "max_deterministic_time": work}
             note = None if tried else self._note_bound
-            outcome = solve(formula, self._analysis.run, parameters, on_bound=note)
+            outcome = solve(formula, self._analysis.run, _LINEAR, on_bound=note, until=is_over)
             if outcome.solution is None:
-                yield self.bound, None
+                yield None
                 return
             uses = {i: outcome.solution[x] for i, x in variables.items() if outcome.solution[x]}
             total = sum(self._costs[index] * times for index, times in uses.items())
@@ -84,7 +90,7 @@ class OperatorCounting:
             missed = [landmark for _, landmark in self._finder.cost_disjoint(uses)]
             self._landmarks += missed
             is_candidate = self._has_flows and not missed and total == self.bound
-            yield self.bound, uses if is_candidate else None
+            yield uses if is_candidate else None
             if is_candidate:
                 tried.append(uses)
             elif not missed:
@@ -98,6 +104,25 @@ class OperatorCounting:
         formula = Formula()
         uses = self._add_to(formula)
         formula.linear([(self._costs[index], x) for index, x in uses.items()], None, max_cost)
+        return self._most_uses(formula, uses, most, work)
+
+    @cached_property
+    def longest_path(self) -> int | None:
+        """A bound on the length of any path from a start, whether or not it reaches a goal.
+
+        A longer path would begin with one of just one more move, which the limit on uses admits.
+        """
+        if any(pair.saving is None for pair in self._analysis.redundant_pairs):
+            return None
+        formula = Formula()
+        uses = {index: formula.integer(0, _MOST_USES) for index in self._costs}
+        for projection in self._singles:
+            _conserve_flow(formula, projection, uses, _one_of(formula, projection.nodes))
+        formula.linear([(1, x) for x in uses.values()], None, _MOST_USES)
+        most = self._most_uses(formula, uses, _MOST_USES, _PATH_WORK)
+        return most if most < _MOST_USES else None
+
+    def _most_uses(self, formula: Formula, uses: dict[int, int], most: int, work: float) -> int:
         formula.minimize((-1, x) for x in uses.values())
         bounds = [-most]
         parameters = {**_LINEAR, "max_deterministic_time": work}
@@ -116,19 +141,40 @@ class OperatorCounting:
         uses = {i: formula.integer(0, _MOST_USES if self._has_flows else 1) for i in self._costs}
         for landmark in self._landmarks:
             formula.linear([(1, uses[index]) for index in landmark], 1, None)
-        for projection in self._projections:
-            _conserve_flow(formula, projection, uses)
+        ends = [_one_of(formula, projection.goals) for projection in self._projections]
+        for projection, end in zip(self._projections, ends, strict=True):
+            _conserve_flow(formula, projection, uses, end)
+        goal = self._analysis.task.goal
+        if self._has_flows and any(part.op is not Op.IN for part in build.conjuncts(goal)):
+            self._end_in_real_goal(formula, ends)
         return uses
 
+    def _end_in_real_goal(self, formula: Formula, ends: list[dict[Node, int]]) -> None:
+        """The flows end in a state that meets all of the goal, such as "one peg is left"."""
+        task, features = self._analysis.task, self._analysis.abstraction.features
+        cells = [cell_of(formula, variable) for variable in task.variables]
+        encoder = Encoder(formula, cells)
+        encoder.require(task.goal)
+        for projection, end in zip(self._singles, ends, strict=False):
+            for place, (index, value) in enumerate(features[projection.pattern[0]]):
+                is_end = end.get((place,), FALSE)
+                formula.linear([(1, encoder.has_value(cells[index], value)), (-1, is_end)], 0, 0)
 
-def _conserve_flow(formula: Formula, projection: Projection, uses: dict[int, int]) -> None:
-    """A plan leaves each node as often as it arrives, but for one start and one goal."""
+
+def _one_of(formula: Formula, nodes: list[Node]) -> dict[Node, int]:
+    chosen = {node: formula.boolean() for node in nodes}
+    formula.exactly_one(list(chosen.values()))
+    return chosen
+
+
+def _conserve_flow(
+    formula: Formula, projection: Projection, uses: dict[int, int], ends: dict[Node, int]
+) -> None:
+    """A plan leaves each node as often as it arrives, but for one start and one end."""
     balance: dict[Node, list[tuple[int, int]]] = defaultdict(list)
-    for sign, nodes in ((1, sorted(projection.starts)), (-1, projection.goals)):
-        ends = [formula.boolean() for _ in nodes]
-        formula.exactly_one(ends)
-        for node, end in zip(nodes, ends, strict=True):
-            balance[node].append((sign, end))
+    for sign, chosen in ((1, _one_of(formula, sorted(projection.starts))), (-1, ends)):
+        for node, flag in chosen.items():
+            balance[node].append((sign, flag))
     for index, arcs in projection.arcs.items():
         shares = [uses[index]]
         if len(arcs) != 1:

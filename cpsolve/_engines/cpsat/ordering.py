@@ -7,6 +7,7 @@ each multiset of moves. It loses plans otherwise.
 from collections import defaultdict
 
 from cpsolve._analysis.independence import dependence, footprints
+from cpsolve._engines.cpsat.statistics import count_use
 from cpsolve._engines.cpsat.step import StepEncoding
 from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._sat.encoder import Encoder
@@ -25,6 +26,7 @@ def excuses(encoder: Encoder, step: StepEncoding, analysis: TaskAnalysis) -> dic
 
     Either this step's case has a later number, or it depends on that case, or the plan is over.
     """
+    count_use(analysis.run, "ordering")
     prints = footprints(analysis.task)
     writers: dict[int, list[int]] = defaultdict(list)
     users: dict[int, list[int]] = defaultdict(list)

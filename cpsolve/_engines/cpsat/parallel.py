@@ -8,12 +8,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cpsolve._core.question import Route
+from cpsolve._engines.cpsat.bounds import Bounds
 from cpsolve._engines.cpsat.horizon import Horizon
 from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import CLAUSAL, solve
 
-_WORK_PER_BYTE = 2e-9  # charged for building and loading a model
+_FIRST_WORK = 0.05  # deterministic seconds
+_MISSES_IN_A_SWEEP = 3
+_MAX_BYTES = 2**28
 
 
 def sequenced(analysis: TaskAnalysis, uses: dict[int, int], work: float) -> Route | None:
@@ -25,7 +28,9 @@ def sequenced(analysis: TaskAnalysis, uses: dict[int, int], work: float) -> Rout
     moves = [
         m._replace(cases=tuple(c for c in m.cases if id(c) in cases)) for m in analysis.task.moves
     ]
-    options = replace(analysis.options, grounding=False, landmarks=False)  # no cost is bounded here
+    options = replace(
+        analysis.options, heuristic=False, grounding=False, landmarks=False, move_pruning=False
+    )  # no cost is bounded here
     part = TaskAnalysis(replace(analysis.task, moves=tuple(moves)), options, analysis.run)
     part.deepen()
     if part.is_hopeless:
@@ -39,27 +44,38 @@ def sequenced(analysis: TaskAnalysis, uses: dict[int, int], work: float) -> Rout
     return None if outcome.solution is None else horizon.route(outcome.solution)
 
 
-def ever_cheaper_plans(unrolling: Unrolling, max_cost: int | None, work: float) -> Iterator[Route]:
-    """Grow the number of steps to a first plan, and then for as long as cheaper ones turn up."""
+def parallel_plans(unrolling: Unrolling, bounds: Bounds) -> Iterator[None]:
+    """Offer ever cheaper plans, and pause after each solve.
+
+    Refuting too few steps is hard and finding a plan in enough is easy. So each sweep gives some
+    lengths a little work each, and the next sweep gives them more.
+    """
     analysis = unrolling.analysis
-    length = max(1, analysis.least_depth())
-    misses = 0
-    while work > 0 and misses < 2:
-        horizon = Horizon(unrolling, length)
-        horizon.end_at_first_goal(0)
-        if max_cost is not None:
-            total = horizon.bound_cost(analysis.run.progress.lower_bound, max_cost)
-            horizon.formula.minimize([(1, total)])
-        limit = work / 2 if max_cost is None else work / 3
-        outcome = solve(horizon.formula, analysis.run, {**CLAUSAL, "max_deterministic_time": limit})
-        work -= outcome.work + 0.01 + _WORK_PER_BYTE * horizon.formula.estimated_bytes()
-        if outcome.solution is None:
-            misses += max_cost is not None or not outcome.is_proven
-        else:
-            route = horizon.route(outcome.solution)
-            yield route
-            is_first = max_cost is None
-            max_cost = sum(analysis.task.moves[move].cost for move in route.moves) - 1
-            if is_first:
-                continue
-        length += 1 + length // 8
+    shortest, work = max(1, analysis.least_depth()), _FIRST_WORK
+    while True:
+        length, misses = shortest, 0
+        while misses < _MISSES_IN_A_SWEEP:
+            if unrolling.estimated_bytes(length) > min(
+                _MAX_BYTES, analysis.run.budget.memory_limit // 4
+            ):
+                if not misses:
+                    return
+                break
+            horizon, max_cost = Horizon(unrolling, length), bounds.max_cost
+            horizon.end_at_first_goal(0)
+            if max_cost is not None:
+                horizon.formula.minimize([(1, horizon.bound_cost(bounds.lower, max_cost))])
+            limit = work + horizon.formula.loading_work()
+            outcome = solve(
+                horizon.formula, analysis.run, {**CLAUSAL, "max_deterministic_time": limit}
+            )
+            if outcome.solution is not None:
+                bounds.offer(horizon.route(outcome.solution))
+            yield
+            if outcome.is_proven and outcome.solution is None and not misses:
+                shortest = length + 1
+            if outcome.solution is None:
+                misses += max_cost is not None or not outcome.is_proven
+            if outcome.solution is None or bounds.max_cost is None or max_cost is not None:
+                length += 1 + length // 4
+        work *= 2

@@ -2,6 +2,8 @@
 
 from cpsolve._analysis.factsets import bits
 from cpsolve._analysis.grounding import summands
+from cpsolve._engines.cpsat.lookup import lookup_terms
+from cpsolve._engines.cpsat.statistics import count_use
 from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._sat.encoder import Cell, Encoder, integer_cell, one_hot_cell
 from cpsolve._sat.formula import FALSE, Formula
@@ -39,6 +41,8 @@ class StateEncoding:
                 cells.append(one_hot_cell(self._formula, values))
             else:
                 cells.append(integer_cell(self._ordered_integer(variable)))
+        if any(len(cell.literals or ()) > 1 for cell in cells):
+            count_use(self._analysis.run, "one_hot")
         return cells
 
     def _ordered_integer(self, variable: Variable) -> int:
@@ -53,7 +57,7 @@ class StateEncoding:
                 self._formula.linear([(1, integer)], None, value - 1, [~is_reached])
         return integer
 
-    def _fact_literal(self, fact: int) -> int | None:
+    def fact_literal(self, fact: int) -> int | None:
         """None for a variable that is an integer: giving it Booleans would undo the saving."""
         index, value = self._analysis.sets.facts[fact]
         literals = self.cells[index].literals
@@ -82,36 +86,34 @@ class StateEncoding:
         for fact in bits(analysis.possible):
             mutexes = analysis.possible & ~analysis.pairs.partners[fact] & (1 << fact) - 1
             mutexes &= ~analysis.sets.whole[analysis.sets.feature_of[fact]]
-            literal = self._fact_literal(fact)
+            literal = self.fact_literal(fact)
             if literal is not None and room > 0:
                 variable = analysis.sets.facts[fact][0]
                 others = [f for f in bits(mutexes) if analysis.sets.facts[f][0] != variable]
-                known = [x for other in others if (x := self._fact_literal(other)) is not None]
+                known = [x for other in others if (x := self.fact_literal(other)) is not None]
                 self._formula.implies_all(literal, [~other for other in known])
                 room -= len(known)
+        if room < _MAX_MUTEXES:
+            count_use(analysis.run, "mutexes")
 
     def _heuristic_terms(self) -> list[tuple[int, int]]:
-        """The estimate as a sum over "this feature is at least so far from its goal"."""
-        sets = self._analysis.sets
-        terms = []
-        for feature, table in self._analysis.heuristic.items():
-            facts = [(h, self._fact_literal(sets.first[feature] + v)) for v, h in table.items()]
-            known = [(h, literal) for h, literal in facts if literal not in (None, FALSE)]
-            if any(literal is None for _, literal in facts):
-                continue
-            reached = 0
-            for level in sorted({h for h, _ in known} - {0}):
-                inside = [x for h, x in known if x is not None and h >= level]
-                outside = [x for h, x in known if x is not None and h < level]
-                terms.append((level - reached, self.encoder.among(inside, outside)))
-                reached = level
+        """The heuristic as a weighted sum of literals, each "this database is at least so high"."""
+        sets, terms = self._analysis.sets, []
+        for table in self._analysis.heuristic:
+            columns = [
+                [self.fact_literal(fact) for fact in bits(sets.whole[feature])]
+                for feature in table.pattern
+            ]
+            known = [[x for x in column if x is not None] for column in columns]
+            if known == columns:
+                terms += lookup_terms(self.encoder, table, known)
         return terms
 
     def _by_distance(self, depths: dict[int, int]) -> dict[int, list[int]]:
         """The literals of the facts at each distance above 0."""
         grouped: dict[int, list[int]] = {}
         for fact in bits(self._analysis.possible):
-            literal = self._fact_literal(fact)
+            literal = self.fact_literal(fact)
             if depths[fact] and literal is not None and literal != FALSE:
                 grouped.setdefault(depths[fact], []).append(literal)
         return grouped

@@ -4,22 +4,25 @@ All of it is computed on an abstraction, so it holds for every plan.
 """
 
 from functools import cached_property, reduce
-from operator import or_
+from operator import and_, or_
 
 from cpsolve._analysis.abstraction import abstraction_of
 from cpsolve._analysis.factsets import FactSets, bits
 from cpsolve._analysis.grounding import grounded
 from cpsolve._analysis.h2 import Pairs, compatible_pairs
-from cpsolve._analysis.heuristic import Heuristic, additive_heuristic
 from cpsolve._analysis.landmarks import LandmarkFinder
+from cpsolve._analysis.move_pruning import RedundantPair, redundant_pairs
 from cpsolve._analysis.parity import length_parity
+from cpsolve._analysis.pattern_databases import CostPartitioning, Node, PatternDatabase
 from cpsolve._analysis.reachability import Layers, layers
 from cpsolve._core.run import Run
 from cpsolve._engines.cpsat.options import Options
+from cpsolve._engines.cpsat.statistics import count_use
 from cpsolve._task import build
 from cpsolve._task.task import Fact, Task
 
 _MAX_PAIR_FACTS = 2_000
+_PATTERN_SECONDS = 0.2
 
 
 class TaskAnalysis:
@@ -29,6 +32,7 @@ class TaskAnalysis:
         self.options, self.run = options, run
         self.pairs: Pairs | None = None
         self.landmarks: list[tuple[int, list[int]]] = []  # a share of cost, and operators
+        self.redundant_pairs: list[RedundantPair] = []
         self.is_deep = False
         self._take(task)
 
@@ -42,6 +46,7 @@ class TaskAnalysis:
     def deepen(self) -> None:
         self.is_deep = True
         if self.options.grounding and (ground := grounded(self.task, self.run.budget)) is not None:
+            count_use(self.run, "grounding")
             self._take(ground)
         if self.options.mutexes and len(self.sets.facts) <= _MAX_PAIR_FACTS:
             self.pairs = compatible_pairs(self.sets, self.operators, self.run.budget)
@@ -49,6 +54,10 @@ class TaskAnalysis:
         if self.options.landmarks and not self.is_hopeless:
             finder = LandmarkFinder(self.sets, self.operators, self.run.budget)
             self.landmarks = list(finder.cost_disjoint())
+        if self.options.move_pruning:
+            self.redundant_pairs = list(
+                redundant_pairs(self.task, self.live_cases, self.run.budget)
+            )
 
     def _prune(self, usable: list[int], allowed: int) -> None:
         """Keep the facts and operators that lie between a start and a goal."""
@@ -66,15 +75,44 @@ class TaskAnalysis:
             self.forward = self.backward = everything
         self.operators = sorted(self.backward.operators)
         self.possible = sum(1 << fact for fact in self.backward.facts)
-        self.heuristic: Heuristic = {}
+        self.heuristic: list[PatternDatabase] = []
         if self.options.heuristic:
-            self.heuristic = additive_heuristic(self.abstraction, self.operators, run.budget)
-        for feature, table in self.heuristic.items():
-            self.possible &= ~sets.whole[feature] | sets.mask(feature, table)
+            whole = CostPartitioning(self.abstraction, self.operators, lambda *_: True, run.budget)
+            self.heuristic = whole.singles()
+        for (feature,), distances in self.heuristic:
+            dead = (value for (value,), distance in distances.items() if distance is None)
+            self.possible &= ~sets.mask(feature, dead)
         self.starts = [i for i, start in enumerate(sets.starts) if not start & ~self.possible]
         self.live_cases = sorted({self.abstraction.operators[i].case for i in self.operators})
         self.live_moves = sorted({self.cases[case][0] for case in self.live_cases})
         self.costs = sorted({self.cost_of(case) for case in self.live_cases})
+
+    def try_pattern_databases(self) -> bool:
+        """Make them the heuristic if they say much more of the start. They slow every step down."""
+        if self.is_hopeless:
+            return False
+        budget = self.run.budget
+        whole = CostPartitioning(self.abstraction, self.operators, self.can_hold, budget)
+        tables = whole.refined(budget.part(_PATTERN_SECONDS))
+        known = max(self._at_start(self.heuristic), sum(s for s, _ in self.landmarks) * 2 // 3)
+        is_better = 100 * self._at_start(tables) >= self.options.pattern_gain * known
+        if not is_better or all(len(table.pattern) == 1 for table in tables):
+            return False
+        count_use(self.run, "pattern_databases")
+        self.heuristic = tables
+        return True
+
+    def can_hold(self, features: tuple[int, ...], values: Node) -> bool:
+        """False if no state of a plan gives the features these values."""
+        facts = [self.sets.first[f] + value for f, value in zip(features, values, strict=True)]
+        together = self.possible
+        if self.pairs is not None:
+            together = reduce(and_, map(self.pairs.partners.__getitem__, facts), together)
+        return all(together >> fact & 1 for fact in facts)
+
+    def _at_start(self, tables: list[PatternDatabase]) -> int:
+        starts = (self.abstraction.starts[start] for start in self.starts)
+        return min(sum(table.at(start) or 0 for table in tables) for start in starts)
 
     def cost_of(self, case: int) -> int:
         return self.task.moves[self.cases[case][0]].cost
@@ -101,12 +139,10 @@ class TaskAnalysis:
         return {self.sets.facts[fact] for fact in bits(self.sets.everything & ~self.possible)}
 
     def least_cost(self) -> int:
-        estimates = (
-            sum(table[self.abstraction.starts[start][f]] for f, table in self.heuristic.items())
-            for start in self.starts
-        )
         shares = sum(share for share, _ in self.landmarks)
-        return max(min(estimates), shares, self.least_depth() * self.least_move_cost)
+        return max(
+            self._at_start(self.heuristic), shares, self.least_depth() * self.least_move_cost
+        )
 
     def landmark_cases(self) -> list[tuple[int, set[int]]]:
         """The landmarks by case, if they say more about the start than the heuristic does."""
@@ -138,8 +174,9 @@ class TaskAnalysis:
 
     @cached_property
     def parity(self) -> int | None:
-        return (
-            length_parity(self.sets, self.operators, self.run.budget)
-            if self.options.parity
-            else None
-        )
+        if not self.options.parity:
+            return None
+        parity = length_parity(self.sets, self.operators, self.run.budget)
+        if parity is not None:
+            count_use(self.run, "parity")
+        return parity

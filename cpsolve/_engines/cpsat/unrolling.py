@@ -1,6 +1,6 @@
 """Compiles a state and a step to templates once, and copies them for each step of a horizon."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cpsolve._engines.cpsat.ordering import excuses
@@ -35,10 +35,15 @@ class Unrolling:
     """States 0 to n and the steps between them, with nothing said yet of where they end."""
 
     def __init__(
-        self, analysis: TaskAnalysis, is_parallel: bool = False, is_ordered: bool = False
+        self,
+        analysis: TaskAnalysis,
+        is_parallel: bool = False,
+        is_ordered: bool = False,
+        barred: Mapping[int, Sequence[int]] | None = None,
     ) -> None:
         self.analysis = analysis
         self.is_parallel = is_parallel
+        self._barred = barred or {}  # by case, those that may not come next
         draft = Draft()
         self.state = StateEncoding(draft, analysis)
         self._state_template = draft.cut()
@@ -59,12 +64,14 @@ class Unrolling:
     def formula(self, length: int) -> Formula:
         """A fresh formula with this many steps."""
         run = self.analysis.run
-        size = self._state_template.size + self._step_template.size
-        run.budget.check_memory(BYTES_PER_CHARACTER * size * length)
+        run.budget.check_memory(self.estimated_bytes(length))
         while len(self.steps) < length:
             run.budget.check()
             self._add_step()
         return self._formula.prefix(*self._sizes[length])
+
+    def estimated_bytes(self, length: int) -> int:
+        return BYTES_PER_CHARACTER * (self._state_template.size + self._step_template.size) * length
 
     def _new_state(self) -> Copy:
         return Copy(self._state_template.stamp(self._formula, [TRUE]) - 1)
@@ -79,5 +86,8 @@ class Unrolling:
             for case, literals in self._excuses.items():
                 previous = self.steps[-1](self.step.choices[case])
                 self._formula.clause([~previous, *(step(x) for x in literals)])
+            for case, followers in self._barred.items():
+                barred = step.negations(self.step.choices[follower] for follower in followers)
+                self._formula.implies_all(self.steps[-1](self.step.choices[case]), barred)
         self.steps.append(step)
         self._sizes.append((len(self._formula.bounds), len(self._formula.parts)))

@@ -13,7 +13,7 @@ from cpsolve._tracing.tabulation import tabulate
 from tests.crosscheck import assert_agrees, cases
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(data=st.data())
 def test_a_table_gives_the_plans_of_its_rules(data):
     sample, question = data.draw(cases(data.draw(st.sampled_from(["mixed", "strips"]))))

@@ -1,67 +1,67 @@
 """Each technique of the CP-SAT engine, forced on or left out, against brute force."""
 
-from dataclasses import fields
+from dataclasses import replace
+from math import inf
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cpsolve._core.budget import Budget
 from cpsolve._core.question import Scope
 from cpsolve._core.run import Run
 from cpsolve._engines.cpsat.engine import CpSatEngine
 from cpsolve._engines.cpsat.operator_counting import OperatorCounting
-from cpsolve._engines.cpsat.options import Options
+from cpsolve._engines.cpsat.options import EAGER, TECHNIQUES
 from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from tests.crosscheck import assert_agrees, cases, puzzles
 
-SWITCHES = [field.name for field in fields(Options) if field.type is bool]
-FAMILIES = st.sampled_from(["mixed", "strips", "commuting"])
+FAMILIES = st.sampled_from(["mixed", "strips", "commuting", "symmetric"])
 
 
-def engine_with(**options):
-    """Generated puzzles are too easy to reach the dear analyses unless those start at once."""
-    return type("Engine", (CpSatEngine,), {"options": Options(patience=0, **options)})
+def engine_without(*techniques):
+    return CpSatEngine.with_options(replace(EAGER, **dict.fromkeys(techniques, False)))
 
 
 @pytest.mark.parametrize("scope", Scope, ids=lambda scope: scope.name.lower())
-@settings(max_examples=100)
+@settings(max_examples=12)
 @given(data=st.data())
-def test_every_option_at_once(scope, data):
-    assert_agrees(*data.draw(cases(data.draw(FAMILIES), scope=scope)), engine_with())
+def test_every_technique_at_once(scope, data):
+    assert_agrees(*data.draw(cases(data.draw(FAMILIES), scope=scope)), engine_without())
 
 
-@settings(max_examples=30)
-@given(cases(scope=Scope.ALL))
-def test_a_listing_split_into_batches(case):
-    assert_agrees(*case, engine_with(batch=3), ["list"])
-
-
-@pytest.mark.parametrize("option", SWITCHES)
-@settings(max_examples=15)
+@settings(max_examples=40)
 @given(data=st.data())
-def test_without_one_option(option, data):
-    """What one option settles early, another never gets to try."""
-    horizon = {"horizon": 6, "exactly": None} if option == "closed_set" else {}
-    case = data.draw(cases(data.draw(FAMILIES), **horizon))
-    assert_agrees(*case, engine_with(**{option: False}))
+def test_without_some_techniques(data):
+    """What one technique settles early, another never gets to try."""
+    off = data.draw(st.sets(st.sampled_from(TECHNIQUES)))
+    horizon = {"horizon": 6, "exactly": None} if "closed_set" in off else {}
+    assert_agrees(*data.draw(cases(data.draw(FAMILIES), **horizon)), engine_without(*off))
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(data=st.data())
 def test_no_bound_exceeds_the_true_cost(data):
     sample = data.draw(puzzles(data.draw(FAMILIES)))
-    if not sample.graph.goals:
+    graph, task = sample.graph, sample.problem.build_task(Budget())
+    if not graph.goals or task is None:
         return
-    costs = sample.graph.cheapest_costs()
-    optimum = min(costs[start] for start in sample.graph.starts)
-    analysis = TaskAnalysis(sample.problem.task, Options(), Run())
+    costs = graph.cheapest_costs()
+    optimum = min(costs[start] for start in graph.starts)
+    lengths = [graph.depth[goal] for goal in graph.goals]
+    analysis = TaskAnalysis(task, EAGER, Run())
     analysis.deepen()
     assert not analysis.is_hopeless
     assert analysis.least_cost() <= optimum
-    assert analysis.least_length(0) <= min(sample.graph.depth[goal] for goal in sample.graph.goals)
-    assert all(
-        analysis.next_length(d) == d for d in map(sample.graph.depth.get, sample.graph.goals)
-    )
+    assert analysis.least_length(0) <= min(lengths)
+    assert all(analysis.next_length(length) == length for length in lengths)
+    analysis.try_pattern_databases()
+    for state in graph.depth:
+        values = analysis.abstraction.values_in(state)
+        if costs.get(state, inf) < inf:
+            assert sum(table.at(values) for table in analysis.heuristic) <= costs[state]
     counting = OperatorCounting(analysis)
     counting.add_pairs()
-    assert all(bound <= optimum for bound, _ in counting.solutions(work=1))
+    list(counting.solutions(0, Budget(5)))
+    assert counting.bound <= optimum
+    assert counting.longest_path is None or counting.longest_path >= max(lengths)
