@@ -1,1 +1,1 @@
-"""Turns a Puzzle into a Task by running its rules on symbolic values."""
+"""From Python rules to a Task, by symbolic execution. docs/tracing.md gives the outline."""

@@ -1,14 +1,26 @@
 """Python's integer operators as expressions. Each gives None where it has no exact form."""
 
+import operator
 from collections.abc import Callable
 from functools import reduce
+from typing import Any
 
+from cpsolve._core import limits
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
 from cpsolve._task.expr import Expr, Op
 
 _MAX_SHIFT = 60
 _MAX_EXPONENT = 8
+
+
+def fits(expr: Expr, margin: int = 2) -> bool:
+    """Whether 64 bits hold it and its partial sums. The margin is for a comparison's gap."""
+    size = max(-expr.low, expr.high)
+    if expr.op is Op.SUM:
+        terms, offset = build.terms_of(expr)
+        size = abs(offset) + sum(abs(weight) * max(-x.low, x.high) for weight, x in terms)
+    return margin * size < limits.MAX_MAGNITUDE
 
 
 def absolute(a: Expr) -> Expr:
@@ -71,23 +83,23 @@ def _are_flags(a: Expr, b: Expr) -> bool:
     return min(a.low, b.low) >= 0 and max(a.high, b.high) <= 1
 
 
-OPERATIONS: dict[str, Callable[[Expr, Expr], Expr | None]] = {
-    "add": build.add,
-    "sub": build.sub,
-    "mul": build.mul,
-    "floordiv": build.div,
-    "mod": build.mod,
-    "pow": _power,
-    "lshift": _shift_left,
-    "rshift": _shift_right,
-    "and": _bitwise_and,
-    "or": _bitwise_or,
-    "xor": _bitwise_xor,
+OPERATIONS: dict[Any, Callable[[Expr, Expr], Expr | None]] = {
+    operator.add: build.add,
+    operator.sub: build.sub,
+    operator.mul: build.mul,
+    operator.floordiv: build.div,
+    operator.mod: build.mod,
+    operator.pow: _power,
+    operator.lshift: _shift_left,
+    operator.rshift: _shift_right,
+    operator.and_: _bitwise_and,
+    operator.or_: _bitwise_or,
+    operator.xor: _bitwise_xor,
 }
 
-COMPARISONS: dict[str, Callable[[Expr, Expr], Expr]] = {
-    "lt": build.lt,
-    "le": build.le,
-    "gt": lambda a, b: build.lt(b, a),
-    "ge": lambda a, b: build.le(b, a),
+COMPARISONS: dict[Any, Callable[[Expr, Expr], Expr]] = {
+    operator.lt: build.lt,
+    operator.le: build.le,
+    operator.gt: lambda a, b: build.lt(b, a),
+    operator.ge: lambda a, b: build.le(b, a),
 }

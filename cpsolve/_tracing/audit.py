@@ -1,32 +1,37 @@
 """Compares a trace with its rule run on plain values.
 
-Replay catches a wrong plan but not a lost one, so this is what guards against lost plans.
+Replay catches a wrong plan but not a lost one, so this is what guards against lost plans. Each
+rule is tried on the witnesses of its cases, and the whole Task on reachable states.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from random import Random
 
 from cpsolve._core.budget import Budget
 from cpsolve._core.errors import ModelError
+from cpsolve._core.exploration import StateGraph
+from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._core.rules import Refusal, State
-from cpsolve._model.puzzle import Predicate
+from cpsolve._model.puzzle import MoveRule, Predicate
 from cpsolve._model.rules import PuzzleRules
-from cpsolve._sat.witness import find_state
 from cpsolve._task import build
-from cpsolve._task.evaluate import as_function, evaluate
+from cpsolve._task.evaluate import evaluator
 from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Case, Task
-from cpsolve._tracing.sampling import Sampler
-from cpsolve._tracing.tracer import Trace
+from cpsolve._tracing.witnesses import WitnessFinder
 
-_REPEATS = 20
+_REPEATS = 20  # of a run that differs from the trace, to see whether it differs from itself
+# In runs of a rule, so that the audit costs about as much whatever the number of moves.
+_NEAREST_STATES, _RANDOM_WALKS, _PLAN_NEIGHBOURS = 2_000, 1_500, 2_000
+_WALKS = 2
 
 
-class Unfaithful(Exception):
-    def __init__(self, state: State, is_failure: bool = False) -> None:
-        self.state = state
-        self.is_failure = is_failure  # the stand-ins raised an error, rather than misled the rule
+class Rejected(BaseException):
+    """Ends the building of a Task."""
+
+    def __init__(self, why: NoTask) -> None:
+        self.why = why
 
 
 def not_deterministic(name: str, place: str | None) -> ModelError:
@@ -37,108 +42,175 @@ def not_deterministic(name: str, place: str | None) -> ModelError:
     return ModelError(message, place)
 
 
-class Auditor:
-    def __init__(self, rules: PuzzleRules, variables: Sequence[Expr], budget: Budget) -> None:
-        self._rules = rules
-        self._budget = budget
-        self._sampler = Sampler(variables, rules.layout.permutations.values(), rules.starts)
+class Comparison:
+    """One rule beside its trace."""
 
-    def predicate(self, task: Task, predicate: Predicate, trace: Trace[Expr], budget: int) -> None:
-        compiled = as_function([trace.result])
-        guards = [build.conjuncts(trace.result)]
-        self._compare(
-            task,
-            partial(self._rules.holds, predicate),
-            lambda state: bool(compiled(state)[0]),
-            trace.failing,
-            self._sampler.states([trace.result], (), guards, budget),
-            not_deterministic(repr(predicate.name), predicate.place),
-        )
-
-    def move(self, task: Task, move: int, trace: Trace[list[Case]], budget: int) -> None:
-        def plain(state: State) -> list[State]:
-            after = self._rules.edit(state, move)
-            return [] if isinstance(after, Refusal) else [after]
-
-        cases, rule = trace.result, self._rules.moves[move]
-        exprs = [expr for case in cases for expr in (*case.guard, *case.effects.values())]
-        written = {index for case in cases for index in case.effects}
-        self._compare(
-            task,
-            plain,
-            _CaseRunner(cases),
-            trace.failing,
-            self._sampler.states(exprs, written, [case.guard for case in cases], budget),
-            not_deterministic(rule.label, rule.place),
-        )
-
-    def _compare(
+    def __init__(
         self,
-        task: Task,
+        rules: PuzzleRules,
+        name: str,
+        place: str | None,
         plain: Callable[[State], object],
         traced: Callable[[State], object],
-        failing: list[Expr],
-        states: Iterable[State],
-        if_erratic: ModelError,
     ) -> None:
-        if failing and (state := find_state(task, build.any_of(failing), self._budget)) is not None:
-            plain(state)  # raises the user's mistake, unless only the stand-ins caused it
-            raise Unfaithful(state, is_failure=True)
-        for state in states:
-            self._budget.check()
+        self._rules, self._name, self._place = rules, name, place
+        self._plain, self._traced = plain, traced
+        self._raised: dict[State, ModelError] = {}
+
+    @classmethod
+    def of_predicate(
+        cls, rules: PuzzleRules, rule: Predicate, condition: Expr, where: Expr
+    ) -> "Comparison":
+        """`where` is the condition under which the rules call it."""
+        is_called, traced = evaluator(where), evaluator(build.all_of([where, condition]))
+
+        def plain(state: State) -> bool:
+            return bool(is_called(state)) and rules.holds(rule, state)
+
+        return cls(rules, repr(rule.name), rule.place, plain, traced)
+
+    @classmethod
+    def of_move(
+        cls, rules: PuzzleRules, move: int, priced: Iterable[tuple[int, Case]]
+    ) -> "Comparison":
+        def plain(state: State) -> list[tuple[int, State]]:
+            after = rules.edit(state, move)
+            return [] if isinstance(after, Refusal) else [(rules.price(state, move), after)]
+
+        rule: MoveRule = rules.moves[move]
+        return cls(rules, rule.label, rule.place, plain, _CaseRunner(list(priced)))
+
+    def on_witnesses(self, finder: WitnessFinder, guard: Sequence[Expr], budget: Budget) -> None:
+        for state in finder.witnesses(guard, budget):
+            self.check(state)
+
+    def check(self, state: State) -> None:
+        try:
+            expected = self._plain(state)
+        except ModelError as error:
+            self._raised[state] = error
+            return
+        if expected != self._traced(state):
+            if any(self._plain(state) != expected for _ in range(_REPEATS)):
+                raise not_deterministic(self._name, self._place)
+            summary = self._rules.summary(state)
+            raise Rejected(NoTask(Obstacle.MISMATCH, self._name, self._place, summary))
+
+    def check_errors(self, task: Task) -> None:
+        """The rule may have raised only in states that the Task does not admit."""
+        for state, error in self._raised.items():
+            if task.admits(state):
+                raise Rejected(NoTask(Obstacle.MAY_FAIL, self._name, error.place))
+
+
+class Auditor:
+    """Compares a whole Task with the rules, in states that are reachable."""
+
+    def __init__(self, rules: PuzzleRules, task: Task, comparisons: list[Comparison]) -> None:
+        self._rules, self._task, self._comparisons = rules, task, comparisons
+        self._successors = _CaseRunner(list(task.cases()))
+        self._is_goal = evaluator(task.goal)
+        self._is_forbidden = evaluator(build.any_of(rule.condition for rule in task.forbidden))
+        self._checked: dict[State, list[State]] = {}  # with their successors
+
+    def _states_for(self, runs: int) -> int:
+        return max(2, runs // (len(self._rules.moves) + 1))
+
+    def reachable(self, budget: Budget) -> None:
+        """All the states if they are few, and otherwise the nearest and some random walks."""
+        graph, most = StateGraph(self._rules, budget), self._states_for(_NEAREST_STATES)
+        try:
+            graph.explore(until=lambda: len(graph.edges) >= most)
+        except ModelError as error:
+            raise Rejected(NoTask(Obstacle.MAY_FAIL, place=error.place)) from None
+        for state, edges in zip(graph.states, graph.edges, strict=False):
+            self._check(state, budget, [(move, graph.states[target]) for move, target in edges])
+        random = Random(0)
+        for _ in range(0 if graph.is_complete else _WALKS):
+            state = random.choice(graph.states[len(graph.edges) :])
+            for _ in range(self._states_for(_RANDOM_WALKS // _WALKS)):
+                state = random.choice(self._check(state, budget) or graph.states)
+
+    def near(self, path: Sequence[State], budget: Budget) -> None:
+        """The states of a plan and their neighbours, or an even sample of each."""
+        most = self._states_for(_PLAN_NEIGHBOURS // 2)
+        neighbours = [n for state in _spread(path, most) for n in self._check(state, budget)]
+        for state in _spread(neighbours, most):
+            self._check(state, budget)
+
+    def _check(
+        self, state: State, budget: Budget, steps: list[tuple[int, State]] | None = None
+    ) -> list[State]:
+        if state not in self._checked:
+            budget.check()
             try:
-                expected = plain(state)
-            except ModelError:
-                if task.admits(state):
-                    raise
-                continue
-            if expected != traced(state):
-                if any(plain(state) != expected for _ in range(_REPEATS)):
-                    raise if_erratic
-                raise Unfaithful(state)
+                steps = list(self._rules.successors(state)) if steps is None else steps
+                is_goal = self._rules.is_goal(state)
+            except ModelError as error:
+                raise Rejected(NoTask(Obstacle.MAY_FAIL, place=error.place)) from None
+            results = self._successors(state)
+            legal = [(move, after) for move, after in results if not self._is_forbidden(after)]
+            if sorted(steps) != sorted(legal) or is_goal != self._is_goal(state):
+                self._blame([state, *(after for _, after in (*steps, *results))])
+            self._checked[state] = [after for _, after in steps]
+        return self._checked[state]
+
+    def _blame(self, states: list[State]) -> None:
+        for state in states:
+            for comparison in self._comparisons:
+                comparison.check(state)
+        raise Rejected(NoTask(Obstacle.MISMATCH, detail=self._rules.summary(states[0])))
 
 
-def _allowed(part: Expr) -> tuple[int, Collection[int]] | None:
-    """A variable and its values, if that is all that this part of a guard tests."""
-    if part.op is Op.IN:
-        return part.args[0].data, part.data
-    if part.op is Op.EQ:
-        match build.terms_of(part.args[0]):
-            case [(1, variable)], offset if variable.op is Op.VAR:
-                return variable.data, [-offset]
-    return None
+def _spread(states: Sequence[State], most: int) -> Iterator[State]:
+    """At most so many, evenly spaced and ending with the last."""
+    return reversed(states[:: -max(1, -(-len(states) // most))])
 
 
 class _CaseRunner:
-    """Gives the results of all the cases that apply in a state."""
+    """Gives the result of each case that applies in a state, after the case's tag."""
 
-    def __init__(self, cases: Sequence[Case]) -> None:
-        self._functions: dict[Expr, Callable[[State], tuple[int, ...]]] = {}
-        tested = [dict(filter(None, map(_allowed, case.guard))) for case in cases]
-        # Cases are looked up by the variable that most of them fix.
-        fixed = Counter(index for tests in tested for index, xs in tests.items() if len(xs) == 1)
-        self._key = fixed.most_common(1)[0][0] if fixed else 0
-        self._keyed: dict[int, list[Case]] = {}
-        self._others: list[Case] = []
-        for case, tests in zip(cases, tested, strict=True):
-            if len(tests.get(self._key, ())) == 1:
-                self._keyed.setdefault(min(tests[self._key]), []).append(case)
+    def __init__(self, cases: Sequence[tuple[int, Case]]) -> None:
+        self._cases = cases
+        self._index: dict[int, dict[int, list[int]]] = {}  # by a variable, and by its value
+        self._others: list[int] = []
+        tested = [_fixed_values(case) for _, case in cases]
+        variety = Counter(index for index, _ in {fact for facts in tested for fact in facts})
+        for number, facts in enumerate(tested):
+            if facts:
+                index, value = max(facts, key=lambda fact: variety[fact[0]])
+                self._index.setdefault(index, {}).setdefault(value, []).append(number)
             else:
-                self._others.append(case)
+                self._others.append(number)
+        self._guards: dict[int, list[Callable[[State], int]]] = {}
 
-    def __call__(self, state: State) -> list[State]:
+    def __call__(self, state: State) -> list[tuple[int, State]]:
+        numbers = list(self._others)
+        for index, by_value in self._index.items():
+            numbers += by_value.get(state[index], ())
         results = []
-        for case in self._keyed.get(state[self._key], []) + self._others:
-            if all(self._value(part, state) for part in case.guard):
+        for number in numbers:
+            tag, case = self._cases[number]
+            if number not in self._guards:
+                self._guards[number] = list(map(evaluator, case.guard))
+            for test in self._guards[number]:
+                if not test(state):
+                    break
+            else:
                 after = list(state)
                 for index, value in case.effects.items():
-                    after[index] = self._value(value, state)
-                results.append(tuple(after))
+                    after[index] = int(evaluator(value)(state))
+                results.append((tag, tuple(after)))
         return results
 
-    def _value(self, expr: Expr, state: State) -> int:
-        if expr.op in (Op.IN, Op.VAR, Op.CONST):
-            return evaluate(expr, state)
-        if expr not in self._functions:
-            self._functions[expr] = as_function([expr])
-        return self._functions[expr](state)[0]
+
+def _fixed_values(case: Case) -> list[tuple[int, int]]:
+    facts = []
+    for part in case.guard:
+        if part.op is Op.IN and len(part.data) == 1:
+            facts.append((part.args[0].data, *part.data))
+        elif part.op is Op.EQ:
+            match build.terms_of(part.args[0]):
+                case [(1, variable)], offset if variable.op is Op.VAR:
+                    facts.append((variable.data, -offset))
+    return facts

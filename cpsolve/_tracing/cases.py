@@ -22,6 +22,13 @@ def join_conditions(options: Sequence[Expr], results: Sequence[Expr]) -> Expr:
     )
 
 
+def join_numbers(options: Sequence[Expr], results: Sequence[Expr]) -> Expr:
+    joined = results[-1]
+    for option, result in zip(options[:-1], results, strict=False):
+        joined = build.ite(option, result, joined)
+    return joined
+
+
 def join_cases(
     variables: Sequence[Expr], options: Sequence[Expr], results: Sequence[list[Case]]
 ) -> list[Case]:

@@ -1,196 +1,240 @@
-"""Compiles a Puzzle to a Task, and refuses it unless the two agree."""
+"""Builds the Task of a puzzle: traces each rule, proves what must be proven, and audits it all."""
 
-from collections import Counter
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from cpsolve._core import limits
 from cpsolve._core.budget import Budget
 from cpsolve._core.errors import ModelError
-from cpsolve._core.outcomes import (
-    NoTask,
-    Obstacle,
-)
+from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._core.rules import State
 from cpsolve._model.puzzle import Function, Predicate
 from cpsolve._model.rules import PuzzleRules
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
-from cpsolve._task.expr import Expr
+from cpsolve._task.evaluate import evaluate
+from cpsolve._task.expr import Expr, postorder
 from cpsolve._task.problem import TaskBuilder
-from cpsolve._task.task import Move, Rule, Task, Variable
-from cpsolve._tracing.audit import Auditor, Unfaithful, not_deterministic
-from cpsolve._tracing.invariants import prove_invariants
-from cpsolve._tracing.paths import Diverged, TooManyPaths
-from cpsolve._tracing.tracer import Mode, Trace, Tracer
-from cpsolve._tracing.watch import Watch
+from cpsolve._task.task import Case, Move, Rule, Task, Variable
+from cpsolve._task.tidy import tidy
+from cpsolve._tracing.arithmetic import fits
+from cpsolve._tracing.audit import Auditor, Comparison, Rejected, not_deterministic
+from cpsolve._tracing.coding import Coding
+from cpsolve._tracing.context import Unmergeable
+from cpsolve._tracing.invariants import counterexample, not_inductive
+from cpsolve._tracing.jobs import Resumable, Work
+from cpsolve._tracing.paths import Diverged, Explorer, Untraceable
+from cpsolve._tracing.snapshot import Snapshot
+from cpsolve._tracing.tracer import Failure, Mode, Trace, Tracer
+from cpsolve._tracing.witnesses import WitnessFinder, guards_of_cases, guards_of_condition
 
 T = TypeVar("T")
 
-_AUDIT_BUDGET = 10_000  # plain runs of one rule, shared among its moves
-
 
 class PuzzleTracer(TaskBuilder):
+    # Tests change these, to see what the interpreter does unaided.
+    first_mode = Mode.FORKING
+    is_audited = True
+
     def __init__(self, rules: PuzzleRules, variables: tuple[Variable, ...]) -> None:
         self._rules = rules
-        self._built: Task | None = None
-        self._spent = 0.0
+        self._coding = Coding(rules.layout)
+        self._tracer = Tracer(self._coding)
+        permutations = tuple(map(tuple, rules.layout.permutations.values()))
+        padding, starts = tuple(self._coding.padding), tuple(rules.starts)
+        self._bare = Task(rules.name, variables, starts, FALSE, (), (), padding, permutations)
+        self._finder = WitnessFinder(self._bare)
+        goals = [goal.predicate for goal in rules.goals if goal.predicate is not None]
+        predicates = [*goals, *rules.forbidden, *rules.invariants]
+        self._snapshot = Snapshot([*rules.moves, *predicates])
+        self._draws = self._snapshot.may_draw_random_numbers
+        self._modes: dict[int, Mode] = {}  # by function: what one of its moves needed, all get
+        self._failures: list[tuple[str, Failure]] = []
+        self._comparisons: list[Comparison] = []
+        self._auditor: Auditor | None = None
+        self._rule: tuple[str | None, str | None] = None, None  # its name and place
+        self._explorer: Explorer[object] | None = None
+        self._rules_left, self._rules_done = len(rules.moves) + len(predicates), 0
+        self._work = Resumable(self._outcome())
 
     def build(self, budget: Budget) -> Task | NoTask:
-        if self._built is None:
-            whole = budget._parent or budget
-            task = _Compiler(self._rules, whole).compile()
-            prove_invariants(task, self._rules, whole)
-            self._built = task
-        return self._built
+        return self._work.run(budget)
 
     def seconds_left(self) -> float:
-        return 0
+        """As if each rule took as long as those so far. Tracing is about half of a rule's work."""
+        explorer = self._explorer
+        share = 0 if explorer is None or explorer.is_done else explorer.share_done / 2
+        done = self._rules_done + share
+        return self._work.seconds_spent * (self._rules_left - share + 0.1 * done) / (done or 1)
 
     def given_up(self) -> NoTask:
-        return NoTask(Obstacle.TOO_SLOW)
+        line = self._explorer and self._explorer.busiest_line
+        return NoTask(Obstacle.TOO_SLOW, self._rule[0], line or self._rule[1])
 
     def audit(self, task: Task, states: Iterable[State], budget: Budget) -> NoTask | None:
+        """`task` may be a variant of the one that was built, which is the one to compare."""
+        try:
+            if self._auditor is not None:
+                self._auditor.near(list(states), budget)
+        except Rejected as rejected:
+            return rejected.why
         return None
 
     def is_current(self) -> bool:
-        return False
+        return self._snapshot.is_current()
 
-
-class _Compiler:
-    first_mode = Mode.FORKING
-
-    def __init__(self, rules: PuzzleRules, budget: Budget) -> None:
-        self._rules = rules
-        self._budget = budget
-        self._tracer = Tracer(rules.layout, budget)
-        self._auditor = Auditor(rules, self._tracer.variables, budget)
-        self._modes: dict[int, Mode] = {}  # by function: what one of its moves needed, all get
-
-    def compile(self) -> Task:
-        layout = self._rules.layout
-        variables = tuple(
-            Variable(name, field._low, field._high, field._meanings)
-            for name, field in zip(layout.names, layout.scalars, strict=True)
-        )
-        permutations = tuple(map(tuple, layout.permutations.values()))
-        task = Task(
-            self._rules.name, variables, tuple(self._rules.starts), FALSE, (), (), (), permutations
-        )
-        task = self._with_state_rules(task)
-        return replace(task, goal=self._goal(task), moves=self._moves(task))
-
-    def _with_state_rules(self, task: Task) -> Task:
-        """Trace `forbid` and `invariant` together, since each may fail where another applies."""
-        forbidden, invariants = self._rules.forbidden, self._rules.invariants
-        while True:
-            traces = [self._trace_predicate(rule, FALSE) for rule in forbidden]
-            traces += [self._trace_predicate(rule, TRUE) for rule in invariants]
-            pairs = list(zip((*forbidden, *invariants), traces, strict=True))
-            named = tuple(Rule(rule.name, trace.result) for rule, trace in pairs)
-            task = replace(
-                task, forbidden=named[: len(forbidden)], invariants=named[len(forbidden) :]
-            )
-            if all(self._predicate_passes(task, rule, trace) for rule, trace in pairs):
-                return task
-
-    def _goal(self, task: Task) -> Expr:
-        goals = []
-        for codes, predicate in self._rules.goals:
-            condition = build.all_of(
-                build.eq(task.var(i), build.const(c)) for i, c in codes.items()
-            )
-            while predicate is not None:
-                trace = self._trace_predicate(predicate, FALSE)
-                if self._predicate_passes(task, predicate, trace):
-                    condition = build.all_of([condition, trace.result])
-                    break
-            goals.append(condition)
-        return build.any_of(goals)
-
-    def _moves(self, task: Task) -> tuple[Move, ...]:
-        moves = []
-        total = 0
-        sharers = Counter(id(rule.function) for rule in self._rules.moves)
-        for index, (label, cost, function, arguments, place, _) in enumerate(self._rules.moves):
-            budget = max(32, _AUDIT_BUDGET // sharers[id(function)])
-            while True:
-                attempt = partial(self._tracer.move, function, arguments)
-                trace = self._trace(function, label, place, attempt)
-                audit = partial(self._auditor.move, task, index, trace, budget)
-                if self._passes(function, label, place, audit):
-                    break
-            moves.append(Move(label, cost, tuple(trace.result)))
-            total += len(trace.result)
-            if total > limits.MAX_CASES:
-                message = f"the moves have more than the limit of {limits.MAX_CASES:,} paths in all"
-                raise ModelError(f"{message}; make the puzzle smaller", place)
-        return tuple(moves)
-
-    def _trace_predicate(self, predicate: Predicate, on_failure: Expr) -> Trace[Expr]:
-        name, function, place = predicate
-        attempt = partial(self._tracer.predicate, function, on_failure=on_failure)
-        return self._trace(function, repr(name), place, attempt)
-
-    def _predicate_passes(self, task: Task, predicate: Predicate, trace: Trace[Expr]) -> bool:
-        audit = partial(self._auditor.predicate, task, predicate, trace, _AUDIT_BUDGET)
-        return self._passes(predicate.function, repr(predicate.name), predicate.place, audit)
-
-    def _trace(
-        self,
-        function: Function,
-        name: str,
-        place: str | None,
-        attempt: Callable[[Mode, Watch], Trace[T]],
-    ) -> Trace[T]:
-        while True:
-            mode = self._modes.get(id(function), self.first_mode)
-            watch = Watch()
-            try:
-                trace = attempt(mode, watch)
-                if watch.drew_random_numbers:
-                    raise not_deterministic(name, place)
-                if mode is Mode.PINNED or not watch.saw_through:
-                    return trace
-            except Diverged:
-                if mode is Mode.PINNED:
-                    raise not_deterministic(name, place) from None
-            except TooManyPaths as error:
-                if mode is not Mode.FORKING:
-                    raise _too_many_paths(name, mode, error.args[0] or place) from None
-            self._modes[id(function)] = Mode(mode.value + 1)
-
-    def _passes(
-        self, function: Function, name: str, place: str | None, audit: Callable[[], Any]
-    ) -> bool:
-        """If not, the function's next trace will be of the more cautious kind."""
+    def _outcome(self) -> Work[Task | NoTask]:
         try:
-            audit()
-        except Unfaithful as error:
-            mode = self._modes.get(id(function), self.first_mode)
-            if mode is Mode.PINNED:
-                message = (
-                    f"{name} cannot be compiled faithfully, or is not deterministic: its trace is "
-                    f"wrong in the state {self._rules.summary(error.state)}. A rule may depend "
-                    "only on the state and its arguments"
+            task = yield from self._traced_task()
+            task = yield from self._without_failures(task)
+            yield from self._prove_invariants(task)
+            if self.is_audited:
+                yield from self._audit_whole(task)
+        except Rejected as rejected:
+            return rejected.why
+        return task
+
+    def _traced_task(self) -> Work[Task]:
+        """A predicate that fails is taken to rule nothing out, since another may do so."""
+        rules = self._rules
+        forbidden, claims, goals = [], [], []
+        for rule in rules.forbidden:
+            forbidden.append(Rule(rule.name, (yield from self._predicate(rule, FALSE))))
+        for rule in rules.invariants:
+            claims.append(Rule(rule.name, (yield from self._predicate(rule, TRUE))))
+        for codes, predicate in rules.goals:
+            parts = [build.eq(self._bare.var(i), build.const(code)) for i, code in codes.items()]
+            if predicate is not None:
+                parts.append((yield from self._predicate(predicate, FALSE, build.all_of(parts))))
+            goals.append(build.all_of(parts))
+        cases: dict[int, list[Case]] = {}
+        total = 0
+        for move, (_, _, _, _, _, pricing) in enumerate(rules.moves):
+            for cost, case in (yield from self._move(move)):
+                cases.setdefault(rules.move_costing(move, cost) if pricing else move, []).append(
+                    case
                 )
-                raise ModelError(message, place) from None
-            self._modes[id(function)] = Mode(mode.value + 1) if error.is_failure else Mode.PINNED
-            return False
-        return True
+                if (total := total + 1) > limits.MAX_CASES:
+                    raise Rejected(NoTask(Obstacle.TOO_MANY_PATHS, *self._rule))
+        priced = enumerate(zip(rules.labels, rules.costs, strict=False))
+        moves = tuple(Move(*move, tuple(cases.get(number, ()))) for number, move in priced)
+        invariants = (*claims, *self._bare.invariants)
+        return replace(
+            self._bare,
+            goal=build.any_of(goals),
+            moves=moves,
+            forbidden=tuple(forbidden),
+            invariants=invariants,
+        )
 
+    def _predicate(self, rule: Predicate, on_failure: Expr, where: Expr = TRUE) -> Work[Expr]:
+        self._rule = repr(rule.name), rule.place
+        begin = partial(self._tracer.predicate, rule.function, on_failure)
+        condition = yield from self._explored(rule.function, begin, where)
+        guards = guards_of_condition(build.all_of([where, condition]))
+        comparison = Comparison.of_predicate(self._rules, rule, condition, where)
+        yield from self._finish_rule(comparison, [condition], guards)
+        return condition
 
-def _too_many_paths(name: str, mode: Mode, place: str | None) -> ModelError:
-    advice: Sequence[str] = [
-        "Split it into moves with arguments, or use arithmetic in place of branches",
-        "a wide field cannot be an index, a key, a float or a loop's count",
-    ]
-    if mode is Mode.PINNED:
-        advice = [
-            "It forks on every field that it reads, because it uses type, match, try or the like "
-            "on the state; do without those"
-        ]
-    message = f"{name} has too many paths (the limit is {limits.MAX_PATHS:,}), most from this line"
-    return ModelError(f"{message}. {'; '.join(advice)}", place)
+    def _move(self, move: int) -> Work[list[tuple[int, Case]]]:
+        """Its cases, each after its cost."""
+        label, cost, function, arguments, place, pricing = self._rules.moves[move]
+        self._rule = label, place
+        cases = yield from self._explored(function, partial(self._tracer.move, function, arguments))
+        priced = [] if pricing else [(cost, case) for case in cases]
+        for case in cases if pricing else ():
+            begin = partial(self._tracer.costs, pricing, arguments, case)
+            priced += yield from self._explored(pricing, begin)
+        tidied = []
+        for cost, case in priced:
+            simpler = yield lambda _: tidy(case, self._coding.variables, self._coding.siblings)  # noqa: B023
+            tidied += [] if simpler is None else [(cost, simpler)]
+        exprs = [expr for _, case in tidied for expr in (*case.guard, *case.effects.values())]
+        guards = guards_of_cases(case for _, case in tidied)
+        yield from self._finish_rule(Comparison.of_move(self._rules, move, tidied), exprs, guards)
+        return tidied
+
+    def _explored(
+        self, function: Function, begin: Callable[[Mode], Trace[T]], where: Expr = TRUE
+    ) -> Work[T]:
+        name, place = self._rule
+        while True:
+            mode = self._modes.get(id(function), self.first_mode)
+            explorer, failures = begin(mode)
+            self._explorer = explorer  # type: ignore[assignment]
+            try:
+                while not explorer.is_done:
+                    yield partial(self._step, explorer)
+            except Untraceable as error:
+                if mode is not Mode.FORKING or error.obstacle is Obstacle.UNSUPPORTED:
+                    why = NoTask(error.obstacle, name, error.place or place, error.detail)
+                    raise Rejected(why) from None
+                self._modes[id(function)] = Mode.MERGING
+            except Unmergeable:
+                if mode is Mode.FORKING_ONLY:
+                    raise Rejected(NoTask(Obstacle.TOO_MANY_PATHS, name, place)) from None
+                self._modes[id(function)] = Mode.FORKING_ONLY
+            except Diverged:
+                raise not_deterministic(str(name), place) from None
+            else:
+                for condition, line in failures:
+                    failure = Failure(build.all_of([where, condition]), line or place)
+                    self._failures.append((str(name), failure))
+                return explorer.result
+
+    def _step(self, explorer: Explorer[T], budget: Budget) -> None:
+        """A draw could be too rare for the audit to see, so the generator itself is watched."""
+        read = sys.modules["random"].getstate if self._draws else tuple
+        before = read()
+        explorer.step(budget)
+        if read() != before:
+            raise Diverged
+
+    def _finish_rule(
+        self, comparison: Comparison, exprs: list[Expr], guards: Sequence[Sequence[Expr]]
+    ) -> Work[None]:
+        if not all(fits(node, margin=1) for node in postorder(exprs)):
+            raise Rejected(NoTask(Obstacle.TOO_LARGE, *self._rule))
+        self._comparisons.append(comparison)
+        for guard in guards if self.is_audited else ():
+            yield partial(comparison.on_witnesses, self._finder, guard)
+        self._rules_done, self._rules_left = self._rules_done + 1, self._rules_left - 1
+
+    def _without_failures(self, task: Task) -> Work[Task]:
+        """Shows that no rule fails in an admitted state, or else that no move leads to one."""
+        finder, possible = WitnessFinder(task), []
+        for name, failure in self._failures:
+            if (yield partial(finder.find, failure.condition)) is not None:
+                possible.append((name, failure))
+        if not possible:
+            return task
+        is_safe = build.negate(build.any_of(failure.condition for _, failure in possible))
+        rejected = Rejected(NoTask(Obstacle.MAY_FAIL, possible[0][0], possible[0][1].place))
+        if not all(evaluate(is_safe, start) for start in task.starts):
+            raise rejected
+        task = replace(task, invariants=(*task.invariants, Rule("no rule fails", is_safe)))
+        finder = WitnessFinder(task)
+        for move in range(len(task.moves)):
+            if (yield partial(counterexample, finder, is_safe, move)) is not None:
+                raise rejected
+        return task
+
+    def _prove_invariants(self, task: Task) -> Work[None]:
+        """The starts were checked on plain values. What remains is that each move keeps them."""
+        rules = self._rules
+        for claim, traced in zip(rules.invariants, task.invariants, strict=False):
+            self._rule, finder = (repr(claim.name), claim.place), WitnessFinder(task)
+            for move in range(len(task.moves)):
+                before = yield partial(counterexample, finder, traced.condition, move)
+                if before is not None:
+                    mismatch = NoTask(Obstacle.MISMATCH, *self._rule, rules.summary(before))
+                    raise not_inductive(rules, claim, move, before) or Rejected(mismatch)
+
+    def _audit_whole(self, task: Task) -> Work[None]:
+        for comparison in self._comparisons:
+            comparison.check_errors(task)
+        self._auditor = Auditor(self._rules, task, self._comparisons)
+        yield self._auditor.reachable

@@ -1,33 +1,38 @@
-"""Proves a model's invariants by induction, or shows the move that breaks one."""
+"""Proves claims about all reachable states by induction over one move."""
 
 from cpsolve._core.budget import Budget
 from cpsolve._core.errors import ModelError
-from cpsolve._core.rules import Refusal
+from cpsolve._core.rules import Refusal, State
+from cpsolve._model.puzzle import Predicate
 from cpsolve._model.rules import PuzzleRules
-from cpsolve._sat.witness import find_state
 from cpsolve._task import build
 from cpsolve._task.build import FALSE
 from cpsolve._task.expr import Expr
 from cpsolve._task.knowledge import Contradiction, Knowledge
 from cpsolve._task.task import Case, Task
+from cpsolve._tracing.witnesses import WitnessFinder
 
 
-def prove_invariants(task: Task, rules: PuzzleRules, budget: Budget) -> None:
-    """The starts were checked on plain values. What remains is that every move keeps each claim."""
-    for claim, declared in zip(task.invariants, rules.invariants, strict=True):
-        for index, move in enumerate(task.moves):
-            budget.check()
-            broken = build.any_of(_breaks(task, case, claim.condition) for case in move.cases)
-            before = find_state(task, broken, budget)
-            if before is not None:
-                after = rules.apply(before, index)
-                assert not isinstance(after, Refusal)
-                message = (
-                    f"the invariant {claim.name!r} cannot be proven: the move {move.label} breaks "
-                    f"it, going from {rules.summary(before)} to {rules.summary(after)}. Mend the "
-                    "move, or if that first state cannot arise, add an invariant that says so"
-                )
-                raise ModelError(message, declared.place)
+def counterexample(finder: WitnessFinder, claim: Expr, move: int, budget: Budget) -> State | None:
+    """An admitted state from which the move breaks the claim."""
+    task = finder.task
+    broken = build.any_of(_breaks(task, case, claim) for case in task.moves[move].cases)
+    return finder.find(broken, budget)
+
+
+def not_inductive(
+    rules: PuzzleRules, claim: Predicate, move: int, before: State
+) -> ModelError | None:
+    """The error to report, if the rules themselves bear the counterexample out."""
+    after = rules.edit(before, rules.origin(move))
+    if isinstance(after, Refusal) or rules.holds(claim, after):
+        return None
+    message = (
+        f"the invariant {claim.name!r} cannot be proven: the move {rules.labels[move]} breaks "
+        f"it, going from {rules.summary(before)} to {rules.summary(after)}. Mend the "
+        "move, or if that first state cannot arise, add an invariant that says so"
+    )
+    return ModelError(message, claim.place)
 
 
 def _breaks(task: Task, case: Case, claim: Expr) -> Expr:

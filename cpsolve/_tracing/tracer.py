@@ -1,32 +1,30 @@
-"""Traces one move or predicate."""
+"""Traces one rule: a move into cases, a predicate into a condition, a number into an expression."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from enum import Enum
+from enum import Enum, auto
 from functools import partial
-from itertools import repeat
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from cpsolve._core import limits
-from cpsolve._core.budget import Budget
-from cpsolve._model.fields import Scalar
-from cpsolve._model.layout import Layout, changed
-from cpsolve._model.puzzle import Function
-from cpsolve._model.state import Refused, StateView
+from cpsolve._core.outcomes import Obstacle
+from cpsolve._model.puzzle import Function, checked_cost
+from cpsolve._model.state import Refused
 from cpsolve._task import build
 from cpsolve._task.build import FALSE
 from cpsolve._task.expr import Expr
-from cpsolve._task.knowledge import Contradiction, siblings_of
+from cpsolve._task.knowledge import Contradiction
 from cpsolve._task.task import Case
-from cpsolve._task.tidy import tidy
-from cpsolve._tracing import values
-from cpsolve._tracing.cases import join_cases, join_conditions
-from cpsolve._tracing.paths import Explorer, Path
-from cpsolve._tracing.values import Choice, Number
-from cpsolve._tracing.views import PinnedRow, PinnedView, SymbolicRow
-from cpsolve._tracing.watch import Watch
+from cpsolve._tracing import values as v
+from cpsolve._tracing.cases import join_cases, join_conditions, join_numbers
+from cpsolve._tracing.coding import Coding
+from cpsolve._tracing.context import Context, NotTaken
+from cpsolve._tracing.frames import RULE_ERRORS
+from cpsolve._tracing.interpreter import Interpreter
+from cpsolve._tracing.operators import identical
+from cpsolve._tracing.paths import Explorer, Path, Untraceable
 
 T = TypeVar("T")
+Finish = Callable[[Context, v.StateValue, Any], T]
 
 _FEW_PATHS = 24
 
@@ -34,149 +32,116 @@ _FEW_PATHS = 24
 class Mode(Enum):
     """The ways to trace, in the order in which they are tried."""
 
-    FORKING = 0  # the rule as written, while its paths are few: this gives the plainest cases
-    MERGING = 1  # the rule rewritten to fork less
-    PINNED = 2  # the rule on plain values only, forking at each read
+    FORKING = auto()  # at every branch, while the paths are few: this gives the plainest cases
+    MERGING = auto()
+    FORKING_ONLY = auto()  # for a rule that cannot be merged
+
+
+class Failure(NamedTuple):
+    """A path on which the rule raises or returns the wrong thing. It may be impossible."""
+
+    condition: Expr
+    place: str | None
 
 
 class Trace(NamedTuple, Generic[T]):
-    result: T
-    failing: list[Expr]  # the conditions of the paths on which the rule did something wrong
+    """Step the explorer until it is done."""
 
-
-class _WrongResult(Exception):
-    """The plain run says what is wrong, if the path turns out to be possible."""
+    explorer: Explorer[T]
+    failures: list[Failure]
 
 
 class Tracer:
-    def __init__(self, layout: Layout, budget: Budget) -> None:
-        self._layout = layout
-        self._budget = budget
-        self.variables = [build.var(i, s._low, s._high) for i, s in enumerate(layout.scalars)]
-        self._permutations = [[self.variables[i] for i in c] for c in layout.permutations.values()]
-        self.siblings = siblings_of(self._permutations)
-        self._are_flags = [_is_flag(scalar) for scalar in layout.scalars]
-        self._unlike_their_codes = {
-            index: scalar._meanings or (scalar._low,)
-            for index, scalar in enumerate(layout.scalars)
-            if scalar._low == scalar._high or (scalar._meanings and not _is_flag(scalar))
-        }
+    def __init__(self, coding: Coding) -> None:
+        self._coding = coding
 
-    def move(
-        self, function: Function, arguments: Sequence[Any], mode: Mode, watch: Watch
-    ) -> Trace[list[Case]]:
-        def finish(path: Path, result: Any, changes: dict[int, Any]) -> list[Case]:
-            if result is not None:
-                raise _WrongResult
-            return self._cases(path, changes)
+    def move(self, function: Function, arguments: Sequence[Any], mode: Mode) -> Trace[list[Case]]:
+        def finish(context: Context, state: v.StateValue, result: Any) -> list[Case]:
+            if context.plain(result) is not None:
+                raise TypeError
+            case = self._coding.case(context, state)
+            return [] if FALSE in case.guard else [case]
 
-        join = partial(join_cases, self.variables)
-        none: list[Case] = []
-        cases, failing = self._explore(function, arguments, mode, watch, finish, join, none, none)
-        tidied = [tidy(case, self.variables, self.siblings) for case in cases]
-        return Trace([case for case in tidied if case is not None], failing)
+        join = partial(join_cases, self._coding.variables)
+        return self._trace(function, arguments, mode, finish, join, [], may_refuse=True)
 
-    def predicate(
-        self, function: Function, mode: Mode, watch: Watch, on_failure: Expr
-    ) -> Trace[Expr]:
-        def finish(path: Path, result: Any, changes: dict[int, Any]) -> Expr:
-            if result is None or hasattr(result, "__next__"):
-                raise _WrongResult
-            for index, value in changes.items():
-                if not path.decide(values.equality(self._symbols(path)[index], value)):
-                    raise _WrongResult
-            return path.simplify(values.truth(result))
+    def predicate(self, function: Function, on_failure: Expr, mode: Mode) -> Trace[Expr]:
+        def finish(context: Context, state: v.StateValue, result: Any) -> Expr:
+            result = self._answer(context, state, result)
+            return context.path.simplify(context.truth(result))
 
-        return self._explore(function, (), mode, watch, finish, join_conditions, on_failure, None)
+        return self._trace(function, (), mode, finish, join_conditions, on_failure)
 
-    def _explore(
+    def number(self, function: Function, mode: Mode) -> Trace[Expr]:
+        def finish(context: Context, state: v.StateValue, result: Any) -> Expr:
+            result = self._answer(context, state, result)
+            if (
+                expr := v.as_expr(result if type(result) is v.Number else context.plain(result))
+            ) is None:
+                raise Untraceable(Obstacle.UNSUPPORTED, type(context.plain(result)).__name__)
+            return expr
+
+        return self._trace(function, (), mode, finish, join_numbers, FALSE)
+
+    def costs(
+        self, function: Function, arguments: Sequence[Any], case: Case, mode: Mode
+    ) -> Trace[list[tuple[int, Case]]]:
+        """Splits a case by what it costs."""
+
+        def finish(context: Context, state: v.StateValue, result: Any) -> list[tuple[int, Case]]:
+            cost = checked_cost(context.plain(result), "", None)
+            return [(cost, Case((*case.guard, *context.path.taken), case.effects))]
+
+        def join(options: Any, results: Sequence[list[Any]]) -> list[Any]:
+            return [piece for pieces in results for piece in pieces]
+
+        return self._trace(function, arguments, mode, finish, join, [], guard=case.guard)
+
+    def _answer(self, context: Context, state: v.StateValue, result: Any) -> Any:
+        """What a function of the state returned. It must be a value, and leave the state alone."""
+        result = context.resolve(result)
+        if type(result) is v.Stream or hasattr(type(result), "__next__"):
+            raise TypeError
+        if context.decide(context.truth(identical(context, result, None))):
+            raise TypeError
+        guard, effects = self._coding.case(context, state)
+        kept = [build.eq(self._coding.variables[index], new) for index, new in effects.items()]
+        if not context.decide(build.all_of([*guard, *kept])):
+            raise TypeError
+        return result
+
+    def _trace(
         self,
         function: Function,
         arguments: Sequence[Any],
         mode: Mode,
-        watch: Watch,
-        finish: Callable[[Path, Any, dict[int, Any]], T],
+        finish: Finish[T],
         join: Callable[[Sequence[Expr], Sequence[T]], T],
-        on_failure: T,
-        on_refusal: T | None,
+        no_result: T,
+        may_refuse: bool = False,
+        guard: Sequence[Expr] = (),
     ) -> Trace[T]:
-        failing: list[Expr] = []
-        merger = None
-        if mode is Mode.MERGING:
-            from cpsolve._tracing.merging import Merger
-
-            merger = Merger()
-        row, view = (PinnedRow, PinnedView) if mode is Mode.PINNED else (SymbolicRow, StateView)
+        failures: list[Failure] = []
 
         def leaf(path: Path) -> T:
-            old = self._symbols(path)
-            fields = self._layout.nest(old, row)
-            rule = function
-            if merger is not None:
-                merger.path = path
-                rule = merger.callee(function)
+            interpreter, state = Interpreter(path, mode is Mode.MERGING), self._coding.state()
             try:
-                with watch.watching():
-                    result = rule(view(fields), *arguments)
-                new = self._layout.flatten(fields)
-                return finish(path, result, changed(old, new))
-            except Contradiction:
-                return on_failure
-            except (Refused, Exception, SystemExit) as error:
-                if isinstance(error, Refused) and on_refusal is not None:
-                    return on_refusal
-                failing.append(build.all_of(path.taken))
-                return on_failure
+                if not all(map(path.require, guard)):
+                    return no_result
+                return finish(interpreter, state, interpreter.call(function, state, *arguments))
+            except (Contradiction, NotTaken):
+                pass
+            except Untraceable as error:
+                error.place = error.place or interpreter.place(error)
+                raise
+            except RecursionError as error:
+                raise Untraceable(Obstacle.TOO_MANY_PATHS, place=interpreter.place(error)) from None
+            except MemoryError:
+                raise
+            except RULE_ERRORS as error:
+                if not (may_refuse and isinstance(error, Refused)):
+                    failures.append(Failure(build.all_of(path.taken), interpreter.place(error)))
+            return no_result
 
         max_paths = _FEW_PATHS if mode is Mode.FORKING else limits.MAX_PATHS
-        return Trace(
-            Explorer(leaf, join, self.siblings, self._budget, max_paths).explore(), failing
-        )
-
-    def _symbols(self, path: Path) -> list[Any]:
-        """A stand-in for each variable. Every path needs its own, so this is a hot spot."""
-        symbols: list[Any] = list(map(Number, repeat(path), self.variables, self._are_flags))
-        for index, meanings in self._unlike_their_codes.items():
-            symbols[index] = values.choice(path, self.variables[index], meanings)
-        return symbols
-
-    def _cases(self, path: Path, changes: dict[int, Any]) -> list[Case]:
-        effects, guard = {}, []
-        for index, value in changes.items():
-            effects[index], in_range = self._encode(index, value)
-            guard.append(in_range)
-        guard += [self._stays_permutation(path, cells, effects) for cells in self._permutations]
-        condition = path.simplify(build.all_of(guard))
-        return [] if condition is FALSE else [Case(build.conjuncts(condition), effects)]
-
-    def _encode(self, index: int, value: Any) -> tuple[Expr, Expr]:
-        """The code of a stored value, and the condition that it is in range."""
-        field = self._layout.scalars[index]
-        if isinstance(value, Number):
-            if field._meanings is None or field._meanings == (False, True):
-                return value._expr, build.within(value._expr, field._low, field._high)
-            hits = [values.equality(value, meaning) for meaning in field._meanings]
-            return build.linear(enumerate(hits)), build.any_of(hits)
-        if isinstance(value, Choice):
-            try:
-                codes = {x: c for x in value._table if (c := field._encode(x)) is not None}
-            except TypeError:  # only some paths may store the wrong kind of value
-                value = value._plain()
-            else:
-                code = value._map(lambda item: codes.get(item, field._low))
-                return code, value._where(codes.__contains__)
-        known = field._encode(values.plain(value))
-        return (FALSE, FALSE) if known is None else (build.const(known), build.TRUE)
-
-    def _stays_permutation(self, path: Path, cells: list[Expr], effects: dict[int, Expr]) -> Expr:
-        """The changed cells must hold between them every value that they held before."""
-        changed = [cell for cell in cells if cell.variables and cell.data in effects]
-        before = Counter(path.known.value(cell) for cell in changed)
-        after = Counter(path.known.value(effects[cell.data]) for cell in changed)
-        return build.all_of(
-            build.any_of(build.eq(old, new) for new in after - before) for old in before - after
-        )
-
-
-def _is_flag(scalar: Scalar) -> bool:
-    return scalar._meanings == (False, True) and set(map(type, scalar._meanings)) == {bool}
+        return Trace(Explorer(leaf, join, self._coding.siblings, max_paths), failures)

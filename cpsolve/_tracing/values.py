@@ -1,276 +1,260 @@
-"""Symbolic stand-ins for the integers, Booleans and strings in a state.
+"""Stand-ins: the values that the interpreter holds in place of those that depend on the state.
 
-An operation that has an exact expression returns another stand-in. Any other pins its operands,
-which forks the path, and lets Python do the work.
+No code but the interpreter's ever sees one. They live in its frames, in tuples and in one another,
+and never in a real list, set, dict or object, so they cannot reach the user's data.
 """
 
-import math
-import operator
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from fractions import Fraction
+from functools import cache
+from types import CodeType, FunctionType
+from typing import Any, NoReturn
 
-from cpsolve._core import limits
-from cpsolve._model.state import Undecided
+from cpsolve._core.errors import is_user_code
+from cpsolve._core.outcomes import Obstacle
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
-from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import Expr
-from cpsolve._tracing import arithmetic
-from cpsolve._tracing.paths import Path, kept_value
+from cpsolve._tracing.arithmetic import fits
+from cpsolve._tracing.paths import Untraceable
+
+Conditions = tuple[Expr, ...]
+Member = tuple[Expr, Any]  # an item, after the condition that it is there
+
+SCALARS = frozenset({int, bool, str, type(None), float, range, Fraction, bytes})
+UNSET = object()  # the value of a variable that has none yet
+
+_record = dataclass(slots=True, eq=False, repr=False)
 
 
-class Symbol(Undecided):
-    __slots__ = ("_expr", "_is_key", "_path")
+class StandIn:
+    __slots__ = ()
 
-    _path: Path
-    _expr: Expr
+    def _refuse(self, *args: object) -> NoReturn:
+        """Should one escape after all, tracing ends, where Python would give a default answer."""
+        raise Untraceable(Obstacle.UNSUPPORTED, "native code")
 
-    def _plain(self) -> Any:
-        raise NotImplementedError
-
-    def _truth(self) -> Expr:
-        raise NotImplementedError
-
-    def _required(self) -> bool:
-        return self._path.require(self._truth())
-
-    def __bool__(self) -> bool:
-        return self._path.decide(self._truth())
-
-    def _equals(self, other: Any) -> Expr:
-        raise NotImplementedError
-
-    def __hash__(self) -> int:
-        self._is_key = True
-        return hash(self._plain())
-
-    def __eq__(self, other: object) -> Any:
-        for side in (self, other):
-            if isinstance(side, Symbol) and side._path.is_over:
-                if hasattr(side, "_is_key"):
-                    return False  # a key that an earlier run left in a cache, which must miss
-                raise kept_value()
-        return boolean(self._path, equality(self, other))
-
-    def __ne__(self, other: object) -> Any:
-        return boolean(self._path, build.negate(equality(self, other)))
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self._plain(), name)
-
-    def __deepcopy__(self, memo: object = None) -> "Symbol":
-        return self
-
-    __copy__ = __deepcopy__
+    __bool__ = __eq__ = __hash__ = __str__ = _refuse
 
 
-class Number(Symbol):
-    __slots__ = ("_is_bool",)
-
-    def __init__(self, path: Path, expr: Expr, is_bool: bool = False) -> None:
-        self._path, self._expr, self._is_bool = path, expr, is_bool
-
-    def _plain(self) -> int:
-        value = self._path.pin(self._expr)
-        return bool(value) if self._is_bool else value
-
-    def _truth(self) -> Expr:
-        return build.truth(self._expr)
-
-    def __index__(self) -> int:
-        return self._path.pin(self._expr)
-
-    def __neg__(self) -> Any:
-        return number(self._path, build.sub(FALSE, self._expr))
-
-    def __pos__(self) -> Any:
-        return number(self._path, self._expr)
-
-    def __invert__(self) -> Any:
-        return number(self._path, build.sub(build.const(-1), self._expr))
-
-    def __abs__(self) -> Any:
-        return number(self._path, arithmetic.absolute(self._expr))
+@_record
+class Number(StandIn):
+    expr: Expr
+    is_bool: bool = False
 
 
-class Choice(Symbol):
-    """``table[expr - expr.low]``, for values that are not all integers."""
+@_record
+class Choice(StandIn):
+    """``table[expr - expr.low]``, for atoms that are not all integers."""
 
-    __slots__ = ("_table",)
+    expr: Expr
+    table: Sequence[Any]
 
-    def __init__(self, path: Path, expr: Expr, table: Sequence[Any]) -> None:
-        self._path, self._expr, self._table = path, expr, table
-
-    def _plain(self) -> Any:
-        return self._table[self._path.pin(self._expr) - self._expr.low]
-
-    def _truth(self) -> Expr:
-        return self._where(bool)
-
-    def _map(self, function: Callable[[Any], int]) -> Expr:
-        return build.lookup(self._expr, [int(function(value)) for value in self._table])
-
-    def _where(self, test: Callable[[Any], bool]) -> Expr:
-        return build.truth(self._map(test))
+    def codes(self, code_of: Callable[[Any], int]) -> Expr:
+        return build.lookup(self.expr, [int(code_of(value)) for value in self.table])
 
 
-def plain(value: Any) -> Any:
-    return value._plain() if isinstance(value, Symbol) else value
+@_record
+class Text(StandIn):
+    """A string of known length."""
+
+    characters: tuple[Any, ...]
 
 
-def number(path: Path, expr: Expr) -> Any:
-    return expr.low if expr.low == expr.high else Number(path, expr)
+@_record
+class Either(StandIn):
+    """Two values that no one expression covers. The path forks only if it is used."""
+
+    condition: Expr
+    then: Any
+    otherwise: Any
 
 
-def boolean(path: Path, condition: Expr) -> Any:
-    if condition.low == condition.high:
-        return bool(condition.low)
-    return Number(path, condition, is_bool=True)
+@_record
+class Deferred(StandIn):
+    """A formatted string. Most are reasons for `require`, which tracing never reads."""
+
+    compute: Callable[[], str]
 
 
-def choice(path: Path, index: Expr, table: Sequence[Any]) -> Any:
-    """The stand-in for ``table[index - index.low]``."""
-    kinds = set(map(type, table))
-    if index.low == index.high:
-        return table[0]
-    if kinds == {bool}:
-        return boolean(path, build.truth(build.lookup(index, [int(value) for value in table])))
-    if kinds == {int} and max(map(abs, table)) <= limits.MAX_FIELD_MAGNITUDE:
-        return number(path, build.lookup(index, table))
-    return Choice(path, index, table)
+@_record
+class Method(StandIn):
+    owner: Any
+    name: str
+
+
+class Mutable(StandIn):
+    """An object that the rule made. Once plain code needs it, `real` takes its place for good."""
+
+    real: Any = None
+
+
+@_record
+class ListValue(Mutable):
+    birth: Conditions  # those of the branch that made it
+    items: list[Any]
+    kind: type = list
+    present: list[Expr] | None = None  # for each item, unless all are there
+    has_gaps: bool = False  # whether an item may be absent while a later one is there
+    shifts: int = 0  # times that closing the gaps has moved its items
+
+    def members(self) -> list[Member]:
+        return list(zip(self.present or [TRUE] * len(self.items), self.items, strict=True))
+
+
+@_record
+class SetValue(Mutable):
+    """The order of a set depends on how it was built, so a real one replays `history`."""
+
+    birth: Conditions
+    members: list[Member]  # may repeat an item
+    history: list[tuple[Expr, str, Any]] | None  # each add or discard; None after anything else
+    ranks: dict[Any, int] | None = None  # of a Set field, which has an order of its own
+
+
+@_record
+class DictValue(Mutable):
+    birth: Conditions
+    entries: dict[Any, Any]  # its keys are plain
+
+
+@_record
+class Cell(Mutable):
+    birth: Conditions
+    value: Any
+
+
+@_record
+class Stream(Mutable):
+    """An iterator."""
+
+    source: Iterator[Member]
+    advanced_under: Conditions = ()
+
+
+@_record
+class Closure(Mutable):
+    code: CodeType
+    names: dict[str, Any]
+    defaults: tuple[Any, ...] = ()
+    keyword_defaults: Any = None
+    cells: tuple[Any, ...] = ()
+
+
+@_record
+class StateValue(StandIn):
+    birth: Conditions
+    fields: dict[str, Any]
+
+
+def number(expr: Expr) -> Any:
+    return expr.low if expr.low == expr.high else Number(expr)
+
+
+def boolean(condition: Expr) -> Any:
+    return bool(condition.low) if condition.low == condition.high else Number(condition, True)
 
 
 def as_expr(value: Any) -> Expr | None:
     """The expression of an integer or a Boolean, plain or symbolic."""
-    if isinstance(value, Number):
-        return value._expr
-    return build.const(value) if type(value) in (int, bool) else None
+    kind = type(value)
+    if kind is Number:
+        return value.expr  # type: ignore[no-any-return]
+    return build.const(value) if kind is int or kind is bool else None
 
 
 def is_bool(value: Any) -> bool:
-    return value._is_bool if isinstance(value, Number) else type(value) is bool
+    return value.is_bool if type(value) is Number else type(value) is bool
 
 
-def like(path: Path, model: Any, expr: Expr) -> Any:
-    """The expression as a Boolean if the model is one, and otherwise as an integer."""
-    return boolean(path, build.truth(expr)) if is_bool(model) else number(path, expr)
+def is_symbolic(value: Any) -> bool:
+    return any(map(is_symbolic, value)) if type(value) is tuple else isinstance(value, StandIn)
 
 
-def either(path: Path, condition: Expr, a: Any, b: Any) -> Any:
-    """``a if condition else b``, or None unless both are integers, Booleans or strings alike."""
-    left, right = as_expr(a), as_expr(b)
-    if left is not None and right is not None:
-        is_alike = is_bool(a) == is_bool(b)
-        return like(path, a, build.ite(condition, left, right)) if is_alike else None
-    if not all(isinstance(side, Choice | str) for side in (a, b)):
-        return None
-    tables = [side._table if isinstance(side, Choice) else [side] for side in (a, b)]
-    table = list(dict.fromkeys([*tables[0], *tables[1]]))
-    if not all(type(value) is str for value in table):
-        return None
-    left, right = (
-        side._map(table.index) if isinstance(side, Choice) else build.const(table.index(side))
-        for side in (a, b)
-    )
-    index = build.ite(condition, left, right)
-    return choice(path, index, table[index.low : index.high + 1])
-
-
-def truth(value: Any) -> Expr:
-    if isinstance(value, Symbol):
-        return value._truth()
-    return TRUE if value else FALSE
-
-
-def equality(a: Any, b: Any) -> Expr:
-    """The condition that ``a == b``."""
-    for side, opposite in ((a, b), (b, a)):
-        if isinstance(side, Symbol) and not isinstance(side, Number | Choice):
-            return side._equals(opposite)
-    if isinstance(b, Choice) or not isinstance(a, Symbol):
-        a, b = b, a
-    if isinstance(a, Choice):
-        return _choice_equality(a, b)
-    if not isinstance(a, Number):
-        return truth(b == a)
-    if (other := as_expr(b)) is not None:
-        return build.eq(a._expr, other)
-    if b is None or type(b) in (str, tuple, list):
-        return FALSE
-    return truth(a._plain() == b)
-
-
-def membership(expr: Expr, numbers: set[int]) -> Expr:
-    variable = build.sole_small_variable(expr)
-    if variable is None:
-        return build.one_of(expr, numbers)
-    results = zip(build.values_of(variable), tabulate(expr, variable), strict=True)
-    return build.member(variable, (value for value, result in results if result in numbers))
-
-
-def _choice_equality(a: Choice, b: Any) -> Expr:
-    if not isinstance(b, Symbol):
-        return a._where(lambda value: bool(value == b))
-    if isinstance(b, Choice):
-        codes = {value: code for code, value in enumerate(dict.fromkeys([*a._table, *b._table]))}
-        return build.eq(a._map(codes.__getitem__), b._map(codes.__getitem__))
-    return build.any_of(
-        build.all_of([equality(a, value), equality(b, value)]) for value in dict.fromkeys(a._table)
+@cache
+def is_plain_class(kind: type) -> bool:
+    """Whether it is an Enum or a named tuple that leaves the operators as they are."""
+    return issubclass(kind, Enum | tuple) and not any(
+        isinstance(member, FunctionType) and is_user_code(member.__code__)
+        for base in kind.__mro__
+        for name, member in vars(base).items()
+        if name.startswith("__") and name not in ("__new__", "__init__")
     )
 
 
-def _symbolic_result(name: str, path: Path, a: Any, b: Any) -> Any:
-    """The result of a binary operator, or None if it has no exact expression."""
+def is_atom(value: Any) -> bool:
+    """Whether it is plain and immutable, so that it may be put in a table."""
+    kind = type(value)
+    if kind in (int, bool, str) or value is None:
+        return True
+    return is_plain_class(kind) and (isinstance(value, Enum) or all(map(is_atom, value)))
+
+
+def is_key(value: Any) -> bool:
+    """Whether it is an atom in every state."""
+    if type(value) is tuple:
+        return all(map(is_key, value))
+    return type(value) in (Number, Choice) or is_atom(value)
+
+
+def choice(index: Expr, table: Sequence[Any]) -> Any:
+    """The stand-in for ``table[index - index.low]``, where the table holds atoms."""
+    kinds = set(map(type, table))
+    if index.low == index.high:
+        return table[0]
+    if kinds == {bool}:
+        return boolean(build.truth(build.lookup(index, list(map(int, table)))))
+    if kinds == {int} and fits(expr := build.lookup(index, table)):
+        return number(expr)
+    if kinds == {tuple} and len(set(map(len, table))) == 1:
+        return tuple(choice(index, column) for column in zip(*table, strict=True))
+    return table[0] if kinds == {str} and len(set(table)) == 1 else Choice(index, table)
+
+
+def either(condition: Expr, a: Any, b: Any) -> Any:
+    """``a if condition else b``."""
+    if a is b or condition is TRUE:
+        return a
+    if condition is FALSE:
+        return b
     left, right = as_expr(a), as_expr(b)
-    if left is None or right is None:
-        return None
-    if name in arithmetic.COMPARISONS:
-        return boolean(path, arithmetic.COMPARISONS[name](left, right))
-    if name in ("floordiv", "mod") and path.decide(build.eq(right, FALSE)):
-        raise ZeroDivisionError("integer division or modulo by zero")
-    if name not in arithmetic.OPERATIONS or not (_fits(left) and _fits(right)):
-        return None
-    result = arithmetic.OPERATIONS[name](left, right)
-    if result is None or not _fits(result):
-        return None
-    if name in ("and", "or", "xor") and is_bool(a) and is_bool(b):
-        return boolean(path, build.truth(result))
-    return number(path, result)
+    if left is not None and right is not None and is_bool(a) == is_bool(b):
+        if is_bool(a):
+            return boolean(build.truth(build.ite(condition, left, right)))
+        if fits(merged := _merged_integers(condition, left, right)):
+            return number(merged)
+    if type(a) is tuple and type(b) is tuple and len(a) == len(b):
+        return tuple(either(condition, x, y) for x, y in zip(a, b, strict=True))
+    first, second = as_choice(a), as_choice(b)
+    if first is None or second is None:
+        return Either(condition, a, b)
+    table = {_exactly(value): value for value in (*first.table, *second.table)}
+    codes = {key: code for code, key in enumerate(table)}
+    index = build.ite(condition, *(c.codes(lambda x: codes[_exactly(x)]) for c in (first, second)))
+    return choice(index, list(table.values())[index.low : index.high + 1])
 
 
-def _fits(expr: Expr) -> bool:
-    """With room for the difference of two such values, which comparisons take."""
-    return 2 * max(-expr.low, expr.high) < limits.MAX_MAGNITUDE
+def _merged_integers(condition: Expr, a: Expr, b: Expr) -> Expr:
+    """A total that a branch adds to stays a sum, which suits every engine."""
+    change = build.sub(a, b)
+    terms = [len(build.terms_of(expr)[0]) for expr in (change, a, b)]
+    if terms[0] < max(terms[1:]):
+        return build.add(b, build.ite(condition, change, FALSE))
+    return build.ite(condition, a, b)
 
 
-def _binary(name: str, is_reflected: bool) -> Callable[[Symbol, Any], Any]:
-    def method(self: Any, other: Any) -> Any:
-        a, b = (other, self) if is_reflected else (self, other)
-        if name == "divmod":
-            return a // b, a % b
-        result = _symbolic_result(name, self._path, a, b)
-        return getattr(operator, f"__{name}__")(plain(a), plain(b)) if result is None else result
-
-    return method
-
-
-def _on_plain_value(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda self, *args: function(self._plain(), *map(plain, args))
+def as_choice(value: Any, most: int = 16) -> Choice | None:
+    """The value as a table, if it is an atom in every state and has few values."""
+    if type(value) is Choice:
+        return value
+    if type(value) is Number and value.expr.high - value.expr.low < most:
+        kind = bool if value.is_bool else int
+        return Choice(value.expr, list(map(kind, build.values_of(value.expr))))
+    return Choice(FALSE, [value]) if is_atom(value) else None
 
 
-def _install_operators() -> None:
-    for name in (*arithmetic.OPERATIONS, "truediv", "divmod"):
-        setattr(Symbol, f"__{name}__", _binary(name, is_reflected=False))
-        setattr(Symbol, f"__r{name}__", _binary(name, is_reflected=True))
-    for name in arithmetic.COMPARISONS:
-        setattr(Symbol, f"__{name}__", _binary(name, is_reflected=False))
-    function: Any
-    for function in (int, float, str, repr, format, round, math.floor, math.ceil, math.trunc):
-        setattr(Symbol, f"__{function.__name__}__", _on_plain_value(function))
-    for function in (len, iter, abs, operator.getitem, operator.contains, operator.neg):
-        setattr(Choice, f"__{function.__name__}__", _on_plain_value(function))
-
-
-_install_operators()
+def _exactly(atom: Any) -> object:
+    """A key that tells 1 from True, as equality does not."""
+    return type(atom), tuple(map(_exactly, atom)) if isinstance(atom, tuple) else atom

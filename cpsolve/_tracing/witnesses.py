@@ -7,7 +7,6 @@ holding. Where that search can neither find a witness nor rule one out, CP-SAT i
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from random import Random
 
@@ -17,7 +16,7 @@ from cpsolve._sat.witness import find_state
 from cpsolve._task import build
 from cpsolve._task.evaluate import Values, evaluator
 from cpsolve._task.expr import Expr, Op
-from cpsolve._task.task import Task
+from cpsolve._task.task import Case, Task
 
 _MAX_EVALUATIONS = 20_000  # in one search; about a tenth of the time that importing CP-SAT takes
 _MAX_REPAIRS = 300  # on top of one another
@@ -41,7 +40,11 @@ def witness_states(task: Task, budget: Budget) -> Iterator[State]:
 
 
 def guards_of_move(task: Task, move: int) -> list[Sequence[Expr]]:
-    guards: list[Sequence[Expr]] = [case.guard for case in task.moves[move].cases] or [()]
+    return guards_of_cases(task.moves[move].cases)
+
+
+def guards_of_cases(cases: Iterable[Case]) -> list[Sequence[Expr]]:
+    guards: list[Sequence[Expr]] = [case.guard for case in cases] or [()]
     return guards * max(1, _LEAST_WITNESSES // len(guards))
 
 
@@ -56,13 +59,12 @@ class _InconclusiveError(Exception):
 
 
 class WitnessFinder:
-    """Its states are admitted, except that with `is_legal` false they may be forbidden."""
-
-    def __init__(self, task: Task, is_legal: bool = True) -> None:
-        self.task = task if is_legal else replace(task, forbidden=())
+    def __init__(self, task: Task) -> None:
+        self.task = task
         self.random = Random(0)
         self.cells = {index: cells for cells in task.permutations for index in cells}
-        self.rules = _by_variable(build.conjuncts(self.task.admitted()))
+        self.admitted = dict.fromkeys(build.conjuncts(task.admitted()))
+        self.rules = _by_variable(self.admitted)
         self.distance = cache(_distance)
         self._bases = list(task.starts[:_SCRAMBLED])
         self._bases += filter(None, (self._scrambled() for _ in range(_SCRAMBLED)))
@@ -82,6 +84,8 @@ class WitnessFinder:
 
     def find(self, condition: Expr, budget: Budget) -> State | None:
         """A state in which the condition holds. None is a proof that there is none."""
+        if condition is build.FALSE:
+            return None
         parts = build.conjuncts(condition)
         try:
             return _Search(self, parts).repaired(self._bases[0], parts)
@@ -112,7 +116,7 @@ class WitnessFinder:
         for index, variable in enumerate(self.task.variables):
             search.assign(index, self.random.randint(variable.low, variable.high))
         try:
-            return search.repaired(tuple(search.state), build.conjuncts(self.task.admitted()))
+            return search.repaired(tuple(search.state), list(self.admitted))
         except _InconclusiveError:
             return None
 
@@ -131,6 +135,8 @@ class _Search:
         self, base: State, suspects: Sequence[Expr], failed: Expr | None = None
     ) -> State | None:
         """`base` keeps all the conditions but the suspects. `failed` is to be false instead."""
+        if failed is not None and failed in self._finder.admitted:
+            return None
         self.state = list(base)
         self._failed = failed
         self._fixed.clear()
@@ -197,8 +203,9 @@ class _Search:
         best: tuple[int, list[int]] = 0, []
         for index in free:
             old, scored = state[index], []
-            for state[index] in self._candidates(index, old, gap):
-                scored.append((distance(state), state[index]))
+            for value in self._candidates(index, old, gap):
+                state[index] = value
+                scored.append((distance(state), value))
             state[index] = old
             self._evaluations += len(scored)
             scored.sort(key=lambda pair: pair[0])

@@ -7,7 +7,7 @@ import pytest
 
 import cpsolve
 from cpsolve import Array, Int, ModelError, OneOf, Puzzle, require
-from tests.modeling.test_tracing import SIZE, assert_faithful, compiled
+from tests.tracing.test_tracing import SIZE, assert_faithful, compiled
 
 CORNERS = {(0, 0), (0, 3), (3, 0), (3, 3)}
 

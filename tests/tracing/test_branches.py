@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from cpsolve import Int, require
-from tests.modeling.test_tracing import SIZE, assert_faithful, compiled
+from tests.tracing.test_tracing import SIZE, assert_faithful, compiled
 
 
 def counts_two_kinds(s):

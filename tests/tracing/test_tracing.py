@@ -23,7 +23,7 @@ def compiled(field, start, rule=lambda s: None, goal=lambda s: False):
     p.start(cell=[start] * SIZE, n=0)
     p.goal(goal)
     p.move()(rule)
-    return task_problem(p, Run(Budget(time_limit=60)))
+    return task_problem(p, Run(Budget(time_limit=4)))
 
 
 def assert_faithful(problem):
