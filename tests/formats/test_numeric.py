@@ -3,7 +3,7 @@
 import re
 import shutil
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
 
@@ -11,9 +11,16 @@ import pytest
 
 import cpsolve
 from cpsolve import CpsolveError
+from cpsolve._core.budget import Budget
+from cpsolve._core.exploration import StateGraph
 from cpsolve._core.outcomes import Obstacle
 from cpsolve._core.run import Run
+from cpsolve._formats.numeric.model import ALWAYS, NumericTask, Update
+from cpsolve._formats.numeric.place_invariants import place_invariant
+from cpsolve._formats.numeric.rules import NumericRules
+from cpsolve._formats.numeric.terms import Fluent
 from tests.formats.random_numeric import RandomTask
+from tests.formats.random_sas import random_task
 from tests.formats.samples import TOLLS, WALK, task
 
 pytest.importorskip("fast_downward.translate")
@@ -59,6 +66,58 @@ def test_conditions_give_bounds_however_far_away(tmp_path):
     assert compiled(LIMITED, tmp_path).task.variables[0][1:3] == (0, 1000)
     odd = compiled(LIMITED.edit("(n) 3", "(n) 2").edit("(n) 4", "(n) 5"), tmp_path)
     assert cpsolve.solve(odd, engine="auto").status == "unsolvable"
+
+
+FERRY = task(
+    """(:predicates (at ?x ?side) (aboard ?x) (moored ?side) (other ?a ?b))
+    (:functions (load) (weight ?x))
+    (:action sail :parameters (?a ?b) :precondition (and (moored ?a) (other ?a ?b))
+     :effect (and (not (moored ?a)) (moored ?b)))
+    (:action board :parameters (?x ?a)
+     :precondition (and (at ?x ?a) (moored ?a) (<= (+ (load) (weight ?x)) 5))
+     :effect (and (not (at ?x ?a)) (aboard ?x) (increase (load) (weight ?x))))
+    (:action land :parameters (?x ?a) :precondition (and (aboard ?x) (moored ?a))
+     :effect (and (not (aboard ?x)) (at ?x ?a) (decrease (load) (weight ?x))))""",
+    """(:objects x y z west east) (:init (moored west) (other west east) (other east west)
+    (at x west) (at y west) (at z west) (= (weight x) 2) (= (weight y) 3) (= (weight z) 4)
+    (= (load) 0)) (:goal (and (at x east) (at y east) (at z east)))""",
+)
+
+
+def test_a_fluent_that_the_atoms_determine_is_bounded(tmp_path):
+    problem = compiled(FERRY, tmp_path)
+    assert problem.task.variables[-1][:3] == ("load", 0, 5)
+    assert cpsolve.solve(problem, engine="cpsat").cost == 3 + 3 + 3  # to board, land and sail
+    with pytest.raises(ValueError, match="load must be 0"):
+        problem.rules.state_of({**problem.rules.describe(problem.rules.starts[0]), "load": 1})
+    leaky = FERRY.edit("(decrease (load) (weight ?x))", "(decrease (load) 3)")
+    assert not compiled(leaky, tmp_path).has_task
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_place_invariants_hold_in_every_reachable_state(seed):
+    found = 0
+    for rng in map(Random, range(100 * seed, 100 * seed + 100)):
+        sas = random_task(rng)
+        weight = defaultdict(lambda rng=rng: rng.randint(-3, 3))
+        operators = []
+        for operator in sas.operators:
+            before, after = dict(operator.conditions), {v: x for _, v, x in operator.effects}
+            amount = sum(
+                weight[v, x] - weight[v, before[v]] for v, x in after.items() if v in before
+            )
+            operators.append(
+                operator._replace(updates=(Update(ALWAYS, Fluent("n"), True, amount),))
+            )
+        numeric = NumericTask(sas._replace(operators=tuple(operators)), {Fluent("n"): 7}, (), ())
+        invariant = place_invariant(numeric, Fluent("n"), Budget())
+        if invariant is not None:
+            found += bool(invariant.weights)
+            rules = NumericRules(numeric, [[operator] for operator in operators])
+            for state in StateGraph(rules, Budget()).explore(200).states:
+                assert state[-1] == invariant.value_in(state)
+                assert -invariant.ceiling(-1) <= state[-1] <= invariant.ceiling(1)
+    assert found
 
 
 def test_without_bounds_the_plain_search_runs_and_proves_no_absence(tmp_path):

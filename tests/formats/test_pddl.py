@@ -239,6 +239,12 @@ def test_an_action_that_grounding_removed_is_rejected_with_its_cause(cli, tmp_pa
     assert rules.refusal_of_unlisted("walk a z", rules.starts[0]) is None
 
 
+def test_another_start_may_name_an_atom_by_its_object(cli):
+    assert (
+        cli("--json --engine dfs --from", "in=in(den)", *faults("walk", "walk-p")).json["cost"] == 1
+    )
+
+
 def test_another_start_keeps_the_mutex_groups():
     problem = cpsolve.load(*faults("carry", "carry-p")).compile(Run())
     rules = problem.rules

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from cpsolve._core.budget import Budget
 from cpsolve._core.limits import MAX_FIELD_MAGNITUDE
 from cpsolve._formats.numeric.model import ALWAYS, COST, NumericTask
+from cpsolve._formats.numeric.place_invariants import PlaceInvariant, place_invariant
 from cpsolve._formats.numeric.terms import (
     Comparison,
     Fluent,
@@ -22,6 +23,7 @@ from cpsolve._formats.numeric.terms import (
     Term,
     inequalities,
     linear,
+    whole,
 )
 
 Ceilings = Mapping[tuple[Fluent, int], float]  # by fluent and sign: the most that sign * fluent is
@@ -38,28 +40,45 @@ class _Step(NamedTuple):
     extras: tuple[Term, ...] = ()  # each of which may be added too
 
 
-def ceilings_of(task: NumericTask, budget: Budget) -> Ceilings:
-    """For a task whose fluents start as integers, and whose updates are linear."""
+def bounds_of(task: NumericTask, budget: Budget) -> tuple[Ceilings, dict[Fluent, PlaceInvariant]]:
+    """For a task whose fluents start as integers, and whose updates are linear.
+
+    The bounds also hold from any other start that keeps them and the invariants.
+    """
+    ceilings = _widened(task, {}, budget)
+    unbounded = dict.fromkeys(fluent for (fluent, _), most in ceilings.items() if most == inf)
+    invariants = {f: found for f in unbounded if (found := place_invariant(task, f, budget))}
+    known = {(f, sign): found.ceiling(sign) for f, found in invariants.items() for sign in (1, -1)}
+    return _widened(task, known, budget) if known else ceilings, invariants
+
+
+def _widened(task: NumericTask, known: Ceilings, budget: Budget) -> Ceilings:
     sides = list(product(task.fluents, (1, -1)))
-    unbounded = dict.fromkeys(sides, inf)
+    loosest = {side: known.get(side, inf) for side in sides}
     alone = (task.comparisons_in(facts) for _, facts in task.violations if len(facts) == 1)
     legal = _forms([broken.opposite() for comparisons in alone for broken in comparisons])
-    limits = {(f, sign): _highest(Linear({f: sign}), legal, unbounded, 1) for f, sign in sides}
+    limits = {
+        (f, sign): _reach([_above(Linear({f: sign}), legal, 1)], loosest) for f, sign in sides
+    }
     ceilings: dict[tuple[Fluent, int], float] = {
         (fluent, sign): sign * int(task.fluents[fluent] or 0) for fluent, sign in sides
     }
-    steps = [(step, _forms(list(step.conditions))) for step in dict.fromkeys(_steps(task, budget))]
+    steps = []
+    for step, sign in product(dict.fromkeys(_steps(task, budget)), (1, -1)):
+        budget.check()
+        guards = _forms(list(step.conditions))
+        terms = [_above(_form(term).times(sign), guards) for term in (step.value, *step.extras)]
+        steps.append(((step.fluent, sign), terms))
     for rounds in count():
         before = dict(ceilings)
-        for (step, guards), sign in product(steps, (1, -1)):
+        for side, terms in steps:
             budget.check()
-            side = step.fluent, sign
-            if ceilings[side] >= limits[side]:
-                continue
-            reach = _reach(step, sign, guards, ceilings)
-            if reach > ceilings[side]:
+            if (
+                ceilings[side] < limits[side]
+                and (reach := _reach(terms, ceilings)) > ceilings[side]
+            ):
                 if rounds >= _ROUNDS_BEFORE_WIDENING:  # as far as its conditions alone allow
-                    reach = _reach(step, sign, guards, {**ceilings, side: limits[side]})
+                    reach = _reach(terms, {**ceilings, side: limits[side]})
                 is_endless = rounds >= _ROUNDS_BEFORE_GIVING_UP
                 ceilings[side] = limits[side] if is_endless else min(reach, limits[side])
         if ceilings == before:
@@ -68,7 +87,7 @@ def ceilings_of(task: NumericTask, budget: Budget) -> Ceilings:
 
 
 def lowest(term: Term, conditions: Sequence[Comparison], ceilings: Ceilings) -> float:
-    return -_highest(_form(term).times(-1), _forms(conditions), ceilings)
+    return -_reach([_above(_form(term).times(-1), _forms(conditions))], ceilings)
 
 
 def _steps(task: NumericTask, budget: Budget) -> Iterator[_Step]:
@@ -93,24 +112,24 @@ def _steps(task: NumericTask, budget: Budget) -> Iterator[_Step]:
                         yield _Step(fluent, update.term, conditions)
 
 
-def _reach(step: _Step, sign: int, guards: Sequence[Linear], ceilings: Ceilings) -> float:
-    value, *extras = (
-        _highest(_form(term).times(sign), guards, ceilings) for term in (step.value, *step.extras)
-    )
+def _reach(terms: Sequence[Sequence[Linear]], ceilings: Ceilings) -> float:
+    """The most that the first term can be, with any of the others added to it."""
+    value, *extras = (min(_ceiling(form, ceilings) for form in forms) for forms in terms)
     return value + sum(max(extra, 0) for extra in extras)
 
 
-def _highest(form: Linear, guards: Sequence[Linear], ceilings: Ceilings, depth: int = 2) -> float:
-    """The most that a whole-numbered form can be where each guard is at most 0."""
-    forms = [form]
-    for _ in range(depth):  # taking away a multiple of a guard can only raise a form
-        forms += [
-            known.plus(guard, -Fraction(weight, guard.weights[fluent]))
-            for known, guard in product(forms, guards)
+def _above(form: Linear, guards: Sequence[Linear], depth: int = 2) -> list[Linear]:
+    """Forms that are no less than this one wherever each guard is at most 0."""
+    forms = latest = [form]
+    for _ in range(depth):  # each takes away the multiple of a guard that cancels a fluent
+        latest = [
+            known.plus(guard, whole(-Fraction(weight, guard.weights[fluent])))
+            for known, guard in product(latest, guards)
             for fluent, weight in known.weights.items()
             if weight * guard.weights.get(fluent, 0) > 0
         ]
-    return min(_ceiling(raised, ceilings) for raised in forms)
+        forms = forms + latest
+    return forms
 
 
 def _ceiling(form: Linear, ceilings: Ceilings) -> float:

@@ -8,7 +8,7 @@ from cpsolve._core import limits
 from cpsolve._core.budget import Budget
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.outcomes import NoTask, Obstacle
-from cpsolve._formats.numeric.bounds import Ceilings, ceilings_of, lowest
+from cpsolve._formats.numeric.bounds import Ceilings, bounds_of, lowest
 from cpsolve._formats.numeric.model import COST, NumericTask, Update
 from cpsolve._formats.numeric.rules import NumericRules, field_name
 from cpsolve._formats.numeric.terms import (
@@ -31,13 +31,13 @@ def compile_numeric(task: NumericTask, place: str, budget: Budget) -> Problem:
     moves = group_into_moves(task.sas.operators, budget)
     rules = NumericRules(task, moves)
     source: Task | NoTask | None = _beyond_integers(task)
-    ceilings = None if source else ceilings_of(task, budget)
+    ceilings, invariants = (None, {}) if source else bounds_of(task, budget)
     has_varying_amounts = _check_costs(task, ceilings, place)
     if ceilings is not None:
         ranges = {f: (-ceilings[f, -1], ceilings[f, 1]) for f in task.fluents}
         source = _obstacle(task, ranges)
         if source is None or has_varying_amounts:
-            rules.ranges = ranges
+            rules.ranges, rules.invariants = ranges, invariants
     if rules.has_illegal_start:
         return Problem(
             rules, _needs_plain_values(task.sas.name, "a start that breaks a constraint")

@@ -9,6 +9,7 @@ from typing import Any
 
 from cpsolve._core.rules import Refusal, State
 from cpsolve._formats.numeric.model import ALWAYS, COST, NumericTask
+from cpsolve._formats.numeric.place_invariants import PlaceInvariant
 from cpsolve._formats.numeric.terms import Comparison, Fluent, Number, Operation, Term, whole
 from cpsolve._formats.sas.model import Operator
 from cpsolve._formats.sas.moves import Variants
@@ -32,7 +33,9 @@ class NumericRules(SasRules):
         super().__init__(task.sas, moves)
         self.starts = ((*task.sas.start, *task.fluents.values()),)
         self.has_fixed_moves = all(update.fluent != COST for update in task.updates())
-        self.ranges: Mapping[Fluent, tuple[float, float]] = {}  # that other code relies on
+        # What the Task, or the proof that no cost is negative, assumes of every start.
+        self.ranges: Mapping[Fluent, tuple[float, float]] = {}
+        self.invariants: Mapping[Fluent, PlaceInvariant] = {}
         self._numeric = task
         self._width = len(task.sas.variables)
         self._places = {fluent: place for place, fluent in enumerate(task.fluents, self._width)}
@@ -89,7 +92,11 @@ class NumericRules(SasRules):
     def state_of(self, fields: Mapping[str, Any]) -> State:
         given = self._by_field(fields)
         numbers = [self._number(fluent, given[field_name(fluent)]) for fluent in self._places]
-        return *super().state_of(fields), *numbers
+        state = *super().state_of(fields), *numbers
+        for fluent, invariant in self.invariants.items():
+            if state[self._places[fluent]] != (value := invariant.value_in(state)):
+                raise ValueError(f"with these atoms, {field_name(fluent)} must be {value}")
+        return state
 
     def _number(self, fluent: Fluent, given: Any) -> Number | None:
         if given is None and self._has_gaps:

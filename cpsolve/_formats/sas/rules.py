@@ -1,5 +1,6 @@
 """A SAS task's meaning on plain values. It shares nothing with the Task's expressions."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -46,16 +47,7 @@ class SasRules(Rules):
     def state_of(self, fields: Mapping[str, Any]) -> State:
         """Grounding relies on the mutex groups, so a state that breaks one is refused."""
         given = self._by_field(fields)
-        state = []
-        for name, meanings in self._fields:
-            spellings = [_spelling(meaning) for meaning in meanings]
-            if given[name] not in meanings and _spelling(given[name]) not in spellings:
-                choices = ", ".join(map(str, meanings[:12])) + ", ..." * (len(meanings) > 12)
-                raise ValueError(f"{name} cannot be {given[name]}; it is one of: {choices}")
-            is_exact = given[name] in meanings
-            state.append(
-                meanings.index(given[name]) if is_exact else spellings.index(_spelling(given[name]))
-            )
+        state = [_code(name, meanings, given[name]) for name, meanings in self._fields]
         for group in self._task.mutexes:
             if len(held := [fact for fact in group if state[fact[0]] == fact[1]]) > 1:
                 both = " and ".join(map(self._fact_text, held[:2]))
@@ -65,8 +57,8 @@ class SasRules(Rules):
     def _by_field(self, fields: Mapping[str, Any]) -> dict[str, Any]:
         """The values under the fields' own names, whatever case and spacing they were typed in."""
         own = self.describe(self.starts[0])
-        names = {_spelling(name): name for name in own}
-        given = {n if n in own else names.get(_spelling(n), n): v for n, v in fields.items()}
+        names = {_words(name): name for name in own}
+        given = {n if n in own else names.get(_words(n), n): v for n, v in fields.items()}
         for name in given.keys() - own.keys():
             raise ValueError(f"there is no field {name}.{suggestion(name, own)}".rstrip("."))
         for name in own:
@@ -85,7 +77,7 @@ class SasRules(Rules):
     def _applicable(self, values: Sequence[int]) -> list[tuple[int, Operator]]:
         found: dict[int, Operator] = {}
         waiting = self._waiting_for
-        for fact in waiting.keys() & (None, *enumerate(values)):
+        for fact in waiting.keys() & (None, *enumerate(values[: len(self._fields)])):
             for move, operator in waiting[fact]:
                 if hold(operator.conditions, values):
                     found[move] = operator
@@ -93,12 +85,13 @@ class SasRules(Rules):
 
     @cached_property
     def _waiting_for(self) -> dict[Fact | None, list[tuple[int, Operator]]]:
-        """Each operator, filed under the one of its conditions that the fewest others have."""
+        """Each operator, filed under its condition on the state that the fewest others have."""
         uses = Counter(fact for operator in self._task.operators for fact in operator.conditions)
         waiting = defaultdict(list)
         for move, variants in enumerate(self._moves):
             for operator in variants:
-                rarest = min(operator.conditions, key=uses.__getitem__, default=None)
+                basic = (fact for fact in operator.conditions if fact[0] < len(self._fields))
+                rarest = min(basic, key=uses.__getitem__, default=None)
                 waiting[rarest].append((move, operator))
         return waiting
 
@@ -138,8 +131,21 @@ class SasRules(Rules):
         return f"no {name}" if meaning is None else f"{name} = {meaning}"
 
 
-def _spelling(value: object) -> str:
-    return "".join(str(value).casefold().split())
+def _code(name: str, meanings: Sequence[object], given: object) -> int:
+    """An atom may be given by as many of its words as tell it from the field's other atoms."""
+    if given in meanings:
+        return meanings.index(given)
+    words = _words("none" if given == "∅" else given)
+    same = [code for code, meaning in enumerate(meanings) if _words(meaning) == words]
+    fitting = same or [code for code, m in enumerate(meanings) if set(words) <= set(_words(m))]
+    if len(fitting) != 1:
+        choices = ", ".join(map(str, meanings[:12])) + ", ..." * (len(meanings) > 12)
+        raise ValueError(f"{name} cannot be {given}; it is one of: {choices}")
+    return fitting[0]
+
+
+def _words(value: object) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\s,()\[\]'\"]+", str(value).casefold()))
 
 
 def hold(facts: Facts, values: Sequence[int]) -> bool:
