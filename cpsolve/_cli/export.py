@@ -63,6 +63,8 @@ def _task(call: Call, model: "Model") -> "Task":
 
     run, out = call.run, call.out
     problem = call.variant().of(problem_of(model, run), run)
+    if (unit := problem.rules.cost_unit) != 1:
+        out.note(f"Costs are whole numbers in the file: each is the task's own times {1 / unit}.")
     if can_trace(problem, run):
         return problem.task
     no_task = problem.why_no_task()

@@ -16,7 +16,7 @@ from cpsolve._core.errors import CpsolveError
 from cpsolve._core.exploration import StateGraph
 from cpsolve._core.rules import Rules, State
 from cpsolve._solve.literals import Word, leaves, narrowed, parse
-from cpsolve._solve.state_texts import state_text
+from cpsolve._solve.state_texts import cell_text, state_text
 from cpsolve._task.problem import Problem
 
 _BLANKS = (".", "_", "□")  # as a sliding puzzle's 0 is drawn
@@ -88,6 +88,9 @@ def _parses_of_fields(pattern: dict[str, Any], text: str) -> list[Any]:
         with suppress(ValueError):  # a row of a plan's table
             cells = [parse(column, has_fractions=True) for column in columns]
             parses.insert(0, dict(zip(pattern, cells, strict=True)))
+    lines = re.split(r"\s*[/\n]\s*", text)
+    if len(set(map(len, lines))) == 1 and re.fullmatch(r"[\w.]+", "".join(lines)):
+        parses.append(Word("".join(lines)))  # a character a value, as in 123/456/780
     return parses
 
 
@@ -121,16 +124,12 @@ def _fittings(pattern: dict[str, Any], data: Any) -> Iterator[dict[str, Any]]:
 
 
 def _reshaped(data: Any, pattern: list[Any]) -> Any:
-    """Rows for a flat pattern, or a flat list or string for a nested one; otherwise the data."""
-    found, size = leaves(data), len(leaves(pattern))
-    if _depth(data) == _depth(pattern) and (_depth(data) > 1 or len(found) == size):
-        return data
-    if len(found) != size and all(isinstance(leaf, Word) for leaf in found):
-        is_spelt = all(len(str(int(x) if isinstance(x, bool) else x)) == 1 for x in leaves(pattern))
-        found = [Word(letter) for leaf in found for letter in leaf if is_spelt]
-    if len(found) != size or min(_depth(data), _depth(pattern)) > 1 + (_depth(pattern) == 1):
-        return data
-    return _filled(pattern, iter(found))
+    """Rows for a flat pattern, or a flat list or a word for a nested one; otherwise the data."""
+    is_spelt = all(len(cell_text(value)) == 1 for value in leaves(pattern))
+    found = list(map(Word, data)) if isinstance(data, Word) and is_spelt else leaves(data)
+    depths = _depth(data), _depth(pattern)
+    fits = len(found) == len(leaves(pattern)) and depths[0] != depths[1] and min(depths) <= 1
+    return _filled(pattern, iter(found)) if fits else data
 
 
 def _filled(pattern: Any, values: Iterator[Any]) -> Any:

@@ -93,6 +93,8 @@ CASES = [
     (MIXED, "at=(1, 2), held=set(), side=LEFT, lit=false", [[1, 2], [], "LEFT", False]),
     (holding({"n": [3, 3, 8]}, n=Data()), "[Fraction(8, 3), 3]", [["8/3", 3]]),
     (holding({"n": [3, 3, 8]}, n=Data()), "1/3 8", [["1/3", 8]]),
+    (holding({"n": [3, 3, 8]}, n=Data()), "[3, 11]", [[3, 11]]),
+    ("lights-out", "/".join(["10000"] * 5), [[[True, False, False, False, False]] * 5]),
     (holding({"n": [3, 3, 8]}, n=Data()), "24", [[24]]),
     (holding({"d": {"a": 1}}, d=Data()), "{'a': 2, 'b': 3}", [{"a": 2, "b": 3}]),
     (searching("010"), "011", ["011"]),
@@ -112,6 +114,7 @@ def test_ways_to_write_a_state(puzzle, text, values):
     ("puzzle", "text", "words"),
     [
         ("water-jug", "3 5", "jug needs 3 values"),
+        ("water-jug", "32 3", "jug needs 3 values"),
         ("water-jug", "4 4 0", "out of range"),
         ("water-jug", "1 1 1", "breaks the invariant"),
         ("water-jug", "jugs=[3, 5, 0]", "Did you mean 'jug'"),
