@@ -102,7 +102,8 @@ def _readings(
     if path is None:
         yield from (as_typed,) if re.search(r"(?m)^[^;\n]*\S *;", text) else (as_typed, by_lines)
     else:
-        yield from (by_lines, as_typed) if re.fullmatch(r"\s*[^(;\s].*\s*", text) else (by_lines,)
+        has_no_comment = ";" not in text or re.fullmatch(r"\s*[^(;\s].*\s*", text)
+        yield from (by_lines, as_typed) if has_no_comment else (by_lines,)
     yield from (as_printed_list, as_states)
 
 

@@ -98,6 +98,13 @@ def test_labels_that_are_known_only_on_the_way():
     assert cpsolve.solve(doubling(), without="double", engine="search").cost == 18
 
 
+@pytest.mark.parametrize("label", ["go({},1)", "({}, 1)", "{}. go"])
+def test_such_labels_in_a_file(tmp_path, label):
+    p = Puzzle.from_successors(0, lambda n: [(label.format(n), n + 1)], lambda n: n == 2)
+    (tmp_path / "plan").write_text(f"{label.format(0)}\n{label.format(1)}\n")
+    assert cpsolve.check(p, plan_file=tmp_path / "plan").optimal
+
+
 def test_moves_left_out_by_their_rule_or_a_pattern():
     assert cpsolve.solve(cpsolve.load("coins"), without="flip", engine="dfs").status == "unsolvable"
     hanoi = cpsolve.load("hanoi")  # between neighbouring pegs only, n disks need 3^n - 1 moves
