@@ -78,6 +78,11 @@ def large(rng):
     return Sketch(fields, rng.sample(moves, rng.randint(4, 5)), probes, sizes=range(1000, 3500))
 
 
+def permutations(rng):
+    fields = {"row": ("Permutation([4, 1, 3, 2])", [repr(rng.sample(range(1, 5), 4))])}
+    return Sketch(fields, rng.sample(templates.REARRANGEMENTS, rng.randint(2, 3)), ["list(s.row)"])
+
+
 def symmetric(rng):
     count = rng.randint(2, 3)
     start = repr(rng.choice([[0] * count, [rng.randint(0, 2) for _ in range(count)]]))
@@ -87,7 +92,10 @@ def symmetric(rng):
     return Sketch(fields, moves, probes, arguments=f"range({count})", sizes=range(3, 55))
 
 
-SKETCHES = {f.__name__: f for f in (idioms, guarded, extreme, collections, data, large, symmetric)}
+SKETCHES = {
+    f.__name__: f
+    for f in (idioms, guarded, extreme, collections, data, large, permutations, symmetric)
+}
 
 
 def from_sketch(rng, family):

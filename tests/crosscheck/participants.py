@@ -45,6 +45,7 @@ MUST_RUN = (
         "certificate: closed-set",
     ),
 )
+_MADE_FOR = {"symmetric": "symmetries", "permutations": "turns of A* with breakpoints"}
 
 
 class Participant(NamedTuple):
@@ -99,9 +100,12 @@ def _compiled_search(trial, rng):
     problem = trial.sample.problem
     if not problem.has_task or obstacle_to(problem.task) is not None:
         return None
-    mode = rng.choice(["compiled", "compiled", "interpreted"][: 2 if trial.is_large else 3])
+    mode = "interpreted" if rng.random() < 0.1 and not trial.is_large else "compiled"
     ran = Counter()
-    for settings in rng.sample(list(PINNED.values()), 4 if trial.is_large else 2):
+    keys = rng.sample(list(PINNED), 4 if trial.is_large else 2)
+    if trial.family in _MADE_FOR and _MADE_FOR[trial.family] not in keys:
+        keys[0] = _MADE_FOR[trial.family]
+    for settings in map(PINNED.get, keys):
         ran += _ask(trial, rng, _pinned(CompiledSearch, settings=settings._replace(mode=mode)))
     return ran
 

@@ -192,6 +192,12 @@ DATA_PROBES = [
     *("str(s.share)", "s.n"),
 ]
 
+REARRANGEMENTS = [
+    *(f"s.row[:{count}] = s.row[:{count}][::-1]" for count in (2, 3, 4)),
+    *("s.row[1:3] = s.row[1:3][::-1]", "s.row[2:] = s.row[2:][::-1]"),
+    *("s.row = s.row[1:] + s.row[:1]", "s.row[:3] = s.row[1:3] + s.row[:1]"),
+]
+
 LARGE_SHAPES = [
     (
         {"row": ("Permutation(range(6))", ["[3, 0, 5, 1, 4, 2]"]), "at": ("Int(0, 2)", ["0", "2"])},

@@ -19,10 +19,11 @@ from tests.crosscheck.strategies import make_case
 
 # In a thousand puzzles.
 WEIGHTS = {
-    "mixed": 280,
-    "strips": 160,
-    "commuting": 80,
+    "mixed": 260,
+    "strips": 150,
+    "commuting": 70,
     "symmetric": 60,
+    "permutations": 40,
     "collections": 130,
     "idioms": 80,
     "guarded": 30,
