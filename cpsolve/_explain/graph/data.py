@@ -38,7 +38,9 @@ def as_networkx(space: Space) -> Any:
 
 
 def as_graphml(space: Space) -> str:
-    types = _KEYS | ({} if space.rules.cost_unit == 1 else {"edge": _KEYS["edge"] | {"cost": "double"}})
+    types = _KEYS | (
+        {} if space.rules.cost_unit == 1 else {"edge": _KEYS["edge"] | {"cost": "double"}}
+    )
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',

@@ -24,7 +24,8 @@ from cpsolve._explain.graph.picture import (
 )
 
 HOW_TO_DRAW = 'pip install ".[draw]"'
-_MAX_CURVED = 300  # links; among more, dot needs minutes to place the nodes and curve the lines
+_MAX_CURVED = 300  # links; among more, dot is slow to place the nodes well and to curve the lines
+_MAX_ARRANGED = 2500  # links; among more, dot may need minutes however it is set
 _PNG_DPI, _PNG_INCHES = 144, 55
 
 
@@ -66,7 +67,7 @@ def as_png(picture: Picture) -> bytes:
 
 def as_svg(picture: Picture, with_legend: bool = True) -> str:
     """One <svg> element, whose groups have the picture's ids and titles in the model's words."""
-    if not has_graphviz():
+    if not has_graphviz() or len(picture.links) > _MAX_ARRANGED:
         return layered.as_svg(picture, with_legend)
     root = ElementTree.fromstring(_render(picture, with_legend, "svg", id=picture.prefix))
     titles = {picture.id(number): node.tooltip for number, node in enumerate(picture.nodes)}
@@ -86,12 +87,17 @@ def _render(picture: Picture, with_legend: bool, kind: str, **attributes: str) -
     drawn = picture._replace(links=[link for link in picture.links if not link.is_noted])
     graph = AGraph(string=as_dot(drawn, with_legend))
     graph.graph_attr.update(attributes)
+    program = "dot"
+    if len(picture.links) > _MAX_ARRANGED:
+        program = "nop2"  # which keeps the positions that it is given
+        for number, centre in enumerate(layered.lay_out(picture)):
+            graph.get_node(picture.id(number)).attr["pos"] = f"{centre.real},{-centre.imag}"
     # The Fontconfig in pygraphviz's wheel warns, from C, about newer systems' settings.
     stderr = os.dup(2)
     try:
         with open(os.devnull, "w") as nowhere:
             os.dup2(nowhere.fileno(), 2)
-            rendered: bytes = graph.draw(format=kind, prog="dot")
+            rendered: bytes = graph.draw(format=kind, prog=program)
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)

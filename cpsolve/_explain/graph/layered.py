@@ -1,4 +1,4 @@
-"""A picture as SVG where Graphviz is not installed.
+"""A picture as SVG where Graphviz is not installed, or would take too long.
 
 Each depth is a row, ordered by the barycentre heuristic of Sugiyama's method: a node goes to the
 mean position of its neighbours above. A point is a complex number.
@@ -24,10 +24,11 @@ def as_svg(picture: Picture, with_legend: bool) -> str:
     links = [link for link in picture.links if not link.is_noted]
     legend = [picture.title, *picture.legend] * with_legend
     sizes = list(map(_size, picture.nodes))
-    gap = 24 + max((width_of(picture.label(k)) for k in links), default=0) * SMALL * _LETTER
-    centres = _centres(picture.nodes, links, sizes, gap)
+    centres = lay_out(picture)
     corners = [complex(abs(c.real), c.imag) + s / 2 for c, s in zip(centres, sizes, strict=True)]
-    width = max(2 * max(c.real for c in corners) + gap, width_of(legend) * SMALL * _LETTER)
+    width = max(
+        2 * max(c.real for c in corners) + _gap(picture), width_of(legend) * SMALL * _LETTER
+    )
     floor = max(corner.imag for corner in corners) + _ROW_GAP / 2
     height = floor + _LINE * len(legend)
     parts = [
@@ -42,15 +43,21 @@ def as_svg(picture: Picture, with_legend: bool) -> str:
     return printable("\n".join(parts))
 
 
-def _centres(
-    nodes: Sequence[Node], links: Sequence[Link], sizes: Sequence[complex], gap: float
-) -> list[complex]:
+def _gap(picture: Picture) -> float:
+    """Between the nodes of a row, where labels must fit."""
+    labels = (picture.label(k) for k in picture.links if k.is_labelled and not k.is_noted)
+    return 24 + max(map(width_of, labels), default=0) * SMALL * _LETTER
+
+
+def lay_out(picture: Picture) -> list[complex]:
+    """The centre of each node, with y downward."""
+    nodes, sizes, gap = picture.nodes, list(map(_size, picture.nodes)), _gap(picture)
     rows: dict[int, list[int]] = {}
     above: dict[int, list[int]] = {}
     for number, node in enumerate(nodes):
         rows.setdefault(node.depth, []).append(number)
-    for link in links:
-        if nodes[link.tail].depth < nodes[link.head].depth:
+    for link in picture.links:
+        if not link.is_noted and nodes[link.tail].depth < nodes[link.head].depth:
             above.setdefault(link.head, []).append(link.tail)
     centres, top = [0j] * len(nodes), float(_MARGIN)
     for _, row in sorted(rows.items()):

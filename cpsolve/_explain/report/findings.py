@@ -14,6 +14,7 @@ from cpsolve._engines.portfolio.search import try_task
 from cpsolve._explain.graph.captions import Captions
 from cpsolve._explain.graph.picture import Picture, compose, excerpt
 from cpsolve._explain.graph.space import Space, explore
+from cpsolve._explain.reachable import explore_all
 from cpsolve._explain.report.census import Census, has_plain_fields, take_census
 from cpsolve._explain.report.formulas import Notation
 from cpsolve._solve.driver import Driver
@@ -100,19 +101,12 @@ class Findings:
         """None if the graph could not be explored in time."""
         budget = self.run.budget
         seconds = _COUNTING_SECONDS if self.answer.result.complete else _COUNTING_SECONDS / 10
-        brief = budget.part(seconds, min(budget.memory_limit, _COUNTING_BYTES))
+        memory = min(budget.memory_limit, _COUNTING_BYTES)
+        brief = budget if self.space.complete else budget.part(seconds, memory)
         try:
-            if not self.space.complete and self.problem.has_task:
-                from cpsolve._engines.search import engine, exploration
-
-                if engine.obstacle_to(self.problem.task) is None:
-                    found = exploration.explore(self.problem.task, Run(brief))
-                    return GraphSize(found.reachable, found.edges, found.dead_ends, found.depths)
-            space = self.space
-            if not space.complete:
-                space = Space(space.rules, StateGraph(space.rules, brief).explore(), complete=True)
+            graph = StateGraph(self.problem.rules, brief).explore(MAX_ROWS)
+            found = explore_all(self.problem, graph, Run(brief))
+            return GraphSize(found.reachable, found.edges, found.dead_ends, found.depths)
         except (LimitReached, MemoryError):
             budget.check()
             return None
-        depths = list(Counter(space.depths).values())
-        return GraphSize(len(space.states), len(space.arcs), len(space.dead_ends), depths)

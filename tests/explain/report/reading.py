@@ -34,6 +34,11 @@ def hostile_puzzle(text):
     return p
 
 
+def endless_puzzle():
+    """From 1, add 1 or double: 10 is four moves away, and the states never end."""
+    return Puzzle.from_successors(1, lambda n: [("+1", n + 1), ("x2", 2 * n)], lambda n: n == 10)
+
+
 class Page(HTMLParser):
     """The tags, the visible text and the tables of some HTML."""
 
@@ -86,7 +91,7 @@ def svg_groups(svg, kind):
 def value_of(formula, rules, state):
     """Evaluate an English formula, by rewriting its signs as Python's."""
     layout = rules.layout
-    scope = layout.nest(layout.decode(state), list)
+    scope = rules.describe(state)
     words = {v: repr(v) for s in layout.scalars for v in s._meanings or () if isinstance(v, str)}
     for name, code in zip(layout.names, state, strict=True):
         formula = formula.replace(f"pos({name})", str(code))

@@ -1,89 +1,127 @@
-"""The HTML in headless Chromium. A script added to the page plays the reader."""
+"""The HTML in headless Chromium. One run shows every page, each in a frame of its own width."""
 
 import json
 import os
 import re
 import shutil
 import subprocess
-from html import unescape
+from html import escape, unescape
+from pathlib import Path
 
 import pytest
 
 import cpsolve
+from cpsolve._explain.report import findings
 from tests.explain.report.reading import HOSTILE, hostile_puzzle
 
-BROWSER = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
+NAMES = ["chromium", "chromium-browser", "google-chrome"]
+BROWSER = next(filter(None, map(shutil.which, NAMES)), None)
 FLAGS = [
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update", "--window-size=1000,800"),
+    *("--disable-background-networking", "--disable-component-update"),
     *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
 ]
 pytestmark = pytest.mark.skipif(BROWSER is None, reason="no Chromium on the PATH")
 
-WATCH = """<script>
-const trouble = [];
-window.onerror = window.alert = (message) => trouble.push(String(message));
-</script>"""
-READ_EVERY_PLAN = """<pre id="seen"></pre><script>
-const get = (id) => document.getElementById(id);
-const look = () => ({
-  move: get("move").textContent,
-  drawing: get("drawing").innerText,
-  lit: [...document.querySelectorAll(".lit > title")].map((title) => title.textContent),
-  colour: getComputedStyle(document.querySelector(".lit > path")).fill,
-  trail: document.querySelectorAll(".edge.visited").length,
-});
-const plans = [...get("plan").options].map((option) => {
-  option.selected = true;
-  get("plan").dispatchEvent(new Event("change"));
-  const steps = [look()];
-  while (!get("next").disabled) { get("next").click(); steps.push(look()); }
-  return steps;
-});
-get("back").click();
-const spill = document.documentElement.scrollWidth - document.documentElement.clientWidth;
-get("seen").textContent = JSON.stringify({ plans, back: look(), trouble, spill });
-</script>"""
+PHONE, DESKTOP, PAPER = 390, 1000, 672  # pixels; the last is A4 within its margins
+TEXT = " ".join(HOSTILE) + " <!-- <img src=x onerror=alert(2)>"
+WATCH = "<script>trouble = []; onerror = alert = (what) => trouble.push(String(what))</script>"
 
 
-def browse(tmp_path, html, *flags):
-    page = tmp_path / "report.html"
-    page.write_text(html, encoding="utf-8")
-    command = [BROWSER, *FLAGS, f"--user-data-dir={tmp_path / 'profile'}", *flags, page.as_uri()]
-    return subprocess.run(command, capture_output=True, check=True, timeout=90).stdout.decode()
+def report_of(name, lang="en", question=None, **parameters):
+    return cpsolve.report(cpsolve.load(name, **parameters), lang=lang, **question or {}).to_html()
 
 
-def read(tmp_path, report):
-    html = report.to_html().replace("<head>", "<head>" + WATCH) + READ_EVERY_PLAN
-    seen = re.search(r'<pre id="seen">(.*?)</pre>', browse(tmp_path, html, "--dump-dom"), re.S)
-    return json.loads(unescape(seen[1]))
+@pytest.fixture(scope="module")
+def seen(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(findings, "_COUNTING_SECONDS", 0)
+        jugs = report_of("water-jug", question={"all": True})
+        tall = report_of("hanoi", disks=9)
+        pages = {
+            "jugs": (jugs, DESKTOP),
+            "jugs on a phone": (jugs, PHONE),
+            "river": (report_of("missionaries", "zh"), PHONE),
+            "boxes": (report_of("sokoban"), PHONE),
+            "search": (report_of("route", question={"engine": "astar"}), PHONE),
+            "tall": (tall, PHONE),
+            "hostile": (cpsolve.report(hostile_puzzle(TEXT), description=TEXT).to_html(), PHONE),
+        }
+        printed = {"jugs": jugs, "tall": tall, "wide": report_of("switches", start="000000")}
+    for name, html in printed.items():
+        pages[f"printed {name}"] = (
+            html.replace("@media screen", "@media speech").replace("@media print", "@media all"),
+            PAPER,
+        )
+    frames = "".join(
+        f'<iframe name="{name}" width="{width}" height="700" '
+        f'srcdoc="{escape(html.replace("<head>", "<head>" + WATCH))}"></iframe>'
+        for name, (html, width) in pages.items()
+    )
+    reader = Path(__file__).with_name("reader.js").read_text(encoding="utf-8")
+    folder = tmp_path_factory.mktemp("browser")
+    page = folder / "pages.html"
+    page.write_text(f'<meta charset="utf-8">{frames}<script>{reader}</script>', encoding="utf-8")
+    command = [
+        BROWSER,
+        *FLAGS,
+        f"--user-data-dir={folder / 'profile'}",
+        "--dump-dom",
+        page.as_uri(),
+    ]
+    dom = subprocess.run(command, capture_output=True, check=True, timeout=180).stdout.decode()
+    return json.loads(unescape(re.search(r'<pre id="seen">(.*?)</pre>', dom, re.S)[1]))
 
 
-def test_a_reader_steps_through_each_plan(tmp_path):
-    report = cpsolve.report(cpsolve.load("water-jug"), all=True)
-    seen = read(tmp_path, report)
-    assert (seen["trouble"], seen["spill"], len(seen["plans"])) == ([], 0, 16)
-    for steps, plan in zip(seen["plans"], report.result.plans, strict=True):
-        assert [step["move"] for step in steps] == ["", *plan.moves]
-        assert [step["lit"] for step in steps] == [[f"jug={s['jug']}"] for s in plan.states]
-        assert {step["colour"] for step in steps} == {"rgb(253, 224, 71)"}
-        assert steps[-1]["drawing"].split() == ["0/3", "4/5", "4/8"]
-    assert [step["trail"] for step in seen["plans"][0]] == list(range(8))
-    assert seen["back"] == seen["plans"][-1][-2]
+def test_no_page_is_cut_off_and_no_script_fails(seen):
+    assert {name: page["cut"] + page["trouble"] for name, page in seen.items()} == {
+        name: [] for name in seen
+    }
 
 
-def test_hostile_names_run_nothing(tmp_path):
-    text = " ".join(HOSTILE) + " <!-- <img src=x onerror=alert(2)>"
-    seen = read(tmp_path, cpsolve.report(hostile_puzzle(text), lang="zh", description=text))
-    assert seen["trouble"] == []
-    last = seen["plans"][0][-1]
-    assert (last["move"], last["drawing"]) == (text, f"{text}\n2")
+def test_the_lit_node_is_in_sight_and_the_buttons_stay_put(seen):
+    for name in ("jugs", "jugs on a phone", "river", "boxes", "search"):
+        for steps in seen[name]["walks"]:
+            assert all(step["isInSight"] and step["hasFocus"] for step in steps), name
+            assert len({step["buttonTop"] for step in steps}) == 1, name
 
 
-def test_a_classic_prints_on_a_few_pages(tmp_path):
-    html = cpsolve.report(cpsolve.load("missionaries")).to_html()
-    browse(tmp_path, html, f"--print-to-pdf={tmp_path / 'report.pdf'}")
-    pages = re.findall(rb"/Type\s*/Page\b", (tmp_path / "report.pdf").read_bytes())
-    assert 2 <= len(pages) <= 6
+def test_every_plan_leaves_a_trail_without_gaps(seen):
+    plans = cpsolve.solve(cpsolve.load("water-jug"), all=True, engine="dfs").plans
+    walks = {tuple(step["move"] for step in steps[1:]): steps for steps in seen["jugs"]["walks"]}
+    assert len(walks) == len(plans) == 16
+    for plan in plans:
+        steps = walks[tuple(plan.moves)]
+        states = [[f"jug = [{','.join(map(str, s['jug']))}]"] for s in plan.states]
+        assert [step["lit"] for step in steps] == states
+        assert [step["trail"] for step in steps] == list(range(len(steps)))
+
+
+def test_the_stepper_follows_controls_that_the_browser_restored(seen):
+    assert seen["jugs"]["restored"].startswith("Step 2 of")
+
+
+def test_the_stop_in_a_long_plan_is_explained(seen):
+    last = seen["tall"]["walks"][0][-1]
+    assert last["progress"] == "Step 300 of 511"
+    assert "the steps after the first 300" in last["note"]
+
+
+def test_the_search_tree_grows_step_by_step(seen):
+    steps = seen["search"]["walks"][-1]
+    assert [step["treeSize"] for step in steps] == [1, 4, 7, 9, 10, 11, 11]
+    assert steps[2]["lit"] == ["town = Sibiu"] * 2  # in the tree and on the graph
+
+
+def test_hostile_names_run_nothing(seen):
+    last = seen["hostile"]["walks"][0][-1]
+    assert (last["move"], last["drawing"]) == (TEXT, f"{TEXT}\n2")
+
+
+def test_a_printed_graph_can_be_read(seen):
+    """Its smallest font is 10 units high, and a page has room for 680 pt."""
+    assert len(seen["printed jugs"]["bands"]) == 1 < len(seen["printed tall"]["bands"])
+    for band in seen["printed jugs"]["bands"] + seen["printed tall"]["bands"]:
+        assert 10 * band["pointsPerUnit"] >= 6.4
+        assert band["points"] <= 680
+    assert (seen["printed wide"]["bands"], seen["printed wide"]["adjacency"]) == ([], 2**6)

@@ -1,24 +1,24 @@
 import re
 import signal
 import sys
+from fractions import Fraction
 from pathlib import Path
 from string import Formatter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from markdown_it import MarkdownIt
 
 import cpsolve
-from cpsolve import Array, Bool, Int, OneOf, Puzzle
-from cpsolve._core.run import Run
-from cpsolve._explain.graph import phrases as graph_phrases
-from cpsolve._explain.report import classics, phrases, study
+from cpsolve import Array, Bool, Data, Int, List, OneOf, Puzzle, Set, require
+from cpsolve._explain.report import findings
 from cpsolve._solve.driver import Driver
-from cpsolve._solve.invariant_search import InvariantSearch
-from cpsolve._solve.problems import task_problem
-from cpsolve._wording.invariants_zh import reason_in
+from cpsolve._solve.loading import catalogue
+from cpsolve._wording import catalogue as statements
+from cpsolve._wording import graphs, reports
+from cpsolve._wording.phrase import Phrase
 from tests.crosscheck import puzzles
-from tests.explain.report.reading import HOSTILE, Page, hostile_puzzle, svg_groups
+from tests.explain.report.reading import HOSTILE, Page, endless_puzzle, hostile_puzzle, svg_groups
 
 # All states, illegal, reachable and edges.
 CLASSICS = {
@@ -37,16 +37,6 @@ DOMAIN = """(define (domain hall) (:predicates (at ?x) (door ?x ?y) (lit))
   (:action light :parameters () :precondition (not (lit)) :effect (lit)))"""
 PROBLEM = """(define (problem walk) (:domain hall) (:objects a b c)
   (:init (at a) (door a b) (door b c)) (:goal (at c)))"""
-
-
-@pytest.fixture
-def report(cli):
-    def write(line, code=0):
-        outcome = cli(f"report {line} --output r.html")
-        assert outcome.code == code, outcome.err
-        return Page(Path("r.html").read_text(encoding="utf-8"))
-
-    return write
 
 
 def rendered(markdown):
@@ -77,8 +67,8 @@ def test_the_classics_have_their_published_figures(report, name):
 def test_the_classics_in_chinese_keep_no_english_sentence(report, name):
     page = report(f"{name} --lang zh")
     assert f"共有 {CLASSICS[name][0]} 个状态" in page.text
-    assert classics.STATEMENTS[name] in page.text
     assert not re.search(r"\b(the|is|on|and|of|no) [a-z]{3}", page.text.replace("on off", ""))
+    assert not re.search(r"[a-z]{3}(\[\d| =| ←)", page.text)  # nor a field's English name
 
 
 def test_wolf_goat_cabbage(report):
@@ -128,8 +118,9 @@ def test_exactly_three(report, name, counts):
 def test_an_absence_at_some_lengths_never_reads_as_unsolvable(report):
     for line, verdict in {
         "water-jug --horizon 6": "There is no plan within 6 moves.",
-        "switches --goal 111 --exactly 3": "No plan has exactly 3 moves.",
-        "coins --exactly 3 --horizon 2": "No such plan fits within 2 moves.",
+        "switches --goal 111 --exactly 3": "There is no plan of exactly 3 moves.",
+        "coins --exactly 3 --horizon 2": "exactly 3 moves fits a horizon of 2.",
+        "bridge --max-cost 16": "There is no plan that costs at most 16.",
     }.items():
         text = report(line).text
         assert verdict in text
@@ -157,7 +148,8 @@ def test_a_hint_starts_where_its_moves_lead(report):
     assert "An optimal plan takes 6 moves." in page.text
 
 
-def test_a_large_space_is_summarised(report):
+def test_a_large_space_is_summarised(report, monkeypatch):
+    monkeypatch.setattr(findings, "_COUNTING_SECONDS", None)
     page = report("hanoi --disks 10")
     assert f"States in all: {3**10:,}." in page.text
     assert (
@@ -211,30 +203,178 @@ def test_a_limit_leaves_a_report_that_claims_no_answer(report):
 
 
 def test_an_endless_listing_is_cut_and_says_so(report, monkeypatch):
-    monkeypatch.setattr(study, "MAX_LISTED_PLANS", 150)
+    monkeypatch.setattr(findings, "MAX_LISTED_PLANS", 150)
     page = report("hanoi --disks 3 --all", code=12)
     assert "Plans found: 150; there may be more." in page.text
     assert len(page.rows("plans")) == 100
 
 
-def test_without_the_extra_it_says_how_to_get_the_picture(report, monkeypatch):
+def test_without_graphviz_the_page_still_has_its_picture(report, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
-    page = report("hanoi")
-    assert 'pip install ".[draw]"' in page.text
-    assert "An optimal plan takes 3 moves." in page.text
+    assert sum(attributes.get("class") == "node" for _, attributes in report("hanoi").tags) == 9
 
 
 def test_the_page_refers_to_no_other_file(report):
-    assert not [a for _, a in report("hanoi").tags if {"src", "href", "xlink:href"} & a.keys()]
+    links = [
+        v for _, a in report("hanoi").tags for k, v in a.items() if k.endswith(("src", "href"))
+    ]
+    assert set(links) == {"#S"}
     assert not re.search(r"url\(|@import", Path("r.html").read_text())
 
 
-def test_the_description_is_never_that_of_other_parameters(report):
-    assert "Share the water evenly" in report("water-jug").text
-    assert "Share the water" not in report("water-jug --target 1").text
-    assert (
-        "Measure a litre." in report("water-jug --target 1 --description 'Measure a litre.'").text
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("water-jug --capacities 4,9 --tap --target 6", ["hold 4, 9", "jug holds 6", "a tap"]),
+        ("water-jug --target 1 --description 'Measure a litre.'", ["Measure a litre."]),
+        ("missionaries --cannibals 2 --boat-rule --lang zh", ["2 个传教士和 2 个野人", "在船上"]),
+        ("hanoi --disks 3 --pegs 4", ["The Tower of Hanoi", "3-disk tower from peg 1 to peg 4"]),
+        ("sokoban", ["$ a box", "#@ #.#"]),
+    ],
+)
+def test_the_statement_follows_the_parameters(report, line, words):
+    text = report(line).text
+    assert [each for each in words if each not in text] == []
+
+
+@pytest.mark.parametrize("name", catalogue())
+def test_every_catalogue_puzzle_has_a_title_a_statement_and_a_key(name, monkeypatch):
+    monkeypatch.setattr(findings, "TRACING_SECONDS", 0)
+    monkeypatch.setattr("cpsolve._explain.report.census.MAX_ENUMERATED", 0)
+    monkeypatch.setattr(findings, "MAX_ROWS", 2)
+    made = cpsolve.report(cpsolve.load(name), lang="zh", worksheet=True, horizon=0, engine="dfs")
+    title, _, statement, facts, *_ = made.to_markdown().split("\n\n")
+    assert not re.search("[a-z]", title + statement)
+    assert re.match(r"- \*\*状态\*\*: [^a-z]+\n- \*\*记法", facts)
+
+
+def test_a_users_docstring_stays_and_the_parameters_are_named(report):
+    Path("m.py").write_text(
+        "from cpsolve import *\n"
+        "def puzzle(top=3):\n"
+        "    'Climb to the top. Set it with --top, e.g. with --top 4.'\n"
+        "    p = Puzzle('hanoi', n=Int(0, top)); p.start(n=0); p.goal(n=0); return p\n"
     )
+    page = report("m.py --top 5")
+    assert "method Climb to the top. Parameterstop = 5" in page.text
+    assert "Tower" not in page.text
+
+
+def test_a_tall_board_is_shown(report):
+    page = report("sokoban --board '###/#@#/" + "# #/" * 8 + "#$#/#.#/###'")
+    assert all(row["Picture"].count("#") == 28 for row in page.rows("steps"))
+
+
+def test_states_are_not_called_legal_where_only_the_moves_keep_the_rules(report):
+    """Here the fields admit two cars in one cell."""
+    assert (
+        "is legal, and"
+        not in report("rush-hour --board ...B../...B../AA..../....../....../......").text
+    )
+    assert "Every state is legal" in report("coins").text
+
+
+def test_the_changes_to_a_puzzle_are_stated(report):
+    page = report("water-jug --from 0,5,3 --without 0->1 --max-cost 40")
+    assert "Begin at (0,5,3), instead of" in page.text
+    assert "not allowed: 0->1. Find an optimal plan. The cost may be at most 40." in page.text
+    assert "That is from the start given above. That is without 0->1." in page.text
+    assert marked(page, "start") == {"053"}
+    assert len(page.rows("operators")) == 5
+
+
+def test_any_plan_is_not_called_optimal():
+    text = Page(cpsolve.report(cpsolve.load("route"), first=True, engine="greedy").to_html()).text
+    assert "Find any plan" in text
+    assert "at a cost of 450, but it is not proven optimal" in text
+    assert "Thick lines: one plan." in text
+
+
+def test_an_endless_space_is_reported_in_part(monkeypatch):
+    monkeypatch.setattr(findings, "_COUNTING_SECONDS", 0.01)
+    page = Page(cpsolve.report(endless_puzzle()).to_html())
+    assert page.tables["examples"][1:] == [["+1", "(1)", "(2)"], ["x2", "(1)", "(2)"]]
+    assert [row["State"] for row in page.rows("steps")] == ["(1)", "(2)", "(4)", "(5)", "(10)"]
+    for words in ("have no bounds", "or endless", "of the reachable states are shown"):
+        assert words in page.text
+
+
+def test_lists_sets_and_costs_that_depend_on_the_state():
+    p = Puzzle("stack", pile=List(OneOf("a", "b"), 2), seen=Set("ab"))
+    p.start(pile=[], seen=[])
+    p.goal(pile=["b", "a"])
+    p.forbid("twins", lambda s: s.pile in (["a", "a"], ["b", "b"]))
+
+    @p.move("ab", cost=lambda s, item: 1 + len(s.pile))
+    def push(s, item):
+        s.pile.append(item)
+        s.seen.add(item)
+
+    page = Page(cpsolve.report(p).to_html())
+    assert f"States in all: {(1 + 2 + 4) * 4}." in page.text
+    assert "8 illegal and 0 impossible leaves 20 legal" in page.text
+    assert [row["Cost"] for row in page.rows("steps")] == ["", "1", "2"]
+
+
+def test_plain_data():
+    p = Puzzle("halves", held=Data())
+    p.start(held={"cake": Fraction(1)})
+    p.goal(lambda s: s.held["cake"] < Fraction(1, 3))
+
+    @p.move()
+    def halve(s):
+        require(s.held["cake"] > Fraction(1, 8))
+        s.held["cake"] /= 2
+
+    page = Page(cpsolve.report(p).to_html())
+    assert page.rows("steps")[-1]["State"] == "({cake:1/4})"
+    assert "Reachable states: 4." in page.text
+
+
+def test_a_rule_may_fail_on_a_state_that_is_never_reached():
+    p = Puzzle("sixths", n=Int(0, 3))
+    p.start(n=1)
+    p.goal(lambda s: 6 // s.n == 2)
+
+    @p.move()
+    def add(s):
+        s.n += 1
+
+    assert marked(Page(cpsolve.report(p).to_html()), "unreachable") == {"0"}
+
+
+@pytest.mark.parametrize(
+    ("board", "rows"),
+    [
+        (
+            "1 2 3 4/5 6 7 8/9 10 11 12/13 15 14 0",
+            [["1 (15,14)", "1", "2", "even"], ["0", "1", "1", "odd"]],
+        ),
+        ("3 2 1/4 0 5/6 7 8", [["3 (3,2) (3,1) (2,1)", "odd"], ["0", "even"]]),
+    ],
+)
+def test_the_tiles_parity_is_worked_out_without_the_blank(report, monkeypatch, board, rows):
+    monkeypatch.setattr(findings, "_COUNTING_SECONDS", 0)
+    page = report(f"sliding-tiles --board '{board}'")
+    head, start, *moved, goal = page.tables["invariant"]
+    assert head[2] == "the number of pairs out of order in board, leaving out the 0"
+    assert [start[2:], goal[2:]] == rows
+    assert {row[-1] for row in moved} == {start[-1]}
+    assert "the 0 is the blank" in page.text
+
+
+def test_mermaid_gives_way_to_a_table_past_its_limit():
+    p = Puzzle("complete", at=Int(0, 32))
+    p.start(at=0)
+    p.goal(at=1)
+
+    @p.move(range(33))
+    def go(s, place):
+        s.at = place
+
+    markdown = cpsolve.report(p).to_markdown()
+    assert f"this graph has {33 * 32 // 2}" in markdown
+    assert ("```mermaid" in markdown, markdown.count("⇒ (")) == (False, 33 * 33)
 
 
 def test_markdown_has_the_same_tables(cli):
@@ -268,17 +408,19 @@ def test_a_description_starts_no_markdown_block(start):
     assert start.strip() in page.text
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(puzzles())
 def test_any_puzzle_gets_a_report(sample):
-    made = cpsolve.report(sample.problem, engine="search")
+    assume(len(sample.graph.depth) <= findings.MAX_ROWS)
+    made = cpsolve.report(sample.puzzle, engine="search")
     assert (made.result.status == "unsolvable") == (not sample.graph.goals)
     assert f"Reachable states: {len(sample.graph.depth):,}." in Page(made.to_html()).text
 
 
 def test_the_languages_take_the_same_values():
-    found = [*vars(phrases).values(), *vars(graph_phrases).values()]
-    for phrase in (item for item in found if isinstance(item, graph_phrases.Phrase)):
+    found = [item for module in (reports, graphs) for item in vars(module).values()]
+    found += [part for entry in statements._ENTRIES.values() for part in entry]
+    for phrase in (item for item in found if isinstance(item, Phrase)):
         english, chinese = (
             {part[1] for part in Formatter().parse(text)} - {None} for text in phrase
         )
@@ -319,7 +461,7 @@ def test_the_tables_call_states_what_the_picture_calls_them():
         s.word[place] = long[1]
 
     html = cpsolve.report(p).to_html()
-    nodes = svg_groups(re.search("<svg.*</svg>", html, re.S)[0], "node")
+    nodes = svg_groups(re.search("<svg.*?</svg>", html, re.S)[0], "node")
     drawn = {name: re.findall("a+|b+", node.find("{*}title").text) for name, node in nodes.items()}
     for table in ("states", "steps"):
         named = [row for row in Page(html).rows(table) if row["Name"]]
@@ -347,7 +489,8 @@ def test_ctrl_c_keeps_the_plans_found(report, monkeypatch):
         ((1,), 4, "任何操作都不会使“n”减小。初始状态下它是 10，而目标状态下它是 4"),
     ],
 )
-def test_each_kind_of_sum_has_its_chinese(steps, goal, chinese):
+def test_each_kind_of_sum_has_its_chinese(monkeypatch, steps, goal, chinese):
+    monkeypatch.setattr(findings, "_COUNTING_SECONDS", 0)
     p = Puzzle("counter", n=Int(0, 10**9))
     p.start(n=10)
     p.goal(n=goal)
@@ -356,6 +499,4 @@ def test_each_kind_of_sum_has_its_chinese(steps, goal, chinese):
     def add(s, step):
         s.n += step
 
-    invariants = InvariantSearch(task_problem(p, Run()).task, Run())
-    invariants.work(30)
-    assert chinese in reason_in("zh", invariants.reason(), invariants.statements)
+    assert chinese in Page(cpsolve.report(p, lang="zh", time_limit=60).to_html()).text

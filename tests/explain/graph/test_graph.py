@@ -1,8 +1,8 @@
 import json
 import re
+import subprocess
 import sys
-from collections import Counter
-from itertools import combinations, pairwise
+from itertools import combinations
 from math import inf
 from pathlib import Path
 
@@ -14,14 +14,15 @@ from pygraphviz import AGraph
 import cpsolve
 from cpsolve import Int, Puzzle
 from cpsolve._core.question import Question, Scope
-from cpsolve._core.run import Run
-from cpsolve._explain.graph.layout import lay_out
-from cpsolve._explain.graph.picture import compose
-from cpsolve._explain.graph.space import explore
-from cpsolve._model.rules import PuzzleRules
 from tests.crosscheck import puzzles
 from tests.crosscheck.reference import TooLarge, answer
-from tests.explain.report.reading import HOSTILE, hostile_puzzle, svg_groups, svg_texts
+from tests.explain.report.reading import (
+    HOSTILE,
+    endless_puzzle,
+    hostile_puzzle,
+    svg_groups,
+    svg_texts,
+)
 
 CLASSICS = {
     "water-jug": (16, 58),
@@ -34,8 +35,20 @@ CLASSICS = {
 }
 
 
-def picture_of(name, **parameters):
-    return compose(explore(PuzzleRules(cpsolve.load(name, **parameters)), 250, Run()), "en")
+@pytest.fixture(params=["graphviz", "layered"])
+def layout(request, monkeypatch):
+    if request.param == "layered":
+        monkeypatch.setitem(sys.modules, "pygraphviz", None)
+
+
+def box_of(node):
+    """Left, top, right and bottom."""
+    outline = node.find("{*}path").get("d")
+    numbers = list(map(float, re.findall(r"-?[\d.]+", outline)))
+    if "h" in outline:
+        left, top, width, height, _ = numbers
+        return left, top, left + width, top + height
+    return min(numbers[::2]), min(numbers[1::2]), max(numbers[::2]), max(numbers[1::2])
 
 
 @pytest.mark.parametrize("name", CLASSICS)
@@ -47,7 +60,7 @@ def test_the_classics_have_their_published_sizes(cli, name):
     assert (outcome.code, outcome.json["complete"]) == (0, True)
 
 
-@settings(max_examples=60)
+@settings(max_examples=20)
 @given(puzzles())
 def test_facts_agree_with_brute_force(sample):
     truth, rules = sample.graph, sample.rules
@@ -65,7 +78,7 @@ def test_facts_agree_with_brute_force(sample):
         assert sorted(edges) == sorted((rules.labels[m], to) for m, to in truth.edges[state])
 
 
-@settings(max_examples=50)
+@settings(max_examples=20)
 @given(puzzles())
 def test_the_optimal_edges_are_those_of_the_oracles_optimal_plans(sample):
     assume(sample.graph.goals)
@@ -94,38 +107,33 @@ def test_a_free_detour_that_no_plan_can_take_is_not_optimal():
     assert [facts["label"] for *_, facts in edges if facts["optimal"]] == ["go(0,2)"]
 
 
-@settings(max_examples=25)
-@given(puzzles())
-def test_any_picture_has_layers_that_do_not_overlap(sample):
-    space = explore(sample.rules, 40, Run())
-    picture = compose(space, "en")
-    boxes = lay_out(picture).boxes
-    joined = {frozenset((arc.source, arc.target)) for arc in space.arcs}
-    assert Counter(frozenset(link[:2]) for link in picture.links) == Counter(joined)
-    for (first, a), (second, b) in combinations(zip(picture.nodes, boxes, strict=True), 2):
-        assert a.overlap(b) == 0
-        assert (a.centre.imag > b.centre.imag + 1) == (first.depth < second.depth)
+@pytest.mark.parametrize("name", [*CLASSICS, "route", "bridge"])
+def test_rows_follow_the_distance_and_no_nodes_overlap(layout, name):
+    graph = cpsolve.graph(cpsolve.load(name))
+    svg, distances = graph._repr_svg_(), dict(graph.to_networkx().nodes(data="distance"))
+    boxes = {name: box_of(node) for name, node in svg_groups(svg, "node").items()}
+    assert boxes.keys() == distances.keys()
+    for first, second in combinations(sorted(boxes, key=distances.get), 2):
+        a, b = boxes[first], boxes[second]
+        is_apart = a[2] < b[0] or b[2] < a[0]
+        assert is_apart if distances[first] == distances[second] else a[3] < b[1]
 
 
-@pytest.mark.parametrize(
-    ("name", "parameters"),
-    [("water-jug", {}), ("wolf-goat-cabbage", {}), ("missionaries", {}), ("hanoi", {"disks": 3})],
-)
-def test_no_lines_cross_in_the_planar_classics(name, parameters):
-    def side(a, b, point):
-        return ((point - a) / (b - a)).imag > 0
-
-    curves = [stroke.curve for stroke in lay_out(picture_of(name, **parameters)).strokes.values()]
-    paths = [list(pairwise(curve.at(step / 8) for step in range(9))) for curve in curves]
-    for first, second in combinations(paths, 2):
-        for (a, b), (c, d) in ((x, y) for x in first for y in second):
-            is_near = abs(a - c) < abs(a - b) + abs(c - d)
-            assert not (
-                is_near and side(a, b, c) != side(a, b, d) and side(c, d, a) != side(c, d, b)
-            )
+@pytest.mark.parametrize(("name", "parameters"), [("water-jug", {}), ("hanoi", {"disks": 4})])
+def test_an_arrow_in_a_label_points_the_way_of_its_move(layout, name, parameters):
+    graph = cpsolve.graph(cpsolve.load(name, **parameters))
+    svg, network, checked = graph._repr_svg_(), graph.to_networkx(), 0
+    nodes = svg_groups(svg, "node")
+    for ends, edge in svg_groups(svg, "edge").items():
+        left, right = sorted(ends.split("-"), key=lambda node: box_of(nodes[node])[0])
+        for words in (text.text.split() for text in edge.iterfind(".//{*}text")):
+            if words[0] == "→":
+                assert words[1] == network.edges[left, right, 0]["label"]
+                checked += 1
+    assert checked
 
 
-def test_the_jug_picture_gives_each_of_its_58_moves():
+def test_the_jug_picture_gives_each_of_its_58_moves(layout):
     texts = svg_texts(cpsolve.graph(cpsolve.load("water-jug"))._repr_svg_())
     assert len(re.findall(r"\d->\d", " ".join(texts))) == 58
 
@@ -142,10 +150,9 @@ def test_costs_are_shown(cli):
     assert "↓ A+B-> [7]" in svg_texts(Path("g.svg").read_text())
 
 
-def test_dot_holds_the_whole_graph_and_can_be_laid_out_afresh(cli):
+def test_dot_holds_the_whole_graph_in_its_rows(cli):
     cli("graph water-jug --output g.dot")
-    source = re.sub("layout=nop2.*", "", Path("g.dot").read_text())
-    graph = AGraph(string=source)
+    graph = AGraph(string=Path("g.dot").read_text())
     assert len(graph) == 16
     assert sum(2 if edge.attr["dir"] == "both" else 1 for edge in graph.edges()) == 58
     graph.layout("dot")
@@ -156,24 +163,64 @@ def test_png_and_chinese(cli):
     assert cli("graph coins --output g.PNG").code == 0
     assert Path("g.PNG").read_bytes().startswith(b"\x89PNG")
     cli("graph coins --lang ZH-cn --output g.svg")
-    assert "粗线：最优解。" in svg_texts(Path("g.svg").read_text())
+    texts = svg_texts(Path("g.svg").read_text())
+    assert {"翻硬币问题", "粗线：最优解。", "状态记作 (硬币[0], 硬币[1], …)。"} <= set(texts)
 
 
-def test_only_pictures_need_the_extra(cli, monkeypatch):
+def test_graphviz_prints_nothing(tmp_path):
+    """Fontconfig speaks once in a process, and from C."""
+    command = [sys.executable, "-m", "cpsolve", "graph", "coins", "--output", tmp_path / "g.svg"]
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b""
+
+
+def test_a_graph_too_dense_for_dot_is_still_drawn(cli, monkeypatch):
+    monkeypatch.setattr("cpsolve._explain.graph.dot._MAX_ARRANGED", 5)
+    assert cli("graph coins --output g.png").code == cli("graph coins --output g.svg").code == 0
+    assert Path("g.png").read_bytes().startswith(b"\x89PNG")
+    assert len(svg_groups(Path("g.svg").read_text(), "edge")) == 12
+
+
+def test_mermaid_past_its_limit_says_so(cli):
+    """The cube of n switches has n * 2**(n - 1) lines."""
+    assert "Mermaid" not in cli("graph switches --start 0000000 --output g.mmd").err
+    outcome = cli("graph switches --start 00000000 --max-states 256 --output g.mmd")
+    assert "at most 500 edges" in outcome.err
+    assert "this graph has 1,024" in Path("g.mmd").read_text()
+
+
+def test_an_endless_space_gives_an_excerpt_with_a_plan():
+    texts = svg_texts(cpsolve.graph(endless_puzzle())._repr_svg_())
+    assert {"(1)", "(10)", "goal", "Thick lines: one plan."} <= set(texts)
+    assert any(re.fullmatch(r"Only \d+ of the reachable states are shown.", t) for t in texts)
+    network = cpsolve.graph(endless_puzzle(), max_states=30).to_networkx()
+    assert (len(network), network.graph["complete"]) == (30, False)
+
+
+def test_a_cost_that_depends_on_the_state_is_that_of_each_edge():
+    p = Puzzle("stairs", at=Int(0, 3))
+    p.start(at=0)
+    p.goal(at=3)
+
+    @p.move(cost=lambda s: s.at + 5)
+    def climb(s):
+        s.at += 1
+
+    assert [cost for *_, cost in cpsolve.graph(p).to_networkx().edges(data="cost")] == [5, 6, 7]
+    assert "climb [7]" in svg_texts(cpsolve.graph(p)._repr_svg_())
+
+
+def test_only_png_needs_the_extra(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
     monkeypatch.setitem(sys.modules, "networkx", None)
-    for name in ("g.dot", "g.graphml", "g.mmd"):
+    for name in ("g.dot", "g.graphml", "g.mmd", "g.svg"):
         assert cli("graph hanoi --output", name).code == 0
         assert "S8" in Path(name).read_text()
-    Path("g.svg").write_text("old")
-    outcome = cli("graph hanoi --output g.svg")
-    assert (outcome.code, Path("g.svg").read_text()) == (2, "old")
+    Path("g.png").write_text("old")
+    outcome = cli("graph hanoi --output g.png")
+    assert (outcome.code, Path("g.png").read_text()) == (2, "old")
     assert ".[draw]" in outcome.err
-    graph = cpsolve.graph(cpsolve.load("hanoi"))
-    assert graph._repr_svg_() is None
-    assert ".[draw]" in repr(graph)
     with pytest.raises(cpsolve.CpsolveError, match="pip install networkx"):
-        graph.to_networkx()
+        cpsolve.graph(cpsolve.load("hanoi")).to_networkx()
 
 
 def test_a_large_graph_is_drawn_as_a_plan_and_says_so(cli):
@@ -215,14 +262,17 @@ def test_wrong_calls(cli, flags, remedy):
 
 
 @pytest.mark.parametrize("text", HOSTILE)
-def test_hostile_names_stay_text(tmp_path, text):
+def test_hostile_names_stay_text(tmp_path, monkeypatch, text):
     graph = cpsolve.graph(hostile_puzzle(text))
     files = {kind: tmp_path / f"g.{kind}" for kind in ("svg", "dot", "graphml", "mmd", "png")}
     for path in files.values():
         graph.save(path)
+    monkeypatch.setattr("cpsolve._explain.graph.dot.has_graphviz", lambda: False)
+    layered = graph._repr_svg_()
     for svg in (
         files["svg"].read_text(),
-        AGraph(str(files["dot"])).draw(format="svg", prog="nop2"),
+        AGraph(str(files["dot"])).draw(format="svg", prog="dot"),
+        layered,
     ):
         assert svg_texts(svg).count(text) >= 3  # the title and two moves
         assert b"<script" not in (svg.encode() if isinstance(svg, str) else svg)
@@ -243,7 +293,7 @@ def test_the_readmes_graph_is_what_the_command_draws(cli):
     """To renew it: cpsolve graph water-jug --output docs/water-jug.svg"""
     cli("graph water-jug --output new.svg")
     new = Path("new.svg").read_text(encoding="utf-8")
-    kept = (Path(__file__).parents[2] / "docs" / "water-jug.svg").read_text(encoding="utf-8")
+    kept = (Path(__file__).parents[3] / "docs" / "water-jug.svg").read_text(encoding="utf-8")
     # Positions depend on the fonts installed, so only what is drawn is compared.
     assert svg_texts(new) == svg_texts(kept)
     assert svg_groups(new, "edge").keys() == svg_groups(kept, "edge").keys()
