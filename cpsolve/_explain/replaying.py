@@ -83,7 +83,9 @@ def _readings(
     def by_lines() -> Replay:
         walk = Walk(rules, budget)
         for number, move in plan_lines(text, rules.labels):
-            walk.follow(move, f"{path}:{number}" if path else "--plan")
+            is_remark = move.startswith("# ") or move.endswith((":", "："))
+            if not is_remark or move in rules.labels:
+                walk.follow(move, f"{path}:{number}" if path else "--plan")
         return Replay(walk)
 
     def as_printed_list() -> Replay | None:

@@ -160,6 +160,8 @@ def _typed(data: Any, pattern: Any, is_literal: bool) -> Any:
         items = items if len(items) == len(data) else [fullest] * len(data)
         items = [fullest if item == [] else item for item in items]
         return type(data)(_typed(*pair, is_literal) for pair in zip(data, items, strict=True))
+    if type(data) is str and type(pattern) is int and data.isdecimal() and not is_literal:
+        return Word(data).value  # as a spreadsheet quotes it
     if not isinstance(data, Word):
         return data
     if is_literal or pattern is None:

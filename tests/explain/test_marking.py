@@ -117,7 +117,7 @@ def test_moves_left_out_by_their_rule_or_a_pattern():
 def homework(cli):
     Path("work/late").mkdir(parents=True)
     files = {
-        "2.txt": "\n".join(MOVES).encode(),
+        "2.txt": "\n".join(["# Ana", "My plan:", *MOVES]).encode(),
         "10.txt": str([(0, 0, 8), (3, 0, 5), *STATES]).encode(),
         "=cheat.txt": b"2->1\n2->1",
         "late/word.txt": "倒水".encode("gbk"),
