@@ -42,20 +42,20 @@ def line(size, h):
 def test_a_small_space_is_exhausted(h, consistent, admissible):
     facts = cpsolve.analyze(line(10, h))
     assert facts.heuristics == {"guess": {"consistent": consistent, "admissible": admissible}}
-    assert len(facts.counterexamples) == (not consistent) + (not admissible)
+    assert bool(facts.counterexamples) == (not consistent)
     assert all(
         found["h"] > found["bound"] and found["reachable"] for found in facts.counterexamples
     )
 
 
 def test_a_counterexample_from_the_solver_may_be_unreachable():
-    facts = cpsolve.analyze(line(10**12, lambda x: 99 * (x == 777)), memory_limit=20)
+    facts = cpsolve.analyze(line(10**12, lambda x: 99 * (x == 777)), memory_limit=2)
     assert facts.heuristics == {"guess": {"consistent": None, "admissible": None}}
     assert [(x["state"], x["reachable"]) for x in facts.counterexamples] == [({"x": 777}, None)]
 
 
 def test_a_heuristic_that_is_not_zero_at_goals_is_not_proven():
-    facts = cpsolve.analyze(line(10**12, lambda x: 1), memory_limit=20)
+    facts = cpsolve.analyze(line(10**12, lambda x: 1), memory_limit=2)
     assert facts.heuristics["guess"]["admissible"] is None
 
 

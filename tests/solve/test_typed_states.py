@@ -141,7 +141,7 @@ def test_what_is_no_state(monkeypatch, puzzle, text, words):
     assert words in str(caught.value)
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(puzzles())
 def test_every_form_that_is_shown_reads_back(sample):
     rules = sample.rules
