@@ -158,7 +158,10 @@ class CompiledSearch(Engine):
     def _portfolio(self, heeds_horizon: bool) -> Portfolio:
         task, question = self.problem.task, self.question
         space = Space(task, self._runtime, self.settings, question, heeds_horizon)
-        return Portfolio(space, _KEEPS[question.scope], self._ceiling, self._may_fold)
+        portfolio = Portfolio(space, _KEEPS[question.scope], self._ceiling, self._may_fold)
+        if question.first and not task.permutations:
+            portfolio.postpone_heuristics()
+        return portfolio
 
     @cached_property
     def _ceiling(self) -> int:

@@ -80,6 +80,10 @@ class Portfolio:
             if not self._make_room():
                 raise OutOfMemory(stop)
 
+    def postpone_heuristics(self) -> None:
+        """They are set up in one long step, which would hold up a search for any plan."""
+        self._heuristics_due *= 5
+
     def best_heuristic(self) -> Evaluator | None:
         """Of those that are not deferred, the one that has proven the highest bound."""
         informed = [each for each in reversed(self._components.values()) if each.heuristic]

@@ -60,7 +60,8 @@ def search_greedily(search: Search, greedy: Greedy, work: int) -> int:
 def take_turn(greedy: Greedy) -> int:
     if greedy.boost and greedy.preferred.size:
         greedy.boost -= 1
-        return pop(greedy.preferred)
+        # Preferred successors alone would stay on a plateau for the whole boost.
+        return pop(greedy.novel if greedy.boost & 1 and greedy.novel.size else greedy.preferred)
     greedy.turn = greedy.turn + 1 if greedy.turn < 2 else 0
     if greedy.turn == 0 and greedy.preferred.size:
         return pop(greedy.preferred)
