@@ -45,8 +45,8 @@ _SHARE_FOR_EXPLORING = 0.75  # of a time limit; the rest may still find the opti
 _SECONDS_IF_UNBOUNDED = 20  # for exploring a space that may be endless, with no time limit set
 _SECONDS_TO_EXHAUST = 60  # for trying the heuristics on every state, likewise
 _SECONDS_FOR_TRACING = 5  # in front of CP-SAT's check of a heuristic
+_SECONDS_FOR_PROOF = 10  # of each heuristic
 _SECONDS_FOR_REASON = 0.25
-_STATES_SAMPLED = 20_000  # for a heuristic's counterexample, where the space is not exhausted
 
 
 @dataclass
@@ -165,14 +165,14 @@ class _Analyst:
         """What can be said before the exploration, which may never end."""
         run.progress.phase = Phase.CHECKING_HEURISTICS
         has_task = try_task(self._problem, run, _SECONDS_FOR_TRACING)
-        for name, verdict in self._facts._verdicts.items():
+        verdicts = self._facts._verdicts
+        for name, verdict in verdicts.items():
             with suppress(LimitReached):
-                budget = run.budget.side_question()
                 if has_task:
-                    prove(verdict, self._problem, name, budget)
-                if verdict.consistent is None and not verdict.counterexamples:
-                    states = begun.states[:_STATES_SAMPLED]
-                    check_states(verdict, self._rules, name, states, None, budget)
+                    seconds = min(_SECONDS_FOR_PROOF, run.budget.seconds_left / len(verdicts))
+                    prove(verdict, self._problem, name, run.budget.part(seconds))
+            if verdict.consistent is None and not verdict.counterexamples:
+                check_states(verdict, self._rules, name, begun.states, None, run.budget)
 
     def _exhaust_heuristics(self, graph: Reachable) -> None:
         run = self._run

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from cpsolve._core.budget import Budget
 from cpsolve._core.errors import ModelError
-from cpsolve._core.outcomes import NoTask
+from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._core.rules import Refusal, Rules, State
 from cpsolve._explain.report.census import model_of
 from cpsolve._model.rules import PuzzleRules
@@ -102,9 +102,10 @@ def prove(verdict: Verdict, problem: Problem, name: str, budget: Budget) -> None
 
     rules, task, model = problem.rules, problem.task, model_of(problem.rules)
     assert isinstance(model, PuzzleRules)
+    verdict.no_trace = NoTask(Obstacle.TOO_SLOW, name, model.guesses[name].place)  # if cut short
     h = trace_heuristic(model, task, name, budget)
+    verdict.no_trace = h if isinstance(h, NoTask) else None
     if isinstance(h, NoTask):
-        verdict.no_trace = h
         return
     for move, condition in _ways_to_fail(task, h):
         budget.check()
