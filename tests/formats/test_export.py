@@ -166,3 +166,43 @@ def test_the_proto_has_a_solution_just_where_a_plan_fits(cli, tmp_path, suffix, 
     solver.parameters.num_workers = 1
     solver.parameters.catch_sigint_signal = False
     assert solver.status_name(solver.solve(model)) == status
+
+
+PACKING = """
+from cpsolve import List, OneOf, Puzzle, Set, require
+
+def puzzle():
+    p = Puzzle("packing", pile=List(OneOf("a", "b", None), 3), seen=Set("ab"))
+    p.start(pile=[], seen=set())
+    p.goal(lambda s: s.pile == ["b"] and len(s.seen) == 2)
+
+    @p.move("ab", cost=lambda s, thing: 1 + len(s.pile))
+    def push(s, thing):
+        s.pile.append(thing)
+        s.seen.add(thing)
+
+    @p.move()
+    def pop(s):
+        require(len(s.pile) > 0)
+        s.pile.pop()
+
+    @p.move()
+    def never(s):
+        require(False)
+
+    return p
+"""
+
+
+@pytest.mark.parametrize("suffix", ["sas", "pddl"])
+def test_lists_sets_costs_that_vary_and_moves_that_never_apply(cli, tmp_path, suffix):
+    (tmp_path / "packing.py").write_text(PACKING)
+    assert cli(f"export packing.py --output task.{suffix}").code == 0
+    files = "task.sas" if suffix == "sas" else "task-domain.pddl task.pddl"
+    for question in ("", "--exactly 5 --all"):
+        flags = f"{question} --count --engine dfs --json"
+        original, copy = (cli(f"{model} {flags}").json for model in ("packing.py", files))
+        assert (copy["cost"], copy["count"]) == (original["cost"], original["count"])
+    if suffix == "sas":
+        cli("task.sas --engine dfs --output plan")
+        assert cli("check packing.py --plan-file plan --json").json["cost"] == 3
