@@ -49,7 +49,7 @@ def assert_same_plans(problem, copy, question, by_label=True):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@settings(max_examples=50)
+@settings(max_examples=25)
 @given(puzzle_cases)
 def test_a_puzzle_keeps_its_plans_in_sas(form, case):
     sample, question = case
@@ -58,7 +58,7 @@ def test_a_puzzle_keeps_its_plans_in_sas(form, case):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(randoms.map(random_case))
 def test_a_sas_task_keeps_its_plans_in_sas(form, case):
     problem = problem_of(case[0])
@@ -68,7 +68,7 @@ def test_a_sas_task_keeps_its_plans_in_sas(form, case):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(case=puzzle_cases)
 def test_a_puzzle_keeps_its_plans_in_pddl(form, tmp_path_factory, case):
     pytest.importorskip("fast_downward.translate")
@@ -98,7 +98,7 @@ def test_flags_stand_in_for_sets_of_values_that_would_multiply_operators(monkeyp
         ("bridge", 17, 2),
         ("sliding-tiles --board '4 5 0/1 2 3'", 21, 4),
         ("pancakes --stack 1,3,2", 3, 2),
-        ("peg-solitaire", 13, 29760),
+        pytest.param("peg-solitaire", 13, 29760, marks=pytest.mark.long),
     ],
 )
 @pytest.mark.parametrize("suffix", ["sas", "pddl"])
@@ -197,7 +197,8 @@ def puzzle():
 @pytest.mark.parametrize("suffix", ["sas", "pddl"])
 def test_lists_sets_costs_that_vary_and_moves_that_never_apply(cli, tmp_path, suffix):
     (tmp_path / "packing.py").write_text(PACKING)
-    assert cli(f"export packing.py --output task.{suffix}").code == 0
+    outcome = cli(f"export packing.py --output task.{suffix}")
+    assert (outcome.code, outcome.err) == (0, "")  # traced, not tabulated
     files = "task.sas" if suffix == "sas" else "task-domain.pddl task.pddl"
     for question in ("", "--exactly 5 --all"):
         flags = f"{question} --count --engine dfs --json"

@@ -181,7 +181,7 @@ def test_another_start(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(20), pytest.param(range(20, 1000), marks=pytest.mark.long)]
+    "seeds", [range(14), pytest.param(range(14, 1000), marks=pytest.mark.long)]
 )
 def test_random_tasks_mean_what_their_text_says(seeds, tmp_path):
     kinds = Counter()

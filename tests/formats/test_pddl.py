@@ -1,3 +1,4 @@
+import csv
 import re
 import subprocess
 import sys
@@ -312,3 +313,13 @@ def test_ctrl_c_ends_the_translator(tmp_path):
         process.send_signal(SIGINT)
         assert process.wait() == 130
     assert not any(child.is_running() for child in children)
+
+
+@pytest.mark.long
+def test_each_domain_of_the_competition_tasks_is_read_without_a_warning(shared):
+    with open(shared / "pddl" / "expected.csv", encoding="utf-8") as file:
+        rows = {row["problem_file"].partition("/")[0]: row for row in [*csv.DictReader(file)][::-1]}
+    for name, row in rows.items():
+        files, run = (shared / "pddl" / row[key] for key in ("domain_file", "problem_file")), Run()
+        rules = cpsolve.load(*files).compile(run).rules
+        assert any(rules.successors(rules.starts[0])) and not run.progress.notices, name

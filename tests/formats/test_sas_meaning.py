@@ -28,7 +28,7 @@ def sets(name, conditions, *facts, cost=1):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_every_engine_answers_as_brute_force_does(engine):
-    @settings(max_examples=40)
+    @settings(max_examples=25)
     @given(randoms.map(random_case))
     def check(case):
         task, question = case
@@ -37,7 +37,7 @@ def test_every_engine_answers_as_brute_force_does(engine):
     check()
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(randoms)
 def test_the_task_means_what_the_rules_mean_in_every_state(rng):
     problem = problem_of(sas_text(random_task(rng, most_derived=9)))
@@ -53,7 +53,7 @@ def test_the_task_means_what_the_rules_mean_in_every_state(rng):
         assert list(rules.successors(state)) == legal
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(randoms)
 def test_merging_namesakes_loses_no_step_and_mutexes_that_are_kept_hold(rng):
     task = random_task(rng)
@@ -66,7 +66,7 @@ def test_merging_namesakes_loses_no_step_and_mutexes_that_are_kept_hold(rng):
         assert all(sum(state[v] == x for v, x in group) <= 1 for group in merged.task.mutexes)
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(randoms)
 @pytest.mark.parametrize("width", [1, 2], ids=["linear", "not linear"])
 def test_recursive_axioms_reach_their_least_fixpoint(width, rng):

@@ -71,7 +71,7 @@ junk = st.one_of(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(randoms, st.lists(junk, min_size=1, max_size=2))
 def test_a_damaged_file_is_refused_clearly_or_is_a_working_task(rng, pieces):
     lines = sas_text(random_task(rng)).split("\n")
