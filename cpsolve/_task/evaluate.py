@@ -82,8 +82,10 @@ def as_function(exprs: Sequence[Expr]) -> Callable[[Values], tuple[int, ...]]:
         if item.op is Op.VAR:
             source = f"state[{item.data}]"
         elif item.op is Op.SUM:
-            terms = "".join(f"{c} * {arg}, " for c, arg in zip(item.data[0], args, strict=True))
-            source = f"sum(({terms}), {item.data[1]})"
+            terms = [f"{c} * {arg}" for c, arg in zip(item.data[0], args, strict=True)]
+            terms.append(str(item.data[1]))
+            # A long chain of additions is too deep for Python's compiler.
+            source = " + ".join(terms) if len(terms) < 50 else f"sum(({', '.join(terms)}))"
         elif item.op is Op.IN:
             tables[f"t{index}"] = item.data
             source = f"1 if {args[0]} in t{index} else 0"

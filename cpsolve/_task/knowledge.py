@@ -25,6 +25,12 @@ class Knowledge:
         self._ranges: dict[Expr, tuple[int, int]] = {}  # of wide variables and of sums
         self._truths: dict[Expr, Expr] = {}
 
+    def copy(self) -> "Knowledge":
+        twin = Knowledge(self._siblings)
+        twin.fixed, twin.domains = self.fixed.copy(), self.domains.copy()
+        twin._ranges, twin._truths = self._ranges.copy(), self._truths.copy()
+        return twin
+
     def values(self, variable: Expr) -> Sequence[int]:
         if variable in self.domains:
             return sorted(self.domains[variable])
@@ -54,8 +60,8 @@ class Knowledge:
 
     def simplify(self, condition: Expr) -> Expr:
         """An equivalent under the assumptions: TRUE or FALSE if they decide the condition."""
-        if condition in self._truths:
-            return self._truths[condition]
+        if condition.op is Op.CONST or condition in self._truths:
+            return self._truths.get(condition, condition)
         return self._decide(condition if condition.op is Op.IN else self.value(condition), {})
 
     def _decide(self, condition: Expr, done: dict[Expr, Expr]) -> Expr:

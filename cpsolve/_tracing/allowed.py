@@ -19,6 +19,7 @@ from cpsolve._task.build import FALSE
 from cpsolve._tracing import arithmetic, attributes, iteration, lists, operators, prelude, sets
 from cpsolve._tracing import values as v
 from cpsolve._tracing.context import Context
+from cpsolve._tracing.unordered import in_any_order
 
 Handler = Callable[..., Any]
 
@@ -57,6 +58,10 @@ def _set_operator(function: Any) -> Handler:
 
 def _in_python(function: Any) -> Handler:
     return lambda context, first, *args: context.call(function, first, *args)
+
+
+def _quantifier(function: Any) -> Handler:
+    return lambda context, items: context.call(function, in_any_order(context, items, False))
 
 
 def _next(context: Context, iterator: Any, *default: Any) -> Any:
@@ -105,8 +110,8 @@ SYMBOLIC: dict[Any, Handler] = {
     list: lambda context, items=(): iteration.listed(context, items),
     tuple: lambda context, items=(): tuple(iteration.items_of(context, items)),
     set: lambda context, items=(): sets.new_set(context, items),
-    any: _in_python(prelude.any_),
-    all: _in_python(prelude.all_),
+    any: _quantifier(prelude.any_),
+    all: _quantifier(prelude.all_),
     map: _in_python(prelude.map_),
     filter: _in_python(prelude.filter_),
     functools.reduce: _in_python(prelude.reduce_),

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 from typing import Any
 
@@ -9,7 +10,9 @@ from cpsolve._core import limits
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
 from cpsolve._task.expr import Expr, Op
+from cpsolve._task.knowledge import Contradiction, Knowledge
 
+_MAX_ALTERNATIVES = 200
 _MAX_SHIFT = 60
 _MAX_EXPONENT = 8
 
@@ -21,6 +24,25 @@ def fits(expr: Expr, margin: int = 2) -> bool:
         terms, offset = build.terms_of(expr)
         size = abs(offset) + sum(abs(weight) * max(-x.low, x.high) for weight, x in terms)
     return margin * size < limits.MAX_MAGNITUDE
+
+
+def in_range(expr: Expr, low: int, high: int) -> Expr:
+    """The condition that it lies in the range. Merged branches often keep it there themselves."""
+    waiting: list[tuple[Expr, Knowledge]] = [(expr, Knowledge({}))]
+    for _ in range(_MAX_ALTERNATIVES if expr.op is Op.ITE else 0):
+        if not waiting:
+            return TRUE
+        value, known = waiting.pop()
+        least, most = known.bounds(value)
+        if least < low or most > high:
+            if value.op is not Op.ITE:
+                break
+            test, then, otherwise = value.args
+            for condition, side in ((test, then), (build.negate(test), otherwise)):
+                with suppress(Contradiction):
+                    (narrowed := known.copy()).assume(condition)
+                    waiting.append((side, narrowed))
+    return build.within(expr, low, high)
 
 
 def absolute(a: Expr) -> Expr:

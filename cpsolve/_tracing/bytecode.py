@@ -7,6 +7,7 @@ is not named here is not on the allow-list: its function runs natively, on plain
 import dis
 import operator
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from types import CodeType
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ _SYMBOLS = {
 }
 _COMPARISONS = {"<": "lt", "<=": "le", "==": "eq", "!=": "ne", ">": "gt", ">=": "ge"}
 _OPERATORS = _SYMBOLS | {f"{s}=": f"i{name}" for s, name in _SYMBOLS.items()} | _COMPARISONS
+_MAY_CHANGE = ("call", "call_unpacking", "store_cell", "store_global", "grow")
 _CONVERSIONS = (None, str, repr, ascii)
 _NOT: Step = ("apply", (operator.not_, 1))
 _DROP: Step = ("drop", 1)
@@ -94,6 +96,7 @@ class Program(NamedTuple):
     loop_ends: dict[int, int]  # by a loop's first step, the last jump back to it
     slots: int  # local variables, cells and free variables
     catches: bool  # whether it has an `except` or a `finally`
+    only_computes: bool  # whether it is a generator expression with one `for`, no call and no `:=`
 
 
 class _UnknownError(Exception):
@@ -138,8 +141,10 @@ def translate(code: CodeType) -> Program | str:
         )
     ]
     slots = len({*code.co_varnames, *code.co_cellvars}) + len(code.co_freevars)
-    catches = any(name == "enter_handler" for name, _ in steps)
-    return Program(steps, lines, handlers, loop_ends, slots, catches)
+    uses = Counter(name for name, _ in steps)
+    is_simple = not any(uses[name] for name in _MAY_CHANGE) and uses["next_item"] == 1
+    only_computes = is_simple and code.co_name == "<genexpr>"
+    return Program(steps, lines, handlers, loop_ends, slots, "enter_handler" in uses, only_computes)
 
 
 def _steps(instruction: dis.Instruction, code: CodeType) -> Iterator[Step]:

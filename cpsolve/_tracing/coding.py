@@ -1,6 +1,7 @@
 """From a puzzle's variables to the state that a traced rule sees, and from there to effects."""
 
 from collections import Counter
+from operator import is_
 from typing import Any
 
 from cpsolve._model.fields import Array, Field, List, Scalar, Set, walk
@@ -12,6 +13,7 @@ from cpsolve._task.expr import Expr
 from cpsolve._task.knowledge import siblings_of
 from cpsolve._task.task import Case, Rule
 from cpsolve._tracing import values as v
+from cpsolve._tracing.arithmetic import in_range
 from cpsolve._tracing.context import Context
 from cpsolve._tracing.iteration import items_of
 from cpsolve._tracing.operators import equality, set_members
@@ -51,7 +53,9 @@ class Coding:
                 return v.ListValue((), self.symbols[first : first + field._width], Row)
             return v.ListValue((), [self._read(*part) for part in parts_of(field, first)], Row)
         if isinstance(field, List):
-            items = [self._read(*part) for part in parts_of(field, first)]
+            items = self.symbols[first + 1 : first + field._width]
+            if not isinstance(field._item, Scalar):
+                items = [self._read(*part) for part in parts_of(field, first)]
             return v.ListValue((), items, Stack, self.slots_in_use[first][:] or None)
         if isinstance(field, Set):
             flags = (flag.expr for flag in self.symbols[first : first + field._width])
@@ -98,8 +102,8 @@ class _Writer:
     def write(self, field: Field, first: int, value: Any) -> None:
         if isinstance(field, Scalar):
             if value is not self._coding.symbols[first]:
-                self.effects[first], in_range = self._encoded(field, self._context.resolve(value))
-                self.guard.append(in_range)
+                self.effects[first], fits = self._encoded(field, self._context.resolve(value))
+                self.guard.append(fits)
         elif isinstance(field, Array):
             items, symbols = items_of(self._context, value), self._coding.symbols
             if field._is_flat:
@@ -119,6 +123,8 @@ class _Writer:
     def _write_list(self, field: List, first: int, value: Any) -> None:
         if type(value) is v.ListValue and value.present == self._coding.slots_in_use[first]:
             items = value.items  # its length is as it was
+            if all(map(is_, items, self._coding.symbols[first + 1 : first + field._width])):
+                return
         else:
             items, variables = items_of(self._context, value), self._coding.variables
             self.write(field._length, first, len(items))
@@ -147,7 +153,7 @@ class _Writer:
         """The code of a stored value, and the condition that it is in range."""
         context = self._context
         if type(value) is v.Number and field._meanings in (None, (False, True)):
-            return value.expr, build.within(value.expr, field._low, field._high)
+            return value.expr, in_range(value.expr, field._low, field._high)
         if type(value) is v.Choice and tuple(value.table) == field._meanings:
             return build.sub(value.expr, build.const(value.expr.low)), TRUE
         if type(value) is v.Number and field._meanings is not None:
@@ -157,8 +163,8 @@ class _Writer:
         if code is NotImplemented:
             code = field._encode(context.plain(value))
         if type(code) is v.Choice:
-            in_range = build.truth(code.codes(lambda item: item is not None))
-            return code.codes(lambda item: field._low if item is None else item), in_range
+            fits = build.truth(code.codes(lambda item: item is not None))
+            return code.codes(lambda item: field._low if item is None else item), fits
         return (FALSE, FALSE) if (expr := v.as_expr(code)) is None else (expr, TRUE)
 
     def stays_permutation(self, cells: list[Expr]) -> Expr:

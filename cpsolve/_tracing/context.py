@@ -33,6 +33,10 @@ class NotTaken(BaseException):
     """The path has ruled out the branch that is running."""
 
 
+class HasEffect(BaseException):
+    """Ends an attempt that `forbids_effects`."""
+
+
 class Unmergeable(BaseException):
     """The rule has to be traced again, forking at every branch."""
 
@@ -43,6 +47,7 @@ class Context(ABC):
         self.is_merging = is_merging
         self.conditions: v.Conditions = ()  # under which the running branch is taken
         self.handlers = 0  # running functions that could catch a refusal
+        self.forbids_effects = False
         self._ticks = 0
         self._inert: dict[int, object] = {}
 
@@ -90,6 +95,8 @@ class Context(ABC):
                 raise NotTaken
 
     def allow_effects(self) -> None:
+        if self.forbids_effects:
+            raise HasEffect
         self.commit()
         self._inert.clear()
 
@@ -148,7 +155,7 @@ class Context(ABC):
         last, now = stream.advanced_under, self.conditions
         if last != now[: len(last)] and any(self.test(c) is not TRUE for c in {*last} - {*now}):
             raise Unmergeable
-        stream.advanced_under = now
+        stream.advanced_under, stream.over_set = now, None
         return next(stream.source, None)
 
     def members(self, stream: v.Stream) -> Iterator[v.Member]:

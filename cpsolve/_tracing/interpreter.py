@@ -72,7 +72,10 @@ class Interpreter(Context):
         if (frame := self._frame(closure, args, keywords)) is None:
             return self._native(function, False, args, keywords)
         if closure.code.co_flags & CO_GENERATOR:
-            return v.Stream(self._generated(frame))
+            stream = v.Stream(self._generated(frame))
+            if frame.program.only_computes and len(args) == 1 and type(args[0]) is v.Stream:
+                stream.over_set, stream.remake = args[0].over_set, partial(self.call, closure)
+            return stream
         self._run(frame)
         if not frame.stack:
             raise NotTaken

@@ -21,6 +21,8 @@ def iterate(context: Context, value: Any) -> v.Stream:
         return v.Stream(certain(value.characters if kind is v.Text else value.entries))
     if kind is v.SetValue and (members := _in_declared_order(value)) is not None:
         return v.Stream(iter(members))
+    if kind is v.SetValue:
+        return v.Stream(_in_real_order(context, value), over_set=value)
     value = value if kind is tuple else context.plain(value)
     if type(value) in COLLECTIONS or type(value) in v.SCALARS or v.is_atom(value):
         return v.Stream(certain(value))
@@ -39,6 +41,10 @@ def _live_members(context: Context, value: v.ListValue) -> Iterator[v.Member]:
         index += 1
     if value.shifts != shifts and index:
         raise Unmergeable
+
+
+def _in_real_order(context: Context, value: v.SetValue) -> Iterator[v.Member]:
+    yield from certain(context.plain(value))
 
 
 def _in_declared_order(value: v.SetValue) -> list[v.Member] | None:
@@ -95,6 +101,8 @@ def numbered(context: Context, iterable: Any, start: Any = 0) -> Any:
     """`enumerate`."""
     if type(start) is not int:
         return NotImplemented
+    if type(iterable) in (list, tuple, str, range):
+        return v.Stream(certain(enumerate(iterable, start)))
     stream = iterate(context, iterable)
     is_gapless = type(iterable) is v.ListValue and not iterable.has_gaps
 
@@ -103,7 +111,12 @@ def numbered(context: Context, iterable: Any, start: Any = 0) -> Any:
         for present, item in context.members(stream):
             yield present, (count, item)
             is_sure = present is TRUE or (is_gapless and not iterable.has_gaps)
-            count = context.call(operator.add, count, 1 if is_sure else v.number(present))
+            step = 1 if is_sure else v.number(present)
+            count = (
+                count + 1
+                if is_sure and type(count) is int
+                else context.call(operator.add, count, step)
+            )
 
     return v.Stream(members())
 

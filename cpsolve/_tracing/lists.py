@@ -11,12 +11,13 @@ from cpsolve._model.state import Row, Slice, Stack, Subset
 from cpsolve._task import build
 from cpsolve._task.build import FALSE
 from cpsolve._task.expr import Expr
-from cpsolve._tracing import arithmetic, sets
+from cpsolve._tracing import arithmetic, prelude, sets
 from cpsolve._tracing import values as v
 from cpsolve._tracing.context import COLLECTIONS, LISTS, Context, certain
 from cpsolve._tracing.iteration import append_if, items_of, listed
 from cpsolve._tracing.operators import equality
 from cpsolve._tracing.tables import tabulated
+from cpsolve._tracing.unordered import in_any_order
 
 _INDEXED = LISTS | {tuple, str, range, dict}
 
@@ -205,9 +206,11 @@ def remove(context: Context, target: Any, item: Any) -> Any:
 
 def total(context: Context, iterable: Any, start: Any = 0) -> Any:
     """`sum`."""
+    if type(start) in (tuple, v.ListValue):
+        return context.call(prelude.reduce_, operator.add, iterable, start)
     if (first := v.as_expr(start)) is None:
         return NotImplemented
-    items = listed(context, iterable)
+    items = listed(context, in_any_order(context, iterable, are_integers=True))
     exprs = [(present, v.as_expr(item)) for present, item in items.members()]
     terms = [build.ite(present, expr, FALSE) for present, expr in exprs if expr is not None]
     if len(terms) == len(exprs) and not v.is_bool(start):
@@ -237,7 +240,7 @@ def extreme(pick: Callable[[Expr, Expr], Expr], beats: Any, loop: Any) -> Callab
             if key is None:
                 return NotImplemented
         if key is None:
-            items = listed(context, items)
+            items = listed(context, in_any_order(context, items, are_integers=True))
             if context.is_merging and items.present is None and (exprs := _numbers(items.items)):
                 return _like(items.items[0], reduce(pick, exprs))
         return context.call(loop, items, key, beats, () if default is v.UNSET else (default,))
@@ -247,6 +250,7 @@ def extreme(pick: Callable[[Expr, Expr], Expr], beats: Any, loop: Any) -> Callab
 
 def ordered(context: Context, iterable: Any, *, key: Any = None, reverse: Any = False) -> Any:
     """`sorted`."""
+    iterable = in_any_order(context, iterable, are_integers=True) if key is None else iterable
     items, is_reversed = items_of(context, iterable), context.plain(reverse)
     if context.is_merging and key is None and (exprs := _numbers(items)):
         for end in range(1, len(exprs)):  # an insertion sort, as a sorting network

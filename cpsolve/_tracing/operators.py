@@ -24,7 +24,7 @@ _BITWISE = (operator.and_, operator.or_, operator.xor)
 
 def on_integers(context: Context, function: Any, a: Any, b: Any) -> Any:
     left, right = v.as_expr(a), v.as_expr(b)
-    if left is None or right is None:
+    if left is None or right is None or (type(a) is not v.Number and type(b) is not v.Number):
         return NotImplemented
     if function in arithmetic.COMPARISONS:
         return v.boolean(arithmetic.COMPARISONS[function](left, right))
@@ -151,6 +151,14 @@ def holds(context: Context, members: list[v.Member], item: Any) -> Expr:
             return found
     ways = ((present, equality(context, item, x)) for present, x in members)
     return build.any_of(same if p is TRUE else build.all_of([p, same]) for p, same in ways)
+
+
+def distinct(context: Context, members: list[v.Member]) -> list[v.Member]:
+    """The members of a set, each there only if no earlier one equals it."""
+    return [
+        (build.all_of([present, build.negate(holds(context, members[:position], item))]), item)
+        for position, (present, item) in enumerate(members)
+    ]
 
 
 def is_subset(context: Context, members: list[v.Member], others: list[v.Member]) -> Expr:

@@ -10,7 +10,7 @@ from cpsolve._task.build import FALSE, TRUE
 from cpsolve._tracing import values as v
 from cpsolve._tracing.context import SETS, VIEWS, Context
 from cpsolve._tracing.iteration import listed
-from cpsolve._tracing.operators import holds, is_subset, set_members
+from cpsolve._tracing.operators import distinct, holds, is_subset, set_members
 
 
 def new_set(context: Context, iterable: Any = (), ranks: dict[Any, int] | None = None) -> Any:
@@ -40,11 +40,7 @@ def size(context: Context, value: v.SetValue) -> Any:
         atoms = dict.fromkeys(atom for item in items if item is not None for atom in item.table)
         if not any(v.is_symbolic(item) for _, item in members) or len(atoms) < len(members):
             return v.number(build.add(*(holds(context, members, atom) for atom in atoms)))
-    firsts = (
-        build.all_of([present, build.negate(holds(context, members[:position], item))])
-        for position, (present, item) in enumerate(members)
-    )
-    return v.number(build.add(*firsts))
+    return v.number(build.add(*(present for present, _ in distinct(context, members))))
 
 
 def add(context: Context, target: Any, item: Any) -> Any:

@@ -16,7 +16,7 @@ from cpsolve._core.errors import is_user_code
 from cpsolve._core.outcomes import Obstacle
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
-from cpsolve._task.expr import Expr
+from cpsolve._task.expr import Expr, Op
 from cpsolve._tracing.arithmetic import fits
 from cpsolve._tracing.paths import Untraceable
 
@@ -132,6 +132,9 @@ class Stream(Mutable):
 
     source: Iterator[Member]
     advanced_under: Conditions = ()
+    # Until it is advanced: the set that it reads, and for a generator, how to make it over a list.
+    over_set: SetValue | None = None
+    remake: Callable[[ListValue], "Stream"] | None = None
 
 
 @_record
@@ -240,7 +243,8 @@ def _merged_integers(condition: Expr, a: Expr, b: Expr) -> Expr:
     """A total that a branch adds to stays a sum, which suits every engine."""
     change = build.sub(a, b)
     terms = [len(build.terms_of(expr)[0]) for expr in (change, a, b)]
-    if terms[0] < max(terms[1:]):
+    is_shifted_variable = terms[0] == 0 and [x.op for _, x in build.terms_of(b)[0]] == [Op.VAR]
+    if terms[0] < max(terms[1:]) and not is_shifted_variable:
         return build.add(b, build.ite(condition, change, FALSE))
     return build.ite(condition, a, b)
 

@@ -15,10 +15,10 @@ from cpsolve._core.rules import State
 from cpsolve._sat.witness import find_state
 from cpsolve._task import build
 from cpsolve._task.evaluate import Values, evaluator
-from cpsolve._task.expr import Expr, Op
+from cpsolve._task.expr import Expr, Op, postorder
 from cpsolve._task.task import Case, Task
 
-_MAX_EVALUATIONS = 20_000  # in one search; about a tenth of the time that importing CP-SAT takes
+_MAX_WORK = 100_000  # nodes evaluated in one search: a few calls of CP-SAT, but no import of it
 _MAX_REPAIRS = 300  # on top of one another
 _SOLVER_SECONDS = 2  # a guard can hide a hard problem, such as factoring
 _LEAST_WITNESSES = 4  # of a move, so that a lone case meets varied values of what it does not test
@@ -45,7 +45,7 @@ def guards_of_move(task: Task, move: int) -> list[Sequence[Expr]]:
 
 def guards_of_cases(cases: Iterable[Case]) -> list[Sequence[Expr]]:
     guards: list[Sequence[Expr]] = [case.guard for case in cases] or [()]
-    return guards * max(1, _LEAST_WITNESSES // len(guards))
+    return [guard for guard in guards for _ in range(max(1, _LEAST_WITNESSES // len(guards)))]
 
 
 def guards_of_condition(condition: Expr) -> list[Sequence[Expr]]:
@@ -66,21 +66,27 @@ class WitnessFinder:
         self.admitted = dict.fromkeys(build.conjuncts(task.admitted()))
         self.rules = _by_variable(self.admitted)
         self.distance = cache(_distance)
+        self.size = cache(lambda condition: len(postorder([condition])))
+        self._last: Sequence[Expr] | None = None  # the guard whose witnesses were found last
         self._bases = list(task.starts[:_SCRAMBLED])
         self._bases += filter(None, (self._scrambled() for _ in range(_SCRAMBLED)))
 
     def witnesses(self, guard: Sequence[Expr], budget: Budget) -> Iterator[State]:
-        """A state that meets the guard, and for each of its conditions one that fails it alone."""
+        """A state that meets the guard, and for each of its conditions one that fails it alone.
+
+        Asked again at once, it gives just another that meets it.
+        """
         budget.check()
         search = _Search(self, guard)
         met = self._found(search, self.random.choice(self._bases), guard, None, budget)
         if met is not None:
             yield met
-        for part in guard:
+        for part in () if guard is self._last else guard:
             budget.check()
             base, suspects = (self._bases[0], guard) if met is None else (met, (part,))
             if (missed := self._found(search, base, suspects, part, budget)) is not None:
                 yield missed
+        self._last = guard
 
     def find(self, condition: Expr, budget: Budget) -> State | None:
         """A state in which the condition holds. None is a proof that there is none."""
@@ -130,6 +136,7 @@ class _Search:
         self._finder = finder
         self._fixed: set[int] = set()
         self._readers = _by_variable(conditions)
+        self._pinned = {c.args[0].data: c for c in conditions if c.op is Op.IN and len(c.data) == 1}
 
     def repaired(
         self, base: State, suspects: Sequence[Expr], failed: Expr | None = None
@@ -140,7 +147,7 @@ class _Search:
         self.state = list(base)
         self._failed = failed
         self._fixed.clear()
-        self._evaluations = 0
+        self._work = 0
         self._is_exhaustive = True
         waiting = list(suspects)
         for part in suspects:
@@ -151,6 +158,8 @@ class _Search:
                         return None
                     waiting += touched
                 self._fixed.add(index)
+        # Those that the base keeps are fixed as well, which spares trying their other values.
+        self._fixed.update(index for index, part in self._pinned.items() if part is not failed)
         if self._repair(waiting, 0):
             return tuple(self.state)
         if not self._is_exhaustive:
@@ -180,8 +189,8 @@ class _Search:
         broken = [c for c in dict.fromkeys(suspects) if distance(self._wanted(c))(state)]
         if not broken:
             return True
-        self._evaluations += len(suspects)
-        if self._evaluations > _MAX_EVALUATIONS or depth > _MAX_REPAIRS:
+        self._work += sum(map(self._finder.size, suspects))
+        if self._work > _MAX_WORK or depth > _MAX_REPAIRS:
             raise _InconclusiveError
         worst = min(broken, key=lambda c: len(c.variables - self._fixed))
         index, values = self._branching(self._wanted(worst))
@@ -207,7 +216,7 @@ class _Search:
                 state[index] = value
                 scored.append((distance(state), value))
             state[index] = old
-            self._evaluations += len(scored)
+            self._work += len(scored) * self._finder.size(condition)
             scored.sort(key=lambda pair: pair[0])
             values = [value for left, value in scored if len(free) > 1 or not left]
             if not scored or scored[0][0] < gap:
