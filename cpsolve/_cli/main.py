@@ -57,6 +57,7 @@ _OBJECTS_PER_COLLECTION = 50_000
 
 def script() -> int:
     """`main`, in a process that ends with it."""
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     code = main()
     # Python's collections on its way out can take a fifth of a short run. But they are what
     # closes a file that the user's code left open.
@@ -68,7 +69,7 @@ def script() -> int:
 
 def _flush_open_files() -> bool:
     """Whether there are any. The collector may close a file's layers in the wrong order."""
-    objects, found = gc.get_objects(), False
+    objects, found = gc.get_objects(), False  # garbage too, as the model is by now
     kinds = {kind for kind in set(map(type, objects)) if issubclass(kind, io.IOBase)}
     for file in [each for each in objects if type(each) in kinds]:
         with suppress(OSError, ValueError, AttributeError):
@@ -83,8 +84,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     terminal = Terminal(wants_json="--json" in map(flag_spelling, words))
     digits = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)  # counts are exact, however long
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         # A model may print, and that must not end up inside the JSON.
         with redirect_stdout(sys.stderr if terminal.wants_json else sys.stdout):
@@ -102,7 +101,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return exit_codes.INTERRUPTED
     finally:
         sys.set_int_max_str_digits(digits)
-        gc.set_threshold(*thresholds)
     return code
 
 

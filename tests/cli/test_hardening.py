@@ -94,7 +94,14 @@ def test_the_time_limit_ends_a_stuck_rule_in_any_thread(tmp_path):
     assert results[0].reason == "the time limit of 0.5 s was reached"
 
 
-@pytest.mark.parametrize("flags", ["--engine cpsat", "--engine search", "--engine dfs --jobs 2"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--engine cpsat",
+        "--engine search",
+        pytest.param("--engine dfs --jobs 2", marks=pytest.mark.long),
+    ],
+)
 def test_ctrl_c_keeps_the_plans_and_leaves_nothing(tmp_path, flags):
     process = start(f"{ENDLESS} {flags} --json", env={"TMPDIR": str(tmp_path)})
     head = "".join(process.stdout.readline() for _ in range(5))

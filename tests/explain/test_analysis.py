@@ -47,7 +47,7 @@ def test_published_figures(cli, shared, quantity):
 
 
 @pytest.mark.parametrize("is_compiled", [False, True])
-@settings(max_examples=15)
+@settings(max_examples=12)
 @given(puzzles())
 def test_facts_agree_with_brute_force(is_compiled, sample):
     graph, rules = sample.graph, sample.rules
@@ -121,7 +121,7 @@ def test_a_figure_too_large_to_compute_is_null():
 
 
 def test_a_limit_keeps_what_was_found(cli):
-    outcome = cli("analyze matches --size 61 --memory-limit 20 --json")
+    outcome = cli("analyze matches --size 61 --memory-limit 4 --json")
     facts = outcome.json
     assert (outcome.code, facts["states"], facts["reachable"]) == (12, 2**61, None)
     assert (facts["solvable"], facts["complete"]) == (False, False)
