@@ -170,6 +170,8 @@ def test_a_number_without_a_value_is_named(cli, tmp_path):
     outcome = cli("", *COUNTER.edit("(= (n) 0)", "").write(tmp_path))
     assert outcome.code == 10
     assert "(n) has no value at the start" in outcome.err
+    weightless = FERRY.edit("(= (weight x) 2) (= (weight y) 3) (= (weight z) 4)", "")
+    assert "(weight ?x) has no value at the start" in cli("", *weightless.write(tmp_path)).err
 
 
 def test_another_start(tmp_path):

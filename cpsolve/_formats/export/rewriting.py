@@ -66,6 +66,13 @@ def with_plain_goal(task: Task, budget: Budget) -> Task:
     return with_flags(task, (part for part in parts if not is_fact(part)), budget)
 
 
+def _after(condition: Expr, case: Case) -> Expr:
+    """The first branch is for a table of states, whose goal may be a set of thousands."""
+    if condition.op is Op.IN and (new := case.effects[condition.args[0].data]).op is Op.CONST:
+        return build.const(new.low in condition.data)
+    return build.substitute(condition, case.effects)
+
+
 def with_flags(task: Task, conditions: Iterable[Expr], budget: Budget) -> Task:
     """Give each condition a variable that moves keep equal to it, and test that in its place.
 
@@ -82,7 +89,7 @@ def with_flags(task: Task, conditions: Iterable[Expr], budget: Budget) -> Task:
     def flagged(case: Case) -> Case:
         budget.check()
         updates = {
-            index: build.substitute(condition, case.effects)
+            index: _after(condition, case)
             for index, condition in flags.items()
             if not condition.variables.isdisjoint(case.effects)
         }

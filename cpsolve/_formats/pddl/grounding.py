@@ -40,7 +40,9 @@ def _ground(task: LiftedTask, run: Run) -> Problem:
     sas, is_unsolvable = _translated(task, text, run)
     numbers = Numbers(task, text, sas, run.budget)
     numeric = numbers.numeric
-    for fluent in list(numbers.missing)[:1]:
+    given = {fluent.function for fluent in task.values}
+    never_given = [use for function, use in text.constants.items() if function not in given]
+    for fluent in [*never_given, *numbers.missing][:1]:
         message = f"{fluent} has no value at the start, and an action cannot use it until it has"
         _warn(CpsolveError(f"{message}; give it one, as in (= {fluent} 0)", task.place), run)
     if numeric.fluents or numeric.comparisons or numeric.violations or numeric.updates():

@@ -13,7 +13,7 @@ value of each, so the atoms and mutexes that it finds hold whatever the numbers 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from cpsolve._formats.numeric.terms import Comparison, fluents_in
+from cpsolve._formats.numeric.terms import Comparison, Fluent, fluents_in
 from cpsolve._formats.pddl.lifted import (
     Action,
     Assignment,
@@ -38,6 +38,7 @@ class Propositional:
         self.tests: dict[str, tuple[Parameters, Comparison]] = {}  # by predicate
         self.markers: dict[str, tuple[Parameters, Assignment]] = {}  # by predicate
         self.violations: dict[str, Condition] = {}  # constraints by action
+        self.constants: dict[str, Fluent] = {}  # a use of each function that is read, but never set
         self._task = task
         self._predicates = dict(task.predicates)
         self._changing = task.changing_predicates()
@@ -159,6 +160,7 @@ class Propositional:
         """Atoms which say that the constant functions that are read have values."""
         for function, arguments in fluents_in(user.term if isinstance(user, Assignment) else user):
             if function not in self._assigned:
+                self.constants[function] = Fluent(function, arguments)
                 self._predicates[f"{OWN}has-{function}"] = len(arguments)
                 yield Literal(f"{OWN}has-{function}", arguments)
 
