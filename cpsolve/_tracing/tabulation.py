@@ -19,11 +19,17 @@ from cpsolve._task.task import Case, Move, Task, Variable
 def tabulate(rules: Rules, question: Question, budget: Budget) -> Problem:
     """A problem with the same moves, whose one variable is the number of a state.
 
-    The starts are numbered first, in their order. Each edge is one case.
+    The starts are numbered first, in their order. Each edge is one case. Where the question
+    limits the length, the table ends just past it, so the space may be endless.
     """
     graph = StateGraph(rules, budget, stops_at_goals=question.exactly is None)
-    if not graph.explore(limits.MAX_TABULATED_STATES).is_complete:
-        raise LimitReached(Stop(Limit.TABLE_SIZE, limits.MAX_TABULATED_STATES))
+    most, longest = limits.MAX_TABULATED_STATES, question.max_length
+    graph.explore(most, lambda: longest is not None and _is_past(graph, longest))
+    if len(graph.states) > most:
+        raise LimitReached(Stop(Limit.TABLE_SIZE, most))
+    # A state beyond the horizon may lead to a goal. As a goal itself it is in no plan of the
+    # question, and keeps an engine from proving that there is no plan of any length.
+    graph.goals.update(range(len(graph.edges), len(graph.states)))
     variable = Variable("state", 0, len(graph.states) - 1)
     number = build.var(0, variable.low, variable.high)
     cases: list[list[Case]] = [[] for _ in rules.labels]
@@ -39,12 +45,18 @@ def tabulate(rules: Rules, question: Question, budget: Budget) -> Problem:
     return Problem(table, Task(rules.name, (variable,), tuple(table.starts), goal, moves))
 
 
+def _is_past(graph: StateGraph, depth: int) -> bool:
+    """Whether every state within so many moves of a start has been expanded."""
+    return graph.is_complete or graph.depths[len(graph.edges)] > depth
+
+
 class _TableRules(Rules):
     def __init__(self, graph: StateGraph) -> None:
         rules = graph.rules
         self.name, self.labels, self.costs = rules.name, tuple(rules.labels), tuple(rules.costs)
         self.starts = tuple((number,) for number in range(len(rules.starts)))
-        self._edges, self._goals = graph.edges, graph.goals
+        self._edges = graph.edges + [[]] * (len(graph.states) - len(graph.edges))
+        self._goals = graph.goals
 
     def is_goal(self, state: State) -> bool:
         return state[0] in self._goals

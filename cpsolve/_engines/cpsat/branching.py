@@ -16,12 +16,13 @@ from cpsolve._sat.solver import Outcome, Parameters, Solution, solve
 
 _FORWARD: Parameters = {"search_branching": "FIXED_SEARCH", "use_sat_inprocessing": False}
 
-_HANDICAP = 2  # times the forward trial's seconds, in which the default must reach its bound
+_TRIAL_WORK = 0.15  # deterministic seconds
+_MARGIN = 1.5  # times sooner, that forward branching must reach the default's bound
 
 
 class Branching:
     def __init__(self, options: Options, run: Run) -> None:
-        self._run, self._trial_work = run, options.trial_work
+        self._run, self._delay = run, options.trial_delay
         self._is_forward = None if options.forward_branching else False  # None is undecided
 
     def minimize(
@@ -32,41 +33,30 @@ class Branching:
         on_bound: Callable[[int], None],
         until: Callable[[], bool],
     ) -> Outcome:
-        """Solve the horizon. While neither way has won, this is their trial."""
+        """Solve the horizon. The first solve that is slow has the trial run beside it."""
         run, analysis = self._run, horizon.analysis
+        default, forward = (
+            _Attempt(run, on_solution, on_bound),
+            _Attempt(run, on_solution, on_bound),
+        )
 
-        def attempt(formula: Formula, extra: Parameters, stop: Callable[[], bool]) -> Outcome:
-            settings = {**parameters, **extra}
-            return solve(formula, run, settings, on_solution, note, stop, run.budget.jobs)
+        def is_over() -> bool:
+            may_try = self._is_forward is None and analysis.is_deep and analysis.unit_cost
+            if may_try and default.clock.elapsed >= self._delay:
+                limit = {"max_deterministic_time": _TRIAL_WORK + horizon.formula.loading_work()}
+                forward.solve(self._forward(horizon), {**parameters, **_FORWARD, **limit})
+                self._is_forward = forward.beats(default)
+            return self._is_forward or until()
 
-        def note(bound: int) -> None:
-            bounds.append((bound, clock.elapsed))
-            on_bound(bound)
-
-        def is_behind() -> bool:
-            return not clock.seconds_left and all(bound < target for bound, _ in bounds)
-
-        bounds: list[tuple[int, float]] = []  # each with the seconds that it took
-        clock = run.budget.part()
-        if self._is_forward is None and analysis.is_deep and analysis.unit_cost is not None:
-            limit = {"max_deterministic_time": self._trial_work + horizon.formula.loading_work()}
-            outcome = attempt(self._forward(horizon), {**_FORWARD, **limit}, lambda: False)
-            if outcome.is_proven:
-                return outcome
-            self._is_forward = False
-            if len(bounds) > 1:
-                target, seconds = bounds[-1]
-                bounds, clock = [], run.budget.part(_HANDICAP * seconds)
-                # The side jobs wait, so that the trial is fair.
-                outcome = attempt(
-                    horizon.formula, {}, lambda: is_behind() or (not clock.seconds_left and until())
-                )
-                if outcome.is_proven or not is_behind():
-                    return outcome
-                self._is_forward = True
-        if self._is_forward:
-            return attempt(self._forward(horizon), _FORWARD, until)
-        return attempt(horizon.formula, {}, until)
+        if not is_over():
+            default.solve(horizon.formula, parameters, is_over)
+        if self._is_forward and not (default.outcome.is_proven or forward.outcome.is_proven):
+            forward.solve(self._forward(horizon), {**parameters, **_FORWARD}, until)
+        return (
+            default.outcome
+            if default.outcome.is_proven or not self._is_forward
+            else forward.outcome
+        )
 
     def _forward(self, horizon: Horizon) -> Formula:
         """Deciding the cost first makes it iterative deepening, within one solve."""
@@ -75,3 +65,38 @@ class Branching:
         formula.branch_on([horizon.total], takes_highest=False)
         formula.branch_on(horizon.decisions(), takes_highest=True)
         return formula
+
+
+class _Attempt:
+    """A solve that notes when it reached each bound."""
+
+    def __init__(
+        self, run: Run, on_solution: Callable[[Solution], None], on_bound: Callable[[int], None]
+    ) -> None:
+        self._run, self._on_solution, self._on_bound = run, on_solution, on_bound
+        self._reached: list[tuple[int, float]] = []
+        self.clock = run.budget.part()
+        self.outcome = Outcome(None, is_proven=False)
+
+    def solve(
+        self, formula: Formula, parameters: Parameters, until: Callable[[], bool] = lambda: False
+    ) -> None:
+        def note(bound: int) -> None:
+            self._reached.append((bound, self.clock.elapsed))
+            self._on_bound(bound)
+
+        run = self._run
+        self.clock = run.budget.part()
+        self.outcome = solve(
+            formula, run, parameters, self._on_solution, note, until, run.budget.jobs
+        )
+
+    def beats(self, other: "_Attempt") -> bool:
+        if self.outcome.is_proven:
+            return True
+        if len(self._reached) < 2 or not other._reached:
+            return False
+        bound, seconds = other._reached[-1]
+        return any(
+            b > bound or (b == bound and _MARGIN * t < seconds) for b, t in self._reached[1:]
+        )

@@ -17,7 +17,7 @@ from cpsolve._engines.cpsat.statistics import count_use, note_model
 from cpsolve._sat.solver import CLAUSAL, Outcome
 
 _FEW_CASES = 120  # up to here, simplifying clauses between restarts pays for itself
-_COUNTING_SECONDS = 0.5
+_COUNTING_SECONDS, _SECONDS_WITHOUT_GAIN = 2.0, 0.5
 # Work is in CP-SAT's deterministic seconds, each about a real one or two.
 _SHALLOW_WORK = 0.2  # for one horizon, before the dear analyses have run
 _SEQUENCING_WORK = 0.3
@@ -180,13 +180,16 @@ class CheapestPlan:
         """The cheapest counts bound the cost. If they can be put in order, that plan is optimal."""
         bounds = self._bounds
         allowance = self._run.budget.part(_COUNTING_SECONDS)
+        patience = allowance.part(_SECONDS_WITHOUT_GAIN)
         for uses in counting.solutions(bounds.lower, allowance):
             is_tight = counting.bound >= bounds.lower
+            if counting.bound > bounds.lower:
+                patience = allowance.part(_SECONDS_WITHOUT_GAIN)
             bounds.prove(counting.bound)
             if uses is not None and is_tight and not self._is_settled():
                 route = sequenced(self._analysis, uses, _SEQUENCING_WORK)
                 if route is not None:
                     bounds.offer(route)
             is_useless = 2 * counting.bound < bounds.lower or (uses is not None and not is_tight)
-            if self._is_settled() or is_useless or not allowance.seconds_left:
+            if self._is_settled() or is_useless or not patience.seconds_left:
                 return

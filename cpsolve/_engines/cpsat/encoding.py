@@ -19,7 +19,7 @@ from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import CLAUSAL, solve
 from cpsolve._task.task import Task
 
-_LENGTH_WORK = 0.2
+_LENGTH_WORK = 0.05
 _MIN_INDEPENDENT_SHARE = 0.05
 
 

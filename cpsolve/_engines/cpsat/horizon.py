@@ -29,18 +29,20 @@ class Horizon:
         self._fixed_length = True
         self.total = TRUE  # the variable for the cost, from `bound_cost` on
         self._begin_at(starts or [analysis.task.starts[index] for index in analysis.starts])
-        if starts is None:
+        self._is_from_start = starts is None  # if not, parity and landmarks say nothing
+        if self._is_from_start:
             self._prune_by_distance_from_start()
 
     def end_at_first_goal(self, shortest: int) -> None:
         """The plan has `shortest` moves or more, and idles from its first goal state on."""
         self._fixed_length = shortest >= self.length
         self._assert([self._goals[-1], *(~goal for goal in self._goals[:shortest])])
+        has_parity = self._is_from_start and not self._unrolling.is_parallel
         for time, (goal, idle) in enumerate(zip(self._goals, self._idles, strict=False)):
             self.formula.clause([~goal, idle])
             self.formula.clause([goal, ~idle])
             self.formula.clause([~goal, self._goals[time + 1]])
-            if time and not self._unrolling.is_parallel and self.analysis.next_length(time) != time:
+            if time and has_parity and self.analysis.next_length(time) != time:
                 self.formula.clause([~goal, self._goals[time - 1]])
         self._prune_by_distance_from_goal([~goal for goal in self._goals])
 
@@ -52,6 +54,18 @@ class Horizon:
     def end_short_of_goal(self) -> None:
         """The steps are the beginning of a longer plan."""
         self._assert(~literal for literal in (*self._goals, *self._idles))
+
+    def end_among(self, states: Iterable[State]) -> None:
+        self.formula.clause([self._is_at(self.length, state) for state in states])
+
+    def avoid(self, time: int, states: Iterable[State]) -> None:
+        """The plan is in none of these states after so many moves."""
+        self._assert([~self._is_at(time, state) for state in states])
+
+    def _is_at(self, time: int, state: State) -> int:
+        encoder = Encoder(self.formula, ())
+        cells = map(self._states[time].cell, self._state.cells)
+        return encoder.all_of([encoder.has_value(c, x) for c, x in zip(cells, state, strict=True)])
 
     def forbid_loops(self, possible: Successors | None) -> None:
         """No state comes twice. Only for plans that do not idle."""
@@ -87,7 +101,7 @@ class Horizon:
             for state, so_far, goal in zip(self._states, spent, self._goals, strict=True):
                 left = [(weight, state(literal)) for weight, literal in self._state.heuristic]
                 formula.linear([*left, so_far, (-1, total)], None, 0, [~goal])
-        if self._step.landmarks:
+        if self._step.landmarks and self._is_from_start:
             count_use(self.analysis.run, "landmarks")
             self._leave_room_for_landmarks(spent, total)
         return total

@@ -7,7 +7,9 @@ from math import inf
 
 from cpsolve._core.question import Route, Scope
 from cpsolve._engines.cpsat.encoding import Encoding
+from cpsolve._engines.cpsat.halves import Halves
 from cpsolve._engines.cpsat.horizon import Horizon
+from cpsolve._engines.cpsat.statistics import note_model
 from cpsolve._sat.solver import enumerate_solutions, solve
 
 _FIRST_PROOF_WORK = 0.05
@@ -102,6 +104,15 @@ class Listing:
         return cleared
 
     def _plans_of(self, length: int, cost: int) -> Iterator[Route]:
+        question = self._question
+        is_uniform = self._analysis.unit_cost is not None and not question.unordered
+        if not (self._encoding.options.halves and is_uniform and length > 1):
+            return self._in_batches(length, cost)
+        may_loop = question.exactly is None and not self._is_optimal_throughout(cost)
+        halves = Halves(self._encoding, length, may_loop)
+        return halves.plans(lambda: self._horizon(length, cost, cost)[0])
+
+    def _in_batches(self, length: int, cost: int) -> Iterator[Route]:
         """Past a batch of plans, the question is split by the next move, which bounds memory."""
         pending: list[tuple[tuple[int, ...], set[Route]]] = [((), set())]  # a prefix, and its plans
         while pending:
@@ -135,4 +146,6 @@ class Listing:
             horizon.end_at_first_goal(length)
             if not cannot_loop:
                 horizon.forbid_loops(self._encoding.few_states)
-        return horizon, horizon.bound_cost(min_cost, max_cost)
+        total = horizon.bound_cost(min_cost, max_cost)
+        note_model(self._run, horizon.formula, length, None)
+        return horizon, total

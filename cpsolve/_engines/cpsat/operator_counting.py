@@ -31,6 +31,7 @@ _MOST_USES = 1_000
 _MAX_TRIES = 3
 _ARC_BUDGET = 4_000
 _PATH_WORK = 0.05
+_SECONDS_TO_MATCH = 0.25
 
 
 class OperatorCounting:
@@ -65,7 +66,7 @@ class OperatorCounting:
         """
 
         def is_over() -> bool:
-            is_behind = self.bound < to_match and allowance.elapsed > allowance.seconds_left
+            is_behind = self.bound < to_match and allowance.elapsed > _SECONDS_TO_MATCH
             return is_behind or not allowance.seconds_left
 
         count_use(self._analysis.run, "operator_counting")

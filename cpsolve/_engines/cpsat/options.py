@@ -29,15 +29,17 @@ class Options:
     closed_set: bool = True  # unsolvability from a set of states that no move leaves
     relaxed_suffix: bool = True  # optimality where some moves are free
     pattern_databases: bool = True  # in place of the single features, where they say much more
+    halves: bool = True  # plans are listed as joins of their halves
 
     patience: float = 0.1  # seconds of plain solving before the dear analyses start
     pattern_patience: float = 1.0  # and before pattern databases are built
     pattern_gain: int = 130  # percent of the heuristic at the start, which they must reach
-    trial_work: float = 0.12  # deterministic seconds for the trial of forward branching
+    trial_delay: float = 0.4  # seconds of one solve, before forward branching gets its trial
     growth: float = 1.5  # of the horizon
+    sample: int = 100  # plans of one length, after which they are listed by halves
     batch: int = 20_000  # plans from one solve, since the solver remembers each that it gave
 
 
 TECHNIQUES = tuple(field.name for field in fields(Options) if field.type is bool)
 # With these thresholds even the smallest puzzle meets every technique.
-EAGER = Options(patience=0, pattern_patience=0, pattern_gain=0, batch=20)
+EAGER = Options(patience=0, pattern_patience=0, pattern_gain=0, trial_delay=0, sample=4, batch=20)

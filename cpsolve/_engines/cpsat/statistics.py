@@ -16,9 +16,9 @@ def count_use(run: Run, technique: str) -> None:
 
 
 def note_model(run: Run, formula: Formula, horizon: int | None, outcome: Outcome | None) -> None:
-    """Add a row to the table of models. An enumeration has no outcome."""
+    """Add a row to the table of models. Those of a listing have no outcome."""
     if outcome is None:
-        word = "enumerated"
+        word = "listing"
     elif outcome.solution is None:
         word = "infeasible" if outcome.is_proven else "unknown"
     else:

@@ -27,7 +27,9 @@ def engine_for(puzzle, question=None, **options):
         ("matches", {}),
         ("missionaries", {"missionaries": 4}),
         ("jealous-husbands", {"couples": 4}),
-        ("knight-swap", {"start": "W.W/.../B.B", "goal": "W.B/.../B.W"}),
+        pytest.param(
+            "knight-swap", {"start": "W.W/.../B.B", "goal": "W.B/.../B.W"}, marks=pytest.mark.long
+        ),
     ],
 )
 def test_ends_on_small_unsolvable_puzzles(model, parameters):

@@ -3,6 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import cpsolve
 from cpsolve import Int, Puzzle
 from cpsolve._core.budget import Budget
 from cpsolve._core.question import Question
@@ -35,3 +36,11 @@ def test_a_wide_table_with_a_long_plan_needs_no_horizon():
     assert table.rules.cost_of(route.moves) == 2 * 428 + 2  # 3,000 is 428 sevens and two twos
     assert run.progress.stats["techniques"] == {"graph_model": 1}
     assert run.progress.horizon is None
+
+
+def test_an_endless_space_is_tabulated_up_to_the_horizon():
+    steps = Puzzle.from_successors(0, lambda n: [("+1", n + 1), ("+3", n + 3)], lambda n: n == 11)
+    assert cpsolve.solve(steps, engine="cpsat", horizon=5).cost == 5
+    assert cpsolve.count(steps, engine="cpsat", exactly=5).count == 10  # two ones among five moves
+    short = cpsolve.solve(steps, engine="cpsat", horizon=2)
+    assert (short.status, "reach" in short.reason) == ("no-plan", False)
