@@ -15,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(call: Call) -> int:
     from cpsolve._explain.graph.api import FORMATS, Graph, format_of
+    from cpsolve._wording.graphs import ONLY_A_PART, WROTE
 
     args = call.args
     format_of(args.output, FORMATS)
@@ -26,9 +27,9 @@ def run(call: Call) -> int:
         sizes = {"states": states, "edges": edges, "complete": space.complete}
         call.out.json({"output": args.output, **sizes})
     else:
-        call.out.say(f"Wrote {args.output} (states: {states:,}, edges: {edges:,}).")
+        call.out.say(WROTE.say(args.lang, file=args.output, states=states, edges=edges))
     if not space.complete:
-        call.out.note("That is only a part of the graph; --max-states sets how much is included.")
+        call.out.note(ONLY_A_PART.say(args.lang))
     if warning:
         call.out.note(warning)
     return exit_codes.OK

@@ -21,6 +21,7 @@ def run(call: Call) -> int:
     from cpsolve._explain.graph.api import format_of
     from cpsolve._explain.report.api import FORMATS, Report
     from cpsolve._explain.report.findings import Findings, ask
+    from cpsolve._wording.reports import INCOMPLETE, WROTE
 
     args = call.args
     format_of(args.output, FORMATS)
@@ -37,7 +38,7 @@ def run(call: Call) -> int:
     if args.json:
         call.out.json({"output": args.output, "status": result.status, "complete": result.complete})
     else:
-        call.out.say(f"Wrote {args.output} (status: {result.status}).")
+        call.out.say(WROTE.say(args.lang, file=args.output, status=result.status))
     if not result.complete:
-        call.out.note(f"The answer is incomplete: {result.reason}.")
+        call.out.note(INCOMPLETE.say(args.lang, reason=result._reason_in(args.lang)))
     return exit_codes.OK if result.complete else exit_codes.CUT_SHORT

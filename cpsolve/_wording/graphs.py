@@ -26,3 +26,12 @@ MERMAID_LIMIT = Phrase(
     "除非调高 maxEdges 和 maxTextSize，Mermaid 至多绘制 500 条边、50,000 个字符，"
     "而此图有 {edges} 条边、{characters} 个字符。SVG 和 HTML 没有这一限制。",
 )
+
+WROTE = Phrase(
+    "Wrote {file} (states: {states}, edges: {edges}).",
+    "已写入 {file}（{states} 个状态，{edges} 条边）。",
+)
+ONLY_A_PART = Phrase(
+    "That is only a part of the graph; --max-states sets how much is included.",
+    "这只是状态图的一部分；可用 --max-states 指定包含多少个状态。",
+)

@@ -356,3 +356,6 @@ DRAW_HERE = Phrase(
 ANSWER_HERE = Phrase(
     "Answer the question, or say why there is no plan.", "写出答案；若无解，请说明理由。"
 )
+
+WROTE = Phrase("Wrote {file} (status: {status}).", "已写入 {file}（结果：{status}）。")
+INCOMPLETE = Phrase("The answer is incomplete: {reason}.", "答案不完整：{reason}。")

@@ -68,7 +68,8 @@ def markdown_table(table: Table) -> str:
                 lines += ["", *(f"      {line}" for line in drawing.splitlines()), ""]
         return "\n".join(lines)
     rows = [[[p for p in cell if p.style != "drawing"] for cell in row] for row in table.rows]
-    table = table._replace(rows=rows).without_empty_columns()
+    if rows != [list(map(list, row)) for row in table.rows]:
+        table = table._replace(rows=rows).without_empty_columns()
     lines = [f"### {markdown_text(table.caption)}\n"] if table.caption else []
     lines += [f"| {' | '.join(map(markdown_text, table.head))} |", "|" + "---|" * len(table.head)]
     lines += [f"| {' | '.join(map(markdown_cell, row))} |" for row in table.rows]

@@ -94,7 +94,8 @@ class Graph:
                 content += f"  %% {warning}\n"
         else:
             space, picture = self._drawn()
-            content = dot.as_svg(picture) if kind == "svg" else dot.as_png(picture)
+            draw = dot.as_svg if kind == "svg" else dot.as_png
+            content = draw(picture, seconds=self._run.budget.seconds_left / 2)
         write_file(path, content)
         return space, warning
 

@@ -1,9 +1,11 @@
 """A picture in Graphviz's DOT language, and as SVG or PNG in the layout of its `dot` program."""
 
-import os
+import subprocess
+import sys
 from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.util import find_spec
+from math import inf
 from xml.etree import ElementTree
 
 from rich.cells import set_cell_size
@@ -26,14 +28,21 @@ from cpsolve._explain.graph.picture import (
 HOW_TO_DRAW = 'pip install ".[draw]"'
 _MAX_CURVED = 300  # links; among more, dot is slow to place the nodes well and to curve the lines
 _MAX_ARRANGED = 2500  # links; among more, dot may need minutes however it is set
+_LAYOUT_SECONDS = 20
 _PNG_DPI, _PNG_INCHES = 144, 55
+_DRAW = """
+import signal, sys, pygraphviz
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
+sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog=sys.argv[2]))
+"""
 
 
 def has_graphviz() -> bool:
     return find_spec("pygraphviz") is not None
 
 
-def as_dot(picture: Picture, with_legend: bool = True) -> str:
+def as_dot(picture: Picture, with_legend: bool = True, settings: str = "") -> str:
     lines = [
         f"digraph {_quoted(picture.title)} {{",
         f'graph [pad=0.12 nodesep=0.2 ranksep=0.2 fontname="{SANS}" fontsize={SMALL_SIZE} '
@@ -58,18 +67,25 @@ def as_dot(picture: Picture, with_legend: bool = True) -> str:
         look = " ".join(_link_attributes(link, picture.label(link)))
         tail, head = picture.id(link.tail), picture.id(link.head)
         lines.append(f'{tail} -> {head} [id="{tail}-{head}" {look}]')
-    return "\n  ".join(lines) + "\n}\n"
+    return "\n  ".join([*lines, settings]).rstrip() + "\n}\n"
 
 
-def as_png(picture: Picture) -> bytes:
-    return _render(picture, True, "png", dpi=str(_PNG_DPI), size=f"{_PNG_INCHES},{_PNG_INCHES}")
+def as_png(picture: Picture, seconds: float = inf) -> bytes:
+    size = f'dpi={_PNG_DPI} size="{_PNG_INCHES},{_PNG_INCHES}"'
+    if png := _arranged(picture, True, "png", size, seconds):
+        return png
+    centres = enumerate(layered.lay_out(picture))
+    places = [f'{picture.id(n)} [pos="{c.real:.0f},{-c.imag:.0f}"]' for n, c in centres]
+    source = as_dot(_without_notes(picture), True, " ".join([size, "splines=line", *places]))
+    return _graphviz(source, "png", "nop2", None)  # nop2 keeps the positions that it is given
 
 
-def as_svg(picture: Picture, with_legend: bool = True) -> str:
+def as_svg(picture: Picture, with_legend: bool = True, seconds: float = inf) -> str:
     """One <svg> element, whose groups have the picture's ids and titles in the model's words."""
-    if not has_graphviz() or len(picture.links) > _MAX_ARRANGED:
+    svg = _arranged(picture, with_legend, "svg", f"id={picture.prefix}", seconds)
+    if svg is None:
         return layered.as_svg(picture, with_legend)
-    root = ElementTree.fromstring(_render(picture, with_legend, "svg", id=picture.prefix))
+    root = ElementTree.fromstring(svg)
     titles = {picture.id(number): node.tooltip for number, node in enumerate(picture.nodes)}
     titles |= {picture.id(k.tail, k.head): "\n".join(picture.label(k)) for k in picture.links}
     for element in root.iter():
@@ -81,27 +97,29 @@ def as_svg(picture: Picture, with_legend: bool = True) -> str:
     return ElementTree.tostring(root, encoding="unicode") + "\n"
 
 
-def _render(picture: Picture, with_legend: bool, kind: str, **attributes: str) -> bytes:
-    from pygraphviz import AGraph
-
-    drawn = picture._replace(links=[link for link in picture.links if not link.is_noted])
-    graph = AGraph(string=as_dot(drawn, with_legend))
-    graph.graph_attr.update(attributes)
-    program = "dot"
-    if len(picture.links) > _MAX_ARRANGED:
-        program = "nop2"  # which keeps the positions that it is given
-        for number, centre in enumerate(layered.lay_out(picture)):
-            graph.get_node(picture.id(number)).attr["pos"] = f"{centre.real},{-centre.imag}"
-    # The Fontconfig in pygraphviz's wheel warns, from C, about newer systems' settings.
-    stderr = os.dup(2)
+def _arranged(
+    picture: Picture, with_legend: bool, kind: str, settings: str, seconds: float
+) -> bytes | None:
+    """The picture as dot lays it out. None if dot is missing, fails or takes too long."""
+    if not has_graphviz() or len(picture.links) > _MAX_ARRANGED:
+        return None
+    source = as_dot(_without_notes(picture), with_legend, settings)
     try:
-        with open(os.devnull, "w") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-            rendered: bytes = graph.draw(format=kind, prog=program)
-    finally:
-        os.dup2(stderr, 2)
-        os.close(stderr)
-    return rendered
+        return _graphviz(source, kind, "dot", min(seconds, _LAYOUT_SECONDS))
+    except subprocess.SubprocessError:
+        return None
+
+
+def _without_notes(picture: Picture) -> Picture:
+    return picture._replace(links=[link for link in picture.links if not link.is_noted])
+
+
+def _graphviz(source: str, kind: str, program: str, seconds: float | None) -> bytes:
+    """In a process of its own, since nothing else can stop its C code or silence its Fontconfig."""
+    command = [sys.executable, "-P", "-c", _DRAW, kind, program]
+    return subprocess.run(
+        command, input=source.encode(), capture_output=True, timeout=seconds, check=True
+    ).stdout
 
 
 def _node_attributes(node: Node) -> Iterator[str]:

@@ -173,8 +173,9 @@ def test_graphviz_prints_nothing(tmp_path):
     assert subprocess.run(command, capture_output=True, check=True).stderr == b""
 
 
-def test_a_graph_too_dense_for_dot_is_still_drawn(cli, monkeypatch):
-    monkeypatch.setattr("cpsolve._explain.graph.dot._MAX_ARRANGED", 5)
+@pytest.mark.parametrize("limit", ["_MAX_ARRANGED", "_LAYOUT_SECONDS"])
+def test_a_graph_too_hard_for_dot_is_still_drawn(cli, monkeypatch, limit):
+    monkeypatch.setattr(f"cpsolve._explain.graph.dot.{limit}", 0)
     assert cli("graph coins --output g.png").code == cli("graph coins --output g.svg").code == 0
     assert Path("g.png").read_bytes().startswith(b"\x89PNG")
     assert len(svg_groups(Path("g.svg").read_text(), "edge")) == 12

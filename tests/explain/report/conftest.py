@@ -7,8 +7,9 @@ from tests.explain.report.reading import Page
 
 
 @pytest.fixture(autouse=True)
-def patient_tracing(monkeypatch):
-    """So that a busy machine writes the same report."""
+def steady_and_quick(monkeypatch):
+    """A busy machine must write the same report. Graphviz is left to the browser's tests."""
+    monkeypatch.setattr("cpsolve._explain.graph.dot.has_graphviz", lambda: False)
     monkeypatch.setattr(findings, "TRACING_SECONDS", 60)
 
 
