@@ -18,7 +18,7 @@ from cpsolve._wording.tables import Piece, Table
 # In points. Both A4 and Letter have this much room inside the margins, with a caption.
 _PAGE_WIDTH, _PAGE_HEIGHT, _OVERLAP = 500, 620, 40
 _LEAST_SCALE, _USUAL_SCALE = 6.5 / SMALL_SIZE, 0.85
-_NARROW = 44  # characters of a row that fit a phone
+_NARROW = 42  # characters of a row that fit a phone
 
 _MARKDOWN_STYLES = {"heading": "## {}", "verdict": "**{}**", "omission": "> {}", "blank": "{}\n\n…"}
 
@@ -67,6 +67,8 @@ def _widths(table: Table) -> tuple[int, int]:
 
     columns = [[p for cell in column for p in cell] for column in zip(*table.rows, strict=True)]
     drawings = [width(p) for column in columns for p in column if p.style == "drawing"]
+    for column, name in zip(columns, table.head, strict=False):
+        column.append(Piece(name))
     return max(drawings, default=1), sum(max([4, *map(width, column)]) + 2 for column in columns)
 
 

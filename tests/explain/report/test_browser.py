@@ -25,6 +25,7 @@ pytestmark = pytest.mark.skipif(BROWSER is None, reason="no Chromium on the PATH
 
 PHONE, DESKTOP, PAPER = 390, 1000, 672  # pixels; the last is A4 within its margins
 TEXT = " ".join(HOSTILE) + " <!-- <img src=x onerror=alert(2)>"
+LONG_WALK = cpsolve.Puzzle.from_successors(0, lambda n: [("on", n + 1)], lambda n: n == 511)
 WATCH = "<script>trouble = []; onerror = alert = (what) => trouble.push(String(what))</script>"
 
 
@@ -36,8 +37,9 @@ def report_of(name, lang="en", question=None, **parameters):
 def seen(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(findings, "_COUNTING_SECONDS", 0)
+        patch.setattr(findings, "TRACING_SECONDS", 0.3)
         jugs = report_of("water-jug", question={"all": True})
-        tall = report_of("hanoi", disks=9)
+        tall = cpsolve.report(LONG_WALK).to_html()
         pages = {
             "jugs": (jugs, DESKTOP),
             "jugs on a phone": (jugs, PHONE),
