@@ -84,4 +84,6 @@ def print_stats(out: Terminal, result: Result) -> None:
 
 
 def _figure(value: object) -> object:
+    if isinstance(value, dict):
+        return ", ".join(f"{key.replace('_', ' ')} {_figure(item)}" for key, item in value.items())
     return f"{value:,}" if type(value) is int else value

@@ -26,8 +26,7 @@ class Attempt(NamedTuple):
     @property
     def states(self) -> int | None:
         """How many the engine expanded, for pruning too. None for one that visits no states."""
-        counts = [self.effort.get(name) for name in ("states expanded", "states visited")]
-        return None if counts == [None, None] else sum(filter(None, counts))
+        return self.effort.get("states expanded")
 
 
 class Disagreement(NamedTuple):

@@ -155,6 +155,7 @@ TRACE_GOAL = Phrase(
 
 SHORT_STOPS = {
     Limit.TIME: Phrase("out of time", "超时"),
+    Limit.TABLE_SIZE: Phrase("too many states", "状态过多"),
     Limit.MEMORY: Phrase("out of memory", "内存不足"),
     Limit.MACHINE_MEMORY: Phrase("out of memory", "内存不足"),
 }
