@@ -15,7 +15,6 @@ from typing import Any
 
 import distributed
 
-import cpsolve
 from cpsolve._core.budget import Budget, LimitReached
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.outcomes import CANCELLED
@@ -23,6 +22,7 @@ from cpsolve._core.run import Run
 from cpsolve._solve.parallel.jobs import WORKER_DIED, Job, Kind, Message, Pool, perform
 
 _dask: Any = distributed
+_package: Any = sys.modules["cpsolve"]  # which lies above this layer, so it is not imported
 
 _CONNECT_SECONDS = 5
 _POLL_SECONDS = 0.05
@@ -130,12 +130,12 @@ class ClusterPool(Pool):
 def installation() -> str:
     """Python's version and cpsolve's, with a digest, since two clones may share a version."""
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return f"Python {python} and cpsolve {cpsolve.__version__} (source {_source_digest()})"
+    return f"Python {python} and cpsolve {_package.__version__} (source {_source_digest()})"
 
 
 @cache
 def _source_digest() -> str:
-    files = sorted(Path(cpsolve.__file__).parent.rglob("*.py"), key=lambda path: path.parts)
+    files = sorted(Path(_package.__file__).parent.rglob("*.py"), key=lambda path: path.parts)
     sources = (path.read_text("utf-8") for path in files if path.parent.name != "_catalogue")
     return sha256("".join(sources).encode()).hexdigest()[:8]
 

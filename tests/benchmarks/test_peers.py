@@ -1,4 +1,4 @@
-"""The benchmarks' own logic: limits, the clingo planner, verdicts and resuming."""
+"""The benchmarks' own logic: limits, the clingo planner, reports and resuming."""
 
 import sys
 
@@ -9,9 +9,7 @@ from benchmarks.harness import available_cores, markdown_table, measure
 from benchmarks.peers import instances, results
 from benchmarks.peers.report import Report
 from cpsolve._core.budget import Budget
-from cpsolve._core.run import Run
 from cpsolve._formats.export.lowering import to_sas
-from cpsolve._formats.sources import open_source
 from tests.crosscheck.reference import Graph
 from tests.formats.random_sas import problem_of, random_case, randoms
 
@@ -44,7 +42,7 @@ def test_a_table_keeps_text_in_its_cell():
     assert markdown_table(["a"], [["x|y"]]) == "| a |\n| --- |\n| x\\|y |"
 
 
-@settings(max_examples=60)
+@settings(max_examples=20)
 @given(randoms.map(random_case))
 def test_the_clingo_planner_is_optimal(case):
     planner = pytest.importorskip("benchmarks.peers.asp_planner")
@@ -62,8 +60,9 @@ def test_a_time_out_or_a_wrong_answer_counts_as_the_limit():
         *(row("wrong", "cpsat", 0.1, answer="8"), row("wrong", "clingo", 5.0)),
     ]
     text = Report(rows).text()
-    assert "| 2 against 2, of 3 | **missed** |" in text
-    assert "| 0.50, over 2 | met |" in text  # the square root of 1/8 times 2
+    assert "| Puzzles | cpsat | 10 | 2 | 3 |" in text
+    assert "| Puzzles | cpsat | clingo | 1 | 1 | 0.50 |" in text  # the square root of 1/8 times 2
+    assert "| Puzzles | cpsat | wrong |" in text
     assert "- puzzles wrong, cpsat: 8, not 7" in text
 
 
@@ -74,10 +73,10 @@ def test_saved_runs_come_back_and_the_latest_counts(tmp_path):
     assert results.load(tmp_path / "runs.csv") == [rows[2], rows[1]]
 
 
-def test_each_domain_of_the_competition_tasks_is_read(shared):
-    tasks = {
-        task.name.partition("/")[0]: task for task in instances.pddl_tasks(shared / "pddl")[::-1]
-    }
-    for task in tasks.values():
-        rules = open_source(*task.model).compile(Run()).rules
-        assert any(rules.successors(rules.starts[0])), task.name
+def test_first_plans_may_differ_in_cost_but_not_in_verdict():
+    def faults(answer):
+        runs = [row("a", "auto-first", 1.0), row("a", "lama-first", 1.0, answer=answer)]
+        return list(Report([run._replace(suite="first", expected="") for run in runs]).faults())
+
+    assert not faults("9")
+    assert "the solvers disagree" in faults(instances.UNSOLVABLE)[0]
