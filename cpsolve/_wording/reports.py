@@ -19,7 +19,8 @@ OPERATORS = Phrase("Operators", "操作数目")
 QUESTION = Phrase("Question", "问题")
 PARAMETERS = Phrase("Parameters", "参数")
 KEY = Phrase("Key", "记法")
-GOAL_TEST = Phrase("Any state that passes the model's goal test", "通过模型的目标测试的任一状态")
+GOAL_TEST = Phrase("Any state that passes the model's goal test.", "通过模型的目标测试的任一状态。")
+SUCH_AS = Phrase("For example:", "例如：")
 AND_MORE = Phrase("… and {number} more", "……另有 {number} 个")
 
 LIST_STATES = Phrase("1. List every state", "一、列出所有状态")
@@ -206,7 +207,7 @@ PLANS_SO_FAR = Phrase(
 STOPPED = Phrase("The work stopped early: {reason}.", "求解提前结束：{reason}。")
 WHY = Phrase("The reason: {reason}.", "原因：{reason}。")
 NOR_ANY = Phrase(
-    "Nor is there a plan of any other length: {reason}.", "其他任何步数也都无解：{reason}。"
+    "Nor is there a plan of any other length or cost: {reason}.", "不限步数和代价也无解：{reason}。"
 )
 CLOSED = Phrase(
     "The graph shows it: no move leads out of its states, and none of them is a goal.",

@@ -44,7 +44,7 @@ class Report:
         if not worksheet:
             sections = [EveryState, LegalStates, OperatorTable, TheGraph, TheAnswer]
             sections += [SearchTrace] * is_search
-        blocks = list(TheProblem(findings, model, description).blocks())
+        blocks = list(TheProblem(findings, model, description, worksheet).blocks())
         for section in sections:
             blocks += section(findings).blocks()
         lang = findings.captions.lang

@@ -74,8 +74,10 @@ class Findings:
         self.answer, self.run = answer, run
         self.problem = problem = answer.driver.problem
         self.captions = Captions(problem.rules, lang)
-        # Formulas need a Task. Those over the variables that code a List or a Set read badly.
-        has_formulas = has_plain_fields(problem) and try_task(problem, run, TRACING_SECONDS)
+        # Formulas need a Task. They read badly over the variables that code a List or a Set,
+        # and where it splits a move by its cost.
+        is_plain = has_plain_fields(problem) and problem.rules.has_fixed_moves
+        has_formulas = is_plain and try_task(problem, run, TRACING_SECONDS)
         self.notation = Notation(problem.task, self.captions) if has_formulas else None
         self.census: Census | None = take_census(problem, run.budget)
         self.space = explore(problem.rules, MAX_ROWS, run.budget)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from cpsolve._core.errors import ModelError
 from cpsolve._core.question import Scope
 from cpsolve._core.rules import RestrictedRules, State
 from cpsolve._explain.graph.captions import value_text
@@ -12,7 +13,6 @@ from cpsolve._explain.report.section import Block, Paragraph, Section, code, tex
 from cpsolve._model.puzzle import Puzzle
 from cpsolve._solve.problems import Model
 from cpsolve._solve.walking import labels_named
-from cpsolve._task.evaluate import evaluate
 from cpsolve._wording import reports as phrases
 from cpsolve._wording.catalogue import statement_text
 from cpsolve._wording.outcomes import moves_text
@@ -37,10 +37,12 @@ def left_out(findings: Findings) -> list[str]:
 
 
 class TheProblem(Section):
-    def __init__(self, findings: Findings, model: Model, description: str | None) -> None:
+    def __init__(
+        self, findings: Findings, model: Model, description: str | None, is_worksheet: bool
+    ) -> None:
         super().__init__(findings)
         self._puzzle = model if isinstance(model, Puzzle) else None
-        self._description = description
+        self._description, self._is_worksheet = description, is_worksheet
 
     def blocks(self) -> Iterator[Block]:
         origin = self._puzzle._origin if self._puzzle else None
@@ -80,24 +82,25 @@ class TheProblem(Section):
         if 0 < len(goals) <= MAX_STATES:
             return self._pictured(goals)
         if notation is None:
-            return text(self.say(phrases.GOAL_TEST))
+            ends = [] if self._is_worksheet else [plan._path[-1] for plan in self.result.plans[:1]]
+            example = [Piece(self.say(phrases.SUCH_AS)), *self._pictured(ends)] if ends else []
+            return [*text(self.say(phrases.GOAL_TEST)), *example]
         parts = notation.condition(self.findings.problem.task.goal)
         shown = self.say(phrases.COMMA).join(parts[:_MAX_GOAL_PARTS])
         return [*code(shown), *self.more(len(parts) - _MAX_GOAL_PARTS)]
 
     def _goal_states(self) -> list[State]:
         """None of them, unless they are easily listed."""
-        model, census, space = model_of(self.rules), self.findings.census, self.findings.space
+        model, census = model_of(self.rules), self.findings.census
         if model is None:
             return []
         width = len(self.rules.starts[0])
         if all(test is None and len(codes) == width for codes, test in model.goals):
             return [tuple(codes[index] for index in range(width)) for codes, _ in model.goals]
-        if census is not None and self.findings.notation is not None:
-            task = self.findings.problem.task
-            return [state for state in census.legal if evaluate(task.goal, state)]
-        is_known = space.complete and self.findings.notation is None
-        return [space.states[number] for number in sorted(space.goals)] if is_known else []
+        try:
+            return list(filter(self.rules.is_goal, census.legal)) if census else []
+        except ModelError:  # a rule has to work on reachable states only
+            return []
 
     def _pictured(self, states: Sequence[State]) -> Cell:
         """A board is better seen than read."""

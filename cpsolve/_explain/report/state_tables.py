@@ -48,6 +48,9 @@ class EveryState(Section):
         if model is not None and not census.has_plain_fields(problem):
             fields = model.layout.fields.items()
             rows = [[code(self.captions.field(n)), text(self._kind(field))] for n, field in fields]
+        elif problem.variables is None:
+            names = ", ".join(self.captions.fields(self.rules.starts[0]))
+            rows = [[code(names), text(self.say(phrases.ANY_DATA))]]
         else:
             rows = list(self._variables(list(model.layout.permutations.values()) if model else []))
         return self.table("fields", (phrases.FIELD, phrases.VALUES), _first(self, rows))
