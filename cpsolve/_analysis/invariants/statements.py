@@ -126,8 +126,8 @@ def _without_blank(task: Task, order: Part, blank: Part) -> tuple[Part, ...]:
     if not (is_blank and marked <= set(cells) and cells in task.permutations):
         return order, blank
     (code,) = codes
-    places = marked ^ set(cells[1::2])
-    places = sorted(set(cells) - places if cells[0] in places else places)
+    marked ^= set(cells[1::2])
+    places = sorted(set(cells) - marked if cells[0] in marked else marked)
     names = []
     for _, run in groupby(enumerate(places), key=lambda item: item[1] - item[0]):
         first, *rest = (task.variables[index].name for _, index in run)

@@ -12,6 +12,7 @@ from cpsolve._core.rules import RestrictedRules, Rules, State
 from cpsolve._explain.graph.captions import atom_text
 from cpsolve._model.fields import List, Set, walk
 from cpsolve._model.model_rules import ModelRules
+from cpsolve._model.puzzle import Predicate
 from cpsolve._task.evaluate import evaluate
 from cpsolve._task.problem import Problem
 from cpsolve._task.task import Fact
@@ -56,17 +57,14 @@ def total_of(problem: Problem) -> int | None:
 
 def objections_of(problem: Problem) -> list[tuple[Objection, Test]]:
     """Each rule about states, with the test that a state breaks it."""
+    illegal: list[tuple[str, Test]] = []
+    impossible: list[tuple[str, Test]] = []
     if (model := model_of(problem.rules)) is not None:
         illegal = [(rule.name, partial(model.holds, rule)) for rule in model.forbidden]
-        impossible: list[tuple[str, Test]] = [
-            (rule.name, lambda state, rule=rule: not model.holds(rule, state))  # type: ignore[misc]
-            for rule in model.invariants
-        ]
+        impossible = [(rule.name, partial(_breaks, model, rule)) for rule in model.invariants]
     elif problem.has_task:
         illegal = [(r.name, partial(evaluate, r.condition)) for r in problem.task.forbidden]
         impossible = [(_mutex_name(problem, g), partial(_clash, g)) for g in problem.task.mutexes]
-    else:
-        return []
     return [
         *((Objection("illegal", name), test) for name, test in illegal),
         *((Objection("impossible", name), test) for name, test in impossible),
@@ -112,6 +110,10 @@ def _codings(problem: Problem, budget: Budget) -> Iterator[State]:
     for solution in csp.getSolutionIter():
         budget.check()
         yield tuple(solution[index] for index in range(len(variables)))
+
+
+def _breaks(model: ModelRules, invariant: Predicate, state: State) -> bool:
+    return not model.holds(invariant, state)
 
 
 def _clash(mutex: Sequence[Fact], state: State) -> bool:

@@ -130,7 +130,8 @@ class SearchTrace(Section):
 
     def _stepper(self, tree: Picture, graph: Picture, space: Space) -> Stepper:
         steps: list[dict[str, Any]] = []
-        views, marks = [], dict[str, str]()
+        views: list[dict[str, Any]] = []
+        marks: dict[str, str] = {}
 
         def ids(node: Node) -> list[str]:
             return [tree.id(self.nodes[node]), graph.id(space.numbers[node.state])]

@@ -65,7 +65,8 @@ class TheGraph(Section):
 
     def _steps(self, plan: Plan, views: dict[State, int]) -> Iterator[dict[str, Any]]:
         picture, length = self.findings.picture, len(plan._path) - 1
-        moves, before = ["", *plan.moves], None
+        moves = ["", *plan.moves]
+        before: int | None = None
         for step, state in enumerate(plan._path[: MAX_STEPS + 1]):
             node = self.findings.drawn.numbers.get(state)
             notes = [phrases.NOT_DRAWN] * (node is None)
