@@ -25,7 +25,7 @@ from cpsolve._engines.base import Needs
 from cpsolve._engines.registry import TEXTBOOK_SEARCHES, engine_named
 from cpsolve._solve.choice import EngineChoice
 from cpsolve._solve.options import make_run
-from cpsolve._wording import terminal as wording
+from cpsolve._wording import comparisons as wording
 
 if TYPE_CHECKING:
     from cpsolve._solve.comparing import Attempt, Disagreement
@@ -170,7 +170,7 @@ def _name(attempt: "Attempt") -> str:
 def _status(out: Terminal, attempt: "Attempt") -> str:
     stop = attempt.result._stop
     if stop is None:
-        return wording.title(attempt.result.status, out.lang)
+        return out.titles(attempt.result.status)[0]
     short = wording.SHORT_STOPS.get(stop.limit)
     return out.words(short) if short else attempt.result._reason_in(out.lang) or ""
 

@@ -1,7 +1,7 @@
 """`analyze`: facts about a puzzle's state graph, its solutions and its heuristics."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from itertools import islice
 from math import inf
@@ -13,13 +13,13 @@ from cpsolve._core.exploration import StateGraph
 from cpsolve._core.outcomes import Argument, Limit, Proof
 from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question, Scope
-from cpsolve._core.rules import Rules, ShownCost
+from cpsolve._core.rules import ShownCost
 from cpsolve._core.run import Run
 from cpsolve._core.watchdog import Watchdog
 from cpsolve._engines.portfolio.search import try_task
 from cpsolve._explain.census import count_illegal, forbid_names
 from cpsolve._explain.hardest import hardest_starts
-from cpsolve._explain.heuristic_checks import Counterexample, Verdict, check_states, prove
+from cpsolve._explain.heuristic_checks import Verdict, check_early, exhaust
 from cpsolve._explain.reachable import (
     FIRST_TURN,
     PlainReachable,
@@ -43,9 +43,6 @@ if TYPE_CHECKING:
 
 _SHARE_FOR_EXPLORING = 0.75  # of a time limit; the rest may still find the optimal plans
 _SECONDS_IF_UNBOUNDED = 20  # for exploring a space that may be endless, with no time limit set
-_SECONDS_TO_EXHAUST = 60  # for trying the heuristics on every state, likewise
-_SECONDS_FOR_TRACING = 5  # in front of CP-SAT's check of a heuristic
-_SECONDS_FOR_PROOF = 10  # of each heuristic
 _SECONDS_FOR_REASON = 0.25
 
 
@@ -127,7 +124,7 @@ class _Analyst:
             with self._noting_limits():
                 if hardest is not None:
                     facts.hardest_starts = hardest_starts(self._problem, graph, hardest, self._run)
-                self._exhaust_heuristics(graph)
+                exhaust(facts._verdicts, self._rules, graph, self._run)
         with self._noting_limits():
             if facts.solvable is False:
                 self._explain_absence()
@@ -136,9 +133,7 @@ class _Analyst:
                 self._search_for_plans()
         for name, verdict in facts._verdicts.items():
             facts.heuristics[name] = {k: getattr(verdict, k) for k in ("consistent", "admissible")}
-            facts.counterexamples += [
-                _as_json(self._rules, name, x) for x in verdict.counterexamples
-            ]
+            facts.counterexamples += [x.as_json(self._rules, name) for x in verdict.counterexamples]
         facts.complete = facts.limit is None
         return facts
 
@@ -154,34 +149,12 @@ class _Analyst:
         self._facts.illegal = count_illegal(problem, run)
         run.progress.phase = Phase.EXPLORING
         if not explore_for(begun, budget, FIRST_TURN) and self._rules.heuristics:
-            self._check_heuristics_early(begun, run)
+            check_early(self._facts._verdicts, problem, begun.states, run)
         run.progress.phase = Phase.EXPLORING
         graph = explore_all(problem, begun, run)
         self._read_graph(graph)
         self._read_unused(graph)
         return graph
-
-    def _check_heuristics_early(self, begun: StateGraph, run: Run) -> None:
-        """What can be said before the exploration, which may never end."""
-        run.progress.phase = Phase.CHECKING_HEURISTICS
-        has_task = try_task(self._problem, run, _SECONDS_FOR_TRACING)
-        verdicts = self._facts._verdicts
-        for name, verdict in verdicts.items():
-            with suppress(LimitReached):
-                if has_task:
-                    seconds = min(_SECONDS_FOR_PROOF, run.budget.seconds_left / len(verdicts))
-                    prove(verdict, self._problem, name, run.budget.part(seconds))
-            if verdict.consistent is None and not verdict.counterexamples:
-                check_states(verdict, self._rules, name, begun.states, None, run.budget)
-
-    def _exhaust_heuristics(self, graph: Reachable) -> None:
-        run = self._run
-        run.progress.phase = Phase.CHECKING_HEURISTICS
-        seconds = _SECONDS_TO_EXHAUST if run.budget.seconds_left == inf else None
-        budget = run.budget.part(seconds, expiry=Limit.SIDE_QUESTION)
-        for name, verdict in self._facts._verdicts.items():
-            if None in (verdict.consistent, verdict.admissible):
-                check_states(verdict, self._rules, name, graph.states(), graph.distance, budget)
 
     def _read_graph(self, graph: Reachable) -> None:
         facts, rules = self._facts, self._rules
@@ -276,15 +249,3 @@ class _Analyst:
 
 def _compiled(graph: Reachable) -> "Exploration":
     return cast("Exploration", graph)
-
-
-def _as_json(rules: Rules, name: str, found: Counterexample) -> dict[str, object]:
-    return {
-        "heuristic": name,
-        "refutes": "admissible" if found.kind == "cost" else "consistent",
-        "state": rules.describe(found.state),
-        "move": None if found.move is None else rules.labels[found.move],
-        "h": None if found.h == inf else found.h,
-        "bound": None if found.bound == -inf else found.bound,
-        "reachable": found.is_reachable or None,
-    }

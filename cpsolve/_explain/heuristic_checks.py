@@ -5,14 +5,20 @@ Adding that up along an optimal plan shows that it is then admissible: h(s) <= t
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from math import inf
 from typing import Literal, NamedTuple
 
-from cpsolve._core.budget import Budget
+from cpsolve._core.budget import Budget, LimitReached
 from cpsolve._core.errors import ModelError
-from cpsolve._core.outcomes import NoTask, Obstacle
+from cpsolve._core.outcomes import Limit, NoTask, Obstacle
+from cpsolve._core.progress import Phase
 from cpsolve._core.rules import Refusal, Rules, State
+from cpsolve._core.run import Run
+from cpsolve._engines.portfolio.search import try_task
+from cpsolve._explain.reachable import Reachable
 from cpsolve._explain.report.census import model_of
 from cpsolve._model.rules import PuzzleRules
 from cpsolve._task import build
@@ -22,6 +28,9 @@ from cpsolve._task.task import Task
 
 _ROUNDING = 1e-9  # relative, for a heuristic that gives floats, such as a straight-line distance
 _CACHED_VALUES = 2**18
+_SECONDS_TO_EXHAUST = 60  # for trying the heuristics on every state, with no time limit set
+_SECONDS_FOR_TRACING = 5  # the rules, which CP-SAT needs
+_SECONDS_FOR_PROOF = 10  # of each heuristic
 
 Heuristic = Callable[[State], float]
 
@@ -37,6 +46,17 @@ class Counterexample(NamedTuple):
     after: State | None = None
     is_reachable: bool = True  # if not, that is unknown
 
+    def as_json(self, rules: Rules, heuristic: str) -> dict[str, object]:
+        return {
+            "heuristic": heuristic,
+            "refutes": "admissible" if self.kind == "cost" else "consistent",
+            "state": rules.describe(self.state),
+            "move": None if self.move is None else rules.labels[self.move],
+            "h": None if self.h == inf else self.h,
+            "bound": None if self.bound == -inf else self.bound,
+            "reachable": self.is_reachable or None,
+        }
+
 
 @dataclass
 class Verdict:
@@ -49,7 +69,32 @@ class Verdict:
     no_trace: NoTask | None = None
 
 
-def check_states(
+def check_early(
+    verdicts: dict[str, Verdict], problem: Problem, nearest: list[State], run: Run
+) -> None:
+    """What can be said of a large space before its exploration, which may never end."""
+    run.progress.phase = Phase.CHECKING_HEURISTICS
+    has_task = try_task(problem, run, _SECONDS_FOR_TRACING)
+    for name, verdict in verdicts.items():
+        if has_task:
+            seconds = min(_SECONDS_FOR_PROOF, run.budget.seconds_left / len(verdicts))
+            with suppress(LimitReached):
+                _prove(verdict, problem, name, run.budget.part(seconds))
+        if verdict.consistent is None and not verdict.counterexamples:
+            _check_states(verdict, problem.rules, name, nearest, None, run.budget)
+
+
+def exhaust(verdicts: dict[str, Verdict], rules: Rules, graph: Reachable, run: Run) -> None:
+    """Settle what is still unknown on every reachable state."""
+    run.progress.phase = Phase.CHECKING_HEURISTICS
+    seconds = _SECONDS_TO_EXHAUST if run.budget.seconds_left == inf else None
+    budget = run.budget.part(seconds, expiry=Limit.SIDE_QUESTION)
+    for name, verdict in verdicts.items():
+        if None in (verdict.consistent, verdict.admissible):
+            _check_states(verdict, rules, name, graph.states(), graph.distance, budget)
+
+
+def _check_states(
     verdict: Verdict,
     rules: Rules,
     name: str,
@@ -95,7 +140,7 @@ def _exceeds(value: float, bound: float) -> bool:
     return value > (bound if is_exact else bound + _ROUNDING * max(1, abs(bound)))
 
 
-def prove(verdict: Verdict, problem: Problem, name: str, budget: Budget) -> None:
+def _prove(verdict: Verdict, problem: Problem, name: str, budget: Budget) -> None:
     """Have CP-SAT seek an admitted state that breaks consistency. If there is none, it holds."""
     from cpsolve._sat.witness import find_state
     from cpsolve._tracing.heuristics import trace_heuristic

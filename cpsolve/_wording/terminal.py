@@ -1,8 +1,7 @@
-"""The words for what `solve` and `compare` print. They say what a result proves, and no more."""
+"""The words for what `solve` prints. They say what a result proves, and no more."""
 
 from typing import TYPE_CHECKING
 
-from cpsolve._core.outcomes import Limit
 from cpsolve._core.question import Question, Scope
 from cpsolve._wording.outcomes import moves_text
 from cpsolve._wording.phrase import Phrase
@@ -151,41 +150,6 @@ TRACE_ITERATION = Phrase("Step {n}: start, with f at most {f}", "第 {n} 步：�
 TRACE_EXPAND = Phrase("Step {n}: expand {state}", "第 {n} 步：扩展 {state}")
 TRACE_GOAL = Phrase(
     "Step {n}: take {state}, a goal, with g = {g}", "第 {n} 步：取出 {state}，它是目标，g = {g}"
-)
-
-SHORT_STOPS = {
-    Limit.TIME: Phrase("out of time", "超时"),
-    Limit.TABLE_SIZE: Phrase("too many states", "状态过多"),
-    Limit.MEMORY: Phrase("out of memory", "内存不足"),
-    Limit.MACHINE_MEMORY: Phrase("out of memory", "内存不足"),
-}
-DIFFERENCES = {
-    "existence": Phrase(
-        "{a} and {b} differ on whether there is a plan", "{a} 与 {b} 对是否有解意见不一"
-    ),
-    "cost": Phrase("{a} and {b} differ on the least cost", "{a} 与 {b} 给出的最小代价不同"),
-    "count": Phrase("{a} and {b} differ on the number of plans", "{a} 与 {b} 给出的解数不同"),
-    "plans": Phrase("{a} and {b} list different plans", "{a} 与 {b} 列出的解不同"),
-}
-DISAGREE = Phrase(
-    "The engines DISAGREE: {how}. This is a bug in cpsolve.",
-    "引擎的结论不一致：{how}。这是 cpsolve 的缺陷。",
-)
-NONE_FINISHED = Phrase(
-    "No engine finished, so there is little to compare.", "没有引擎完成，无从比较。"
-)
-ONE_FINISHED = Phrase(
-    "Only one engine finished, so there is little to compare.", "只有一个引擎完成，无从比较。"
-)
-SOME_AGREE = Phrase("The {n} engines that finished agree.", "已完成的 {n} 个引擎结论一致。")
-ALL_AGREE = Phrase("All {n} engines agree.", "{n} 个引擎的结论全部一致。")
-FEASIBLE_MAY_COST_MORE = Phrase(
-    "A plan that is only feasible may cost more than an optimal one.",
-    "仅为可行的解，代价可以高于最优解。",
-)
-TRACED_ONCE = Phrase(
-    "Tracing the rules took {seconds} s, which is in no engine's time.",
-    "追踪规则用了 {seconds} 秒，不计入任何引擎的用时。",
 )
 
 
