@@ -32,8 +32,8 @@ def puzzle(board: str = "BAAC/BAAC/DEEF/DGHF/I..J", slides: bool = False):
 
     def has_room(s, letter, source, place):
         """Whether the piece that is at `source` could stand at `place`."""
-        new = covered(shapes[letter], place) - covered(shapes[letter], source)
-        return new <= cells and all(s.board[r][c] == EMPTY for r, c in sorted(new))
+        old, new = covered(shapes[letter], source), covered(shapes[letter], place)
+        return old | new <= cells and all(s.board[r][c] == EMPTY for r, c in sorted(new - old))
 
     def has_way(s, letter, source, target):
         places = [cell for cell in sorted(cells) if distance(source, cell) <= reach]
