@@ -6,7 +6,8 @@ number of optimal plans stay exact, even where an orbit gets more than one repre
 
 from collections.abc import Sequence
 from copy import copy
-from itertools import chain
+from itertools import chain, pairwise
+from math import factorial, prod
 
 from cpsolve._analysis.symmetries import Symmetry
 from cpsolve._core.question import Route
@@ -19,6 +20,7 @@ from cpsolve._engines.search.space import Space
 class Orbits:
     def __init__(self, space: Space, symmetries: Sequence[Symmetry]) -> None:
         self._space = space
+        self.typical_size = _group_order(symmetries)
         fields = space.packing.fields
         first_entry, first_pair = [0], [0]
         entries: list[int] = []
@@ -55,3 +57,13 @@ class Orbits:
             space.runtime.call(canonicalise, tracker, key, len(key))
             representative = space.packing.unpack(key)
         return space.without_loops(Route(route.start, tuple(moves)))
+
+
+def _group_order(symmetries: Sequence[Symmetry]) -> int:
+    """A guess, for scheduling: k swaps in a chain rearrange k + 1 things in every way."""
+    chains = [1]
+    for before, after in pairwise(symmetries):
+        if before.variables.keys().isdisjoint(after.variables):
+            chains.append(0)
+        chains[-1] += 1
+    return prod(factorial(length + 1) for length in chains)

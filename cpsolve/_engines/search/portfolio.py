@@ -106,9 +106,10 @@ class Portfolio:
             if self._is_nearly_exhausted(blind):
                 return _BLIND
             if blind.seconds >= self._heuristics_due:
-                samples = self._samples()
-                self._fold(blind.seconds)
-                self._add_heuristics(samples, blind.seconds)
+                if self._may_fold:
+                    self._fold(blind.seconds)
+                    return self._choose()
+                self._add_heuristics(self._samples(), blind.seconds)
                 if "blind" not in self._settings.algorithms and len(components) > 1:
                     del components[_BLIND]
                     components.pop(_BIDIRECTIONAL, None)
@@ -135,7 +136,8 @@ class Portfolio:
 
         space, components = self.space, self._components
         patience = min(max(1, 4 * seconds), space.runtime.run.budget.seconds_left / 5)
-        if not self._may_fold or not (symmetries := space.symmetries(patience)):
+        self._may_fold = False
+        if not (symmetries := space.symmetries(patience)):
             return
         space.runtime.run.progress.effort["symmetries"] += len(symmetries)
         self._orbits = Orbits(space, symmetries)
@@ -145,6 +147,7 @@ class Portfolio:
             if len(symmetries) < _MANY_SYMMETRIES and not self._settings.is_eager:
                 return
             components[_BIDIRECTIONAL] = components[_BLIND]
+        self._size //= self._orbits.typical_size
         components[_BLIND] = Component(self._folded(self._blind_search()))
 
     def _folded(self, search: SearchAlgorithm) -> SearchAlgorithm:
@@ -160,7 +163,7 @@ class Portfolio:
         expanded = blind.algorithm.expanded
         patience = max(_BRIEF_SECONDS, sum(each.seconds for each in self._components.values()))
         left = blind.algorithm.states_to_expand(self._size) - expanded
-        return left < patience * expanded / seconds
+        return 0 <= left < patience * expanded / seconds
 
     def _make_room(self) -> bool:
         """Give up the search with the lowest bound. After the last come heuristics, then IDA*."""

@@ -20,6 +20,7 @@ class Settings(NamedTuple):
     drops_irrelevant: bool = True
     indexes_guards: bool = True
     splits_cases: bool = True
+    compiles_bytecode: bool = True
     ranks: bool = True  # use a perfect hash for a dense space
     merges_orderings: bool = True
     searches_backward: bool = True

@@ -5,8 +5,9 @@ from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate
+from math import inf
 from time import thread_time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from cpsolve._analysis.relevance import relevant_part
 from cpsolve._core.budget import LimitReached
@@ -14,6 +15,7 @@ from cpsolve._core.question import Question, Route, Scope
 from cpsolve._core.rules import State
 from cpsolve._engines.search.jit.language import Bytes, Words
 from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
+from cpsolve._engines.search.kernels.bytecode import STEP
 from cpsolve._engines.search.kernels.successor_generator import SuccessorGenerator
 from cpsolve._engines.search.packing import Packing
 from cpsolve._engines.search.settings import Settings
@@ -24,8 +26,11 @@ from cpsolve._task.task import Case, Task, Variable
 
 if TYPE_CHECKING:
     from cpsolve._analysis.symmetries import Symmetry
+    from cpsolve._engines.search.jit.loader import NativeFunction
 
 _QUICK_CHUNK_BITS = 4
+_NATIVE_SECONDS = 1e-4  # to compile an instruction of bytecode
+_MAX_NATIVE = 20_000  # instructions, since LLVM cannot be interrupted
 _EVERYTHING = Question(Scope.ALL)
 
 
@@ -70,10 +75,32 @@ class Space:
 
     def tune_if_slow(self) -> None:
         """Pay for faster tables in proportion to the time spent. Searches go on with them."""
+        spent = inf if self.settings.is_eager else self.runtime.compiled_seconds
+        if spent >= self._tuning_due and not self._tables.is_final:
+            self._split(spent)
+        may_compile = self.runtime.is_compiled and self.settings.compiles_bytecode
+        if may_compile and self._tables.is_tuned and not self.generator.is_native:
+            self._go_native(spent)
+
+    def _go_native(self, spent: float) -> None:
+        tables, run = self._tables, self.runtime.run
+        instructions = len(tables.generator.code) // STEP
+        if (
+            tables.native is None
+            and spent >= _NATIVE_SECONDS * instructions
+            and 1 < instructions < _MAX_NATIVE
+        ):
+            from cpsolve._engines.search.native_code import native_code
+
+            tables.native = native_code(tables.generator, run.budget)
+            tables.is_final = True  # splitting would now gain little
+            run.progress.effort["bytecode compilations"] += 1
+        if tables.native is not None:
+            self._renew_generator()
+            self.generator.native, self.generator.is_native = cast(Any, tables.native.address), 1
+
+    def _split(self, spent: float) -> None:
         run, settings, tables = self.runtime.run, self.settings, self._tables
-        spent = self.runtime.compiled_seconds
-        if tables.is_final or not (spent >= self._tuning_due or settings.is_eager):
-            return
         splitter = Splitter(self.task, run.budget.part(None if settings.is_eager else spent / 2))
         branches = splitter.split(tables.branches) if settings.splits_cases else tables.branches
         if branches != tables.branches:
@@ -81,8 +108,7 @@ class Space:
         if branches != tables.branches or not tables.is_tuned:
             tables.branches, cases = branches, len(branches.cases)
             self._compile(10 if cases < 130 else 8 if cases < 4000 else _QUICK_CHUNK_BITS)
-            has_fired, self.generator = self.generator.has_fired, self._own_generator()
-            self.generator.has_fired = has_fired
+            self._renew_generator()
         tables.is_tuned, tables.is_final = True, splitter.is_complete
         self._tuning_due = 6 * spent
 
@@ -127,6 +153,10 @@ class Space:
         tables.generator = make_generator(self.task, tables.branches, self.packing, bits, run)
         run.progress.effort["successor generators built"] += 1
 
+    def _renew_generator(self) -> None:
+        has_fired, self.generator = self.generator.has_fired, self._own_generator()
+        self.generator.has_fired = has_fired
+
     def _own_generator(self) -> SuccessorGenerator:
         """The kept one, with scratch space that no other search uses."""
         generator = copy(self._tables.generator)
@@ -141,6 +171,7 @@ class _Tables:
     branches: Branches
     generator: SuccessorGenerator
     symmetries: "list[Symmetry] | None" = None
+    native: "NativeFunction | None" = None
     is_built = False
     is_tuned = False
     is_final = False

@@ -33,7 +33,8 @@ def test_heuristics_take_over_when_blind_search_runs_out_of_memory():
 
 
 @pytest.mark.parametrize(
-    ("memory", "settings"), [(2**21, {"heuristics": ("pattern databases",)}), (None, {"astar_bytes": 0})]
+    ("memory", "settings"),
+    [(2**21, {"heuristics": ("pattern databases",)}), (None, {"astar_bytes": 0})],
 )
 def test_idastar_takes_over_from_astar(memory, settings):
     problem = compiled("sliding-tiles", board=KORF_55, goal=KORF_GOAL)

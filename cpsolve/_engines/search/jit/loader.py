@@ -8,7 +8,7 @@ from functools import cache, partial
 from hashlib import blake2b
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.files import write_file
@@ -48,6 +48,21 @@ def _as_word(value: Any, images: dict[Record, Any]) -> int:
         words = [_as_word(getattr(value, name), images) for name in fields_of(type(value))]
         images[value] = (ctypes.c_int64 * len(words))(*words)
     return ctypes.addressof(images[value])
+
+
+class NativeFunction(NamedTuple):
+    address: int  # valid as a record's Callback, but only in compiled kernels
+    owner: object  # which frees the code when it is dropped
+
+
+def compile_function(text: str, symbol: str) -> NativeFunction:
+    """Compile LLVM text that is used once: with little optimisation, and without the cache."""
+    import llvmlite.binding as llvm
+
+    with _loading:
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(text), _target_machine(1))
+        engine.finalize_object()
+        return NativeFunction(engine.get_function_address(symbol), engine)
 
 
 def has_cached_code(kernel: Kernel) -> bool:
@@ -124,11 +139,11 @@ def _host() -> tuple[str, str, str, str]:
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), features, llvmlite.__version__
 
 
-def _target_machine() -> Any:
+def _target_machine(level: int = 2) -> Any:
     import llvmlite.binding as llvm
 
     triple, cpu, features, _ = _host()
-    return llvm.Target.from_triple(triple).create_target_machine(cpu, features, opt=2, jit=True)
+    return llvm.Target.from_triple(triple).create_target_machine(cpu, features, opt=level, jit=True)
 
 
 def _cache_folder(kernel: Kernel) -> Path:

@@ -115,6 +115,11 @@ class Runtime:
         return self._mode == "compiled"
 
     @property
+    def is_compiled(self) -> bool:
+        """Whether all kernels run as machine code from now on."""
+        return self._mode == "compiled"
+
+    @property
     def allocated(self) -> int:
         return sum(map(len, self._maps))
 

@@ -1,6 +1,14 @@
 """The successor generator: finds the cases that apply in a packed state, and applies them."""
 
-from cpsolve._engines.search.jit.language import Bytes, Ints, Record, Words, inline, lowest_bit
+from cpsolve._engines.search.jit.language import (
+    Bytes,
+    Callback,
+    Ints,
+    Record,
+    Words,
+    inline,
+    lowest_bit,
+)
 from cpsolve._engines.search.kernels.bytecode import execute
 from cpsolve._engines.search.kernels.orbits import canonicalise
 from cpsolve._engines.search.kernels.store import Batch, Store, digest_of, is_same
@@ -36,6 +44,8 @@ class SuccessorGenerator(Record):
     copies: Words  # source word, mask, right shift, left shift, target word
     code: Words
     registers: Words
+    is_native: int
+    native: Callback  # the bytecode as machine code, if `is_native`
     cost: Words  # of each move
     notes_bans: int
     has_fired: Bytes  # of each `forbid` rule, if `notes_bans`
@@ -55,6 +65,9 @@ def candidates(selector: Selector, block: int, state: Words, width: int) -> int:
 
 @inline
 def passes(generator: SuccessorGenerator, program: int, state: Words, after: Words) -> bool:
+    if program and generator.is_native:
+        generator.native(generator.code, program, generator.registers, state, after)
+        return generator.registers[0] != 0
     return program == 0 or execute(generator.code, program, generator.registers, state, after)
 
 
