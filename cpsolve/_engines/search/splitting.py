@@ -15,6 +15,7 @@ from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Case, Task
 
 _MAX_VALUES = 32  # of a variable to split on
+_MAX_NEW_CASES = 8000  # in one round; past that, looking them up costs what bytecode did
 _MAX_PIECES = 48  # of one conjunction
 
 
@@ -22,6 +23,7 @@ class Splitter:
     def __init__(self, task: Task, budget: Budget) -> None:
         self.is_complete = True
         self._task = task
+        self._room = _MAX_NEW_CASES
         self._budget = budget
         self._fixed = lru_cache(maxsize=None)(self._fix)
 
@@ -54,11 +56,14 @@ class Splitter:
             if (
                 pivot is None
                 or self._task.variables[pivot].size > _MAX_VALUES
-                or len(done) + len(waiting) >= _MAX_PIECES
+                or len(done) + len(waiting) >= min(_MAX_PIECES, self._room)
             ):
                 return [case]
             waiting += self._split_on(piece, pivot)
-        return done if cases_fit(done) else [case]
+        if not cases_fit(done):
+            return [case]
+        self._room -= max(len(done) - 1, 0)
+        return done
 
     def _split_on(self, case: Case, pivot: int) -> Iterator[Case]:
         values: dict[tuple[Expr, ...], list[int]] = {}

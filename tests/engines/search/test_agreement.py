@@ -68,7 +68,9 @@ def optimum(rules):
     return (left[start], ways[start]) if graph.goals else (None, 0)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(n, marks=pytest.mark.long) for n in range(2, 30))]
+)
 def test_levers_agree_on_cost_and_count(seed):
     problem = task_problem(random_puzzle(Random(seed)), Run())
     cost, count = optimum(problem.rules)

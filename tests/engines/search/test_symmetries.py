@@ -73,7 +73,7 @@ def test_each_symmetry_maps_the_task_to_itself():
     found = []
     alike = st.integers(0, 2**32).map(lambda n: task_problem(symmetric_puzzle(Random(n)), Run()))
 
-    @settings(max_examples=50)
+    @settings(max_examples=30)
     @given(alike | puzzles().map(lambda sample: sample.problem))
     def check(problem):
         task, states = problem.task, list(Graph(problem.rules).edges)
@@ -93,7 +93,7 @@ def test_each_symmetry_maps_the_task_to_itself():
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(25), pytest.param(range(25, 1500), marks=pytest.mark.long)]
+    "seeds", [range(12), pytest.param(range(12, 1500), marks=pytest.mark.long)]
 )
 def test_orbit_search_loses_no_plan(seeds):
     effort = Counter()

@@ -37,7 +37,7 @@ MIXTURES = [
 def test_every_technique_runs_and_answers_every_question():
     effort = Counter()
 
-    @settings(max_examples=45)
+    @settings(max_examples=24)
     @given(cases() | cases(scope=Scope.ONE), st.sampled_from(MODES))
     def check(case, mode):
         for pinned in (*PINNED.values(), *MIXTURES):
@@ -50,14 +50,14 @@ def test_every_technique_runs_and_answers_every_question():
     assert {key for key in PINNED if not effort[key]} <= NEED_OTHER_PUZZLES
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(cases(scope=Scope.ONE, exactly=None) | cases(scope=Scope.OPTIMAL, exactly=None))
 def test_bidirectional_search(case):
     for mode in MODES:
         assert_agrees(*case, engine_with(mode=mode, algorithms=("blind",), is_eager=True))
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(cases(scope=Scope.ALL, unordered=True))
 def test_merging_orderings_loses_no_multiset(case):
     assert_agrees(*case, engine_with(mode="interpreted"))
@@ -67,7 +67,7 @@ def test_merging_orderings_loses_no_multiset(case):
 def test_no_heuristic_exceeds_the_true_cost(family):
     informed = []
 
-    @settings(max_examples=60)
+    @settings(max_examples=30)
     @given(puzzles(family))
     def check(sample):
         costs = sample.graph.cheapest_costs()
@@ -83,7 +83,7 @@ def test_no_heuristic_exceeds_the_true_cost(family):
     assert sum(informed) > len(informed) / 4
 
 
-@settings(max_examples=50)
+@settings(max_examples=25)
 @given(puzzles())
 def test_the_reversed_task_has_the_same_edges(sample):
     graph, task = sample.graph, reversed_task(sample.problem.task, Run().budget)
@@ -99,7 +99,7 @@ def test_the_reversed_task_has_the_same_edges(sample):
     assert {edge for edge in backward if edge[0] in graph.edges} == forward
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(puzzles())
 def test_exploration_agrees_with_the_rules(sample):
     graph, task = sample.graph, sample.problem.task

@@ -5,17 +5,20 @@ Several strategies are tried on small patterns and judged by their values in sam
 best is then repeated on patterns as large as time allows.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import count, islice
-from math import prod
-from random import Random
+from itertools import islice
 from typing import NamedTuple
 
 from cpsolve._analysis.abstraction import abstraction_of
+from cpsolve._analysis.state_count import count_states
 from cpsolve._core.rules import State
-from cpsolve._engines.search.heuristics.projection import Database, Pattern, Projector
+from cpsolve._engines.search.heuristics.pattern_growth import (
+    PatternGrower,
+    Strategy,
+    all_strategies,
+)
+from cpsolve._engines.search.heuristics.projection import Database, Projector
 from cpsolve._engines.search.heuristics.sampling import random_states
 from cpsolve._engines.search.jit.runtime import OutOfMemory
 from cpsolve._engines.search.kernels.projection import RECIPROCAL_BITS, UNREACHABLE
@@ -29,25 +32,6 @@ _BYTES_PER_STATE = 24  # for a database, its copy and its open list, and to leav
 _MAX_COLLECTIONS = 4
 _MAX_TRIALS = 12
 _WALKS, _LONGEST_WALK = 200, 200
-_NEAR = 3  # moves
-_NEARNESS = 0.2  # its weight, where dependence has 1
-_GOALS_CONSIDERED = 64  # for one pattern
-
-
-class Strategy(NamedTuple):
-    goal_weight: float  # how much a pattern prefers another goal to a feature that it depends on
-    reserves_costs: bool  # whether a pattern leaves alone the costs of moves that serve other goals
-    order: int  # of the goals: 0 as declared, 1 reversed, or else the seed of a shuffle
-
-
-_FIRST_STRATEGIES = [
-    Strategy(2.0, True, 0),
-    Strategy(0.3, True, 0),
-    Strategy(0.01, False, 1),
-    Strategy(2.0, True, 1),
-    Strategy(0.3, False, 1),
-    Strategy(0.01, True, 0),
-]
 
 
 class Collection(NamedTuple):
@@ -71,11 +55,8 @@ class PatternSelector:
         self._clock = space.runtime.clock
         self._abstraction = abstraction_of(space.plain_task, space.runtime.run.budget)
         self.projector = Projector(space.plain_task, self._abstraction, space.runtime)
-        self._serves = self._goals_served()
-        self._goals = sorted(set().union(*self._serves)) or sorted(self._abstraction.goal)
-        self._dependence: dict[int, dict[int, float]] = {}
-        self._distances: dict[int, dict[int, int]] = {}
-        self._strategies = self._all_strategies()
+        self._grower = PatternGrower(self.projector, space.runtime.run.budget)
+        self._strategies = all_strategies()
         self._collections: list[Collection] = []  # the best first
         self._unbiased: list[tuple[int, ...]] = []
         self._samples: list[tuple[int, ...]] = []
@@ -85,7 +66,11 @@ class PatternSelector:
         began = self._clock()
         # States that a search chose are biased against its heuristic, so they judge no strategy.
         if not self._unbiased:
-            walked = random_states(self._space, _WALKS, _LONGEST_WALK) if seconds else []
+            is_large = (
+                self._space.runtime.is_compiled and count_states(self._space.task) > _FEW_STATES
+            )
+            walks = _WALKS if is_large else 0
+            walked = random_states(self._space, walks, _LONGEST_WALK)
             self._unbiased = list(map(self._abstraction.values_in, [*samples, *walked]))
         self._samples = self._unbiased
         scale = max(1, min(int(4 * seconds), 64))
@@ -101,7 +86,7 @@ class PatternSelector:
             with suppress(OutOfMemory):
                 while larger := self._enlarged(collection, began + seconds - self._clock()):
                     collections.append(collection := larger)
-        best = self._best(collections)[:1]
+        best = [each for each in self._best(collections)[:1] if each.limit > limit]
         with suppress(OutOfMemory):  # time that allows no larger patterns goes on other ones
             while (
                 best
@@ -136,8 +121,10 @@ class PatternSelector:
             affordable = min(affordable, room // _BYTES_PER_STATE)
         limit = int(affordable)
         while limit > collection.limit:
-            patterns = islice(self._patterns(collection.strategy, limit), len(collection.built))
-            sizes = list(map(self._size, patterns))
+            patterns = islice(
+                self._grower.patterns(collection.strategy, limit), len(collection.built)
+            )
+            sizes = list(map(self._grower.size, patterns))
             if sum(sizes) <= affordable:
                 return (
                     self._collection(collection.strategy, limit)
@@ -147,108 +134,13 @@ class PatternSelector:
             limit = min(limit, max(sizes)) - 1
         return None
 
-    def _all_strategies(self) -> Iterator[Strategy]:
-        yield from _FIRST_STRATEGIES
-        for seed in count(2):
-            yield _FIRST_STRATEGIES[seed % len(_FIRST_STRATEGIES)]._replace(order=seed)
-
-    def _goals_served(self) -> list[set[int]]:
-        """For each operator, the goals that it changes, leaving out any that more moves change.
-
-        So a feature like a blank, which moves with everything else, is not a goal in itself.
-        """
-        changers = self.projector.changers
-        changed: list[list[int]] = [[] for _ in self._abstraction.operators]
-        for feature in self._abstraction.goal:
-            for operator in changers[feature]:
-                changed[operator].append(feature)
-        fewest = [min((len(changers[goal]) for goal in goals), default=0) for goals in changed]
-        return [
-            {goal for goal in goals if len(changers[goal]) <= 2 * least}
-            for goals, least in zip(changed, fewest, strict=True)
-        ]
-
-    def _depends(self, feature: int) -> dict[int, float]:
-        """The part of the operators that change the feature which involve each other feature."""
-        if feature not in self._dependence:
-            operators = self.projector.changers[feature]
-            counts = Counter(f for number in operators for f in self.projector.touched[number])
-            self._dependence[feature] = {f: n / len(operators) for f, n in counts.items()}
-        return self._dependence[feature]
-
-    def _goal_distances(self, feature: int) -> dict[int, int]:
-        """For a value of a permutation, how many moves its goal cell is from those of others.
-
-        Values that end close together get in each other's way, so they belong in one pattern.
-        """
-        if feature not in self._distances:
-            features, goal = self._abstraction.features, self._abstraction.goal
-            if features[feature][0][0] == features[feature][-1][0]:
-                return {}  # it is a variable
-            owner = {features[f][min(goal[f])][0]: f for f in goal if len(goal[f]) == 1}
-            cells = [variable for variable, _ in features[feature]]
-            distance = dict.fromkeys(goal[feature], 0)
-            steps = {
-                step
-                for number in self.projector.changers[feature]
-                for step in self._abstraction.operators[number].transitions(feature, len(cells))
-            }
-            for far in range(_NEAR):
-                distance = {new: far + 1 for old, new in steps if old in distance} | distance
-            near = ((owner.get(cells[place]), far) for place, far in distance.items() if far)
-            self._distances[feature] = {other: far for other, far in near if other is not None}
-        return self._distances[feature]
-
-    def _size(self, pattern: Sequence[int]) -> int:
-        return prod(self.projector.sizes[feature] for feature in pattern)
-
-    def _patterns(self, strategy: Strategy, limit: int) -> Iterator[Pattern]:
-        """Patterns that cover the goals, each grown from the first goal that is left."""
-        left = self._goals[:: -1 if strategy.order == 1 else 1]
-        if strategy.order > 1:
-            Random(strategy.order).shuffle(left)
-        while left:
-            pattern = self._grown(left[:_GOALS_CONSIDERED], strategy.goal_weight, limit)
-            left = [goal for goal in left if goal not in pattern]
-            yield pattern
-
-    def _grown(self, goals: list[int], goal_weight: float, limit: int) -> Pattern:
-        """Add the feature that the pattern depends on most, or the next goal, while any fits."""
-        sizes = self.projector.sizes
-        bonus = {goal: goal_weight * (1 - rank / 1e6) for rank, goal in enumerate(goals)}
-        pull = dict.fromkeys(goals, 0.0)
-        pattern: list[int] = []
-
-        nearness = dict.fromkeys(goals, 0.0)
-
-        def appeal(feature: int) -> float:
-            if feature not in bonus:
-                return pull[feature] / len(pattern)
-            tie_break = bonus[feature] + _NEARNESS * nearness[feature] / len(pattern)
-            # With a high weight, goals go before all that they depend on.
-            return tie_break + (0 if goal_weight > 1 else pull[feature] / len(pattern))
-
-        feature: int | None = goals[0]
-        while feature is not None:
-            self._space.runtime.run.budget.check()
-            pattern.append(feature)
-            for other, share in self._depends(feature).items():
-                pull[other] = pull.get(other, 0) + share
-            if feature in nearness:
-                for goal, distance in self._goal_distances(feature).items():
-                    nearness[goal] = nearness.get(goal, 0) + 1 / distance**2
-            room = limit // self._size(pattern)
-            fitting = (f for f in pull if sizes[f] <= room and f not in pattern)
-            feature = max(fitting, key=appeal, default=None)
-        return tuple(sorted(pattern))
-
     def _collection(self, strategy: Strategy, limit: int) -> Collection:
         """Saturated cost partitioning: each database leaves the next what it does not use."""
         began = self._clock()
         costs = self.projector.costs.copy()
-        patterns = list(self._patterns(strategy, limit))
+        patterns = list(self._grower.patterns(strategy, limit))
         databases = []
-        left = set(self._goals)
+        left = set(self._grower.goals)
         for pattern in patterns:
             own = left.intersection(pattern)
             left -= own
@@ -256,9 +148,9 @@ class PatternSelector:
             if strategy.reserves_costs:
                 offers = [
                     0 if goals and goals <= left else cost
-                    for cost, goals in zip(costs, self._serves, strict=True)
+                    for cost, goals in zip(costs, self._grower.serves, strict=True)
                 ]
-            is_saturated = bool(left) and not (strategy.reserves_costs and all(self._serves))
+            is_saturated = bool(left) and not (strategy.reserves_costs and all(self._grower.serves))
             database = self.projector.database(pattern, offers, costs, is_saturated)
             if database is not None:
                 databases.append(database)
