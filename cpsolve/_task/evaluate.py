@@ -123,7 +123,8 @@ def evaluator(expr: Expr) -> Callable[[Values], int]:
     if op is Op.EQ or op is Op.NOT:
         return lambda state: not first(state)
     if op is Op.SUM and len(parts) == 2:
-        (a, b), offset, second = *data, parts[1]
+        (a, b), offset = data
+        second = parts[1]
         return lambda state: a * first(state) + b * second(state) + offset
     operation = _OPERATIONS[op]
     return lambda state: operation(expr, *[part(state) for part in parts])

@@ -152,7 +152,9 @@ SYMBOLIC: dict[Any, Handler] = {
 }
 
 # These hand a value on, or need only its truth, so an Either among their arguments need not fork.
-UNRESOLVED = frozenset({bool, operator.not_, state.require, operator.setitem, setattr, list.append})
+UNRESOLVED = frozenset[Any](
+    {bool, operator.not_, state.require, operator.setitem, setattr, list.append}
+)
 
 # On built-in data these have no effect. They get plain values, for all of a small variable at once.
 PURE = frozenset(

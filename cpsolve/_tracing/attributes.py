@@ -18,12 +18,12 @@ from cpsolve._tracing import lists, sets
 from cpsolve._tracing import values as v
 from cpsolve._tracing.context import COLLECTIONS, Context, NotTaken
 from cpsolve._tracing.iteration import listed
-from cpsolve._tracing.tables import tabulated
+from cpsolve._tracing.tables import in_table
 
 # Descriptors that run none of the user's code when they are read.
 _PASSIVE = frozenset(
     {FunctionType, BuiltinFunctionType, MemberDescriptorType, MethodDescriptorType, staticmethod}
-    | {type(namedtuple("Pair", "first").first)}  # type: ignore[attr-defined]  # noqa: PYI024
+    | {type(namedtuple("Pair", "first").first)}  # type: ignore[attr-defined]
 )
 
 
@@ -53,12 +53,9 @@ def get_attribute(context: Context, value: Any, name: Any) -> Any:
     kind = kind_of(value)
     if kind is not None and type(getattr(kind, name, None)) in (MethodDescriptorType, FunctionType):
         return v.Method(value, name)
-    if type(value) is v.Choice and all(_is_passive(item, name) for item in value.table):
-        if (
-            context.is_merging
-            and (found := tabulated(context, getattr, (value, name))) is not NotImplemented
-        ):
-            return found
+    is_table = type(value) is v.Choice and all(_is_passive(item, name) for item in value.table)
+    if is_table and (found := in_table(context, getattr, value, name)) is not NotImplemented:
+        return found
     value = context.plain(value)
     return getattr(value, name) if _is_passive(value, name) else NotImplemented
 

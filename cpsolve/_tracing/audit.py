@@ -6,6 +6,7 @@ rule is tried on the witnesses of its cases, and the whole Task on reachable sta
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from random import Random
 
 from cpsolve._core.budget import Budget
@@ -55,6 +56,7 @@ class Comparison:
     ) -> None:
         self._rules, self._name, self._place = rules, name, place
         self._plain, self._traced = plain, traced
+        self.samples: list[State] = []  # a witness of each guard
         self._raised: dict[State, ModelError] = {}
 
     @classmethod
@@ -81,7 +83,13 @@ class Comparison:
         return cls(rules, rule.label, rule.place, plain, _CaseRunner(list(priced)))
 
     def on_witnesses(self, finder: WitnessFinder, guard: Sequence[Expr], budget: Budget) -> None:
-        for state in finder.witnesses(guard, budget):
+        states = list(finder.witnesses(guard, budget))
+        self.on_states(states, budget)
+        self.samples += states[:1]
+
+    def on_states(self, states: Iterable[State], budget: Budget) -> None:
+        for state in states:
+            budget.check()
             self.check(state)
 
     def check(self, state: State) -> None:
@@ -111,6 +119,7 @@ class Auditor:
         self._successors = _CaseRunner(list(task.cases()))
         self._is_goal = evaluator(task.goal)
         self._is_forbidden = evaluator(build.any_of(rule.condition for rule in task.forbidden))
+        self._graph = StateGraph(rules, Budget())  # it outlives the budget of one turn
         self._checked: dict[State, list[State]] = {}  # with their successors
 
     def _states_for(self, runs: int) -> int:
@@ -118,9 +127,10 @@ class Auditor:
 
     def reachable(self, budget: Budget) -> None:
         """All the states if they are few, and otherwise the nearest and some random walks."""
-        graph, most = StateGraph(self._rules, budget), self._states_for(_NEAREST_STATES)
+        graph, most = self._graph, self._states_for(_NEAREST_STATES)
         try:
-            graph.explore(until=lambda: len(graph.edges) >= most)
+            for _ in islice(graph.expansions(), most - len(graph.edges)):
+                budget.check()
         except ModelError as error:
             raise Rejected(NoTask(Obstacle.MAY_FAIL, place=error.place)) from None
         for state, edges in zip(graph.states, graph.edges, strict=False):

@@ -20,7 +20,9 @@ class Branch:
         self.parent = parent
         self.parts = parts  # of a union
         self.sibling: Branch | None = None
-        self.checked_at = parent.checked_at if parent else 0  # the path's depth when last possible
+        self.checked_at: int = (
+            parent.checked_at if parent else 0
+        )  # the path's depth when last possible
 
     def split(self, condition: Expr) -> tuple["Branch", "Branch"]:
         yes = Branch((*self.conditions, condition), self)

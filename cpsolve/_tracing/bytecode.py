@@ -17,24 +17,27 @@ from cpsolve._tracing.values import UNSET
 Step = tuple[str, Any]  # a method of Frame, and its argument
 
 NULL = object()  # fills the slot that a call keeps for `self`
+JUMPS = ("jump", "jump_if", "jump_unless", "next_item")
 
 _SINCE_312, _SINCE_313 = sys.version_info >= (3, 12), sys.version_info >= (3, 13)
 _IGNORED = {"NOP", "RESUME", "PRECALL", "EXTENDED_ARG", "COPY_FREE_VARS", "NOT_TAKEN"}
 # These look into the running frame, which an interpreted function does not have.
 _FRAME_READERS = {"locals", "vars", "globals", "eval", "exec", "dir", "super", "_getframe"}
-_SYMBOLS = {
-    **{"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod"},
-    **{"**": "pow", "<<": "lshift", ">>": "rshift", "&": "and", "|": "or", "^": "xor"},
-    **{"@": "matmul", "[]": "getitem"},
+_SYMBOLS = "+ - * / // % ** << >> & | ^ @".split()  # noqa: SIM905
+_NAMES = "add sub mul truediv floordiv mod pow lshift rshift and or xor matmul".split()  # noqa: SIM905
+_OPERATORS = {
+    **dict(zip(_SYMBOLS, _NAMES, strict=True)),
+    **{f"{symbol}=": f"i{name}" for symbol, name in zip(_SYMBOLS, _NAMES, strict=True)},
+    **dict(
+        zip(("<", "<=", "==", "!=", ">", ">="), ("lt", "le", "eq", "ne", "gt", "ge"), strict=True)
+    ),
 }
-_COMPARISONS = {"<": "lt", "<=": "le", "==": "eq", "!=": "ne", ">": "gt", ">=": "ge"}
-_OPERATORS = _SYMBOLS | {f"{s}=": f"i{name}" for s, name in _SYMBOLS.items()} | _COMPARISONS
 _MAY_CHANGE = ("call", "call_unpacking", "store_cell", "store_global", "grow")
 _CONVERSIONS = (None, str, repr, ascii)
 _NOT: Step = ("apply", (operator.not_, 1))
 _DROP: Step = ("drop", 1)
 _VALUE_LAST: list[Step] = [("swap", 2), ("swap", 3)]
-_STORE_ITEM: list[Step] = [*_VALUE_LAST, ("apply", (operator.setitem, 3)), _DROP]
+STORE_ITEM: list[Step] = [*_VALUE_LAST, ("apply", (operator.setitem, 3)), _DROP]
 
 _FIXED: dict[str, list[Step]] = {
     "POP_TOP": [_DROP],
@@ -54,8 +57,8 @@ _FIXED: dict[str, list[Step]] = {
     "STOPITERATION_ERROR": [("leave_generator", None)],
     "BINARY_SUBSCR": [("subscript", None)],
     "BINARY_SLICE": [("apply", (slice, 2)), ("subscript", None)],
-    "STORE_SUBSCR": _STORE_ITEM,
-    "STORE_SLICE": [("apply", (slice, 2)), *_STORE_ITEM],
+    "STORE_SUBSCR": STORE_ITEM,
+    "STORE_SLICE": [("apply", (slice, 2)), *STORE_ITEM],
     "DELETE_SUBSCR": [("apply", (operator.delitem, 2)), _DROP],
     "FORMAT_SIMPLE": [("push", ""), ("format", format)],
     "FORMAT_WITH_SPEC": [("format", format)],
@@ -68,16 +71,32 @@ _FIXED: dict[str, list[Step]] = {
     "MATCH_SEQUENCE": [("match_sequence", None)],
 }
 _WITH_ARGUMENT = {
-    **{"COPY": "copy", "SWAP": "swap", "BUILD_TUPLE": "build_tuple", "BUILD_LIST": "build_list"},
-    **{"LOAD_FAST": "load", "LOAD_FAST_CHECK": "load", "LOAD_CLOSURE": "load"},
-    **{"STORE_FAST": "store", "LOAD_FAST_AND_CLEAR": "take", "MAKE_CELL": "make_cell"},
-    **{"LOAD_DEREF": "load_cell", "STORE_DEREF": "store_cell", "BUILD_STRING": "build_string"},
-    **{"SET_FUNCTION_ATTRIBUTE": "equip_function", "MAKE_FUNCTION": "make_function"},
-    **{"LOAD_SMALL_INT": "push", "MATCH_CLASS": "match_class", "RAISE_VARARGS": "throw"},
+    "COPY": "copy",
+    "SWAP": "swap",
+    "BUILD_TUPLE": "build_tuple",
+    "BUILD_LIST": "build_list",
+    "LOAD_FAST": "load",
+    "LOAD_FAST_CHECK": "load",
+    "LOAD_CLOSURE": "load",
+    "STORE_FAST": "store",
+    "LOAD_FAST_AND_CLEAR": "take",
+    "MAKE_CELL": "make_cell",
+    "LOAD_DEREF": "load_cell",
+    "STORE_DEREF": "store_cell",
+    "BUILD_STRING": "build_string",
+    "SET_FUNCTION_ATTRIBUTE": "equip_function",
+    "MAKE_FUNCTION": "make_function",
+    "LOAD_SMALL_INT": "push",
+    "MATCH_CLASS": "match_class",
+    "RAISE_VARARGS": "throw",
 }
 _GROWING = {  # the method, and the number of its arguments
-    **{"LIST_APPEND": ("append", 1), "LIST_EXTEND": ("extend", 1), "SET_ADD": ("add", 1)},
-    **{"SET_UPDATE": ("update", 1), "DICT_UPDATE": ("update", 1), "DICT_MERGE": ("update", 1)},
+    "LIST_APPEND": ("append", 1),
+    "LIST_EXTEND": ("extend", 1),
+    "SET_ADD": ("add", 1),
+    "SET_UPDATE": ("update", 1),
+    "DICT_UPDATE": ("update", 1),
+    "DICT_MERGE": ("update", 1),
     "MAP_ADD": (None, 2),
 }
 
@@ -129,7 +148,7 @@ def translate(code: CodeType) -> Program | str:
         )
     loop_ends = {}
     for position, (name, argument) in enumerate(steps):
-        if name in ("jump", "jump_if", "jump_unless", "next_item"):
+        if name in JUMPS:
             steps[position] = name, starts[argument]
             if starts[argument] <= position:
                 loop_ends[starts[argument]] = position
@@ -199,11 +218,9 @@ def _others(name: str, number: int, value: Any, text: str, code: CodeType) -> li
             return [("push", value), *_VALUE_LAST, ("apply", (setattr, 3)), _DROP]
         case "BINARY_OP" | "COMPARE_OP":
             symbol = text.removeprefix("bool(").removesuffix(")")
-            step = (
-                "binary",
-                getattr(operator, _OPERATORS[symbol], None)
-                or getattr(operator, _OPERATORS[symbol] + "_"),
-            )
+            if symbol == "[]":
+                return _FIXED["BINARY_SUBSCR"]
+            step = "binary", getattr(operator, f"__{_OPERATORS[symbol]}__")
             return [step, *[("apply", (bool, 1))] * (symbol != text)]
         case "IS_OP":
             return [("apply", (operator.is_, 2)), *[_NOT] * number]

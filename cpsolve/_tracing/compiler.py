@@ -1,17 +1,16 @@
 """Builds the Task of a puzzle: traces each rule, proves what must be proven, and audits it all."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
 from cpsolve._core import limits
 from cpsolve._core.budget import Budget
-from cpsolve._core.errors import ModelError
 from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._core.rules import State
-from cpsolve._model.puzzle import Function, Predicate
+from cpsolve._model.puzzle import Function, MoveRule, Predicate
 from cpsolve._model.rules import PuzzleRules
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
@@ -27,11 +26,14 @@ from cpsolve._tracing.context import Unmergeable
 from cpsolve._tracing.invariants import counterexample, not_inductive
 from cpsolve._tracing.jobs import Resumable, Work
 from cpsolve._tracing.paths import Diverged, Explorer, Untraceable
+from cpsolve._tracing.renaming import Original, pattern_of
 from cpsolve._tracing.snapshot import Snapshot
 from cpsolve._tracing.tracer import Failure, Mode, Trace, Tracer
 from cpsolve._tracing.witnesses import WitnessFinder, guards_of_cases, guards_of_condition
 
 T = TypeVar("T")
+
+_WORTH_RENAMING = 5  # cases
 
 
 class PuzzleTracer(TaskBuilder):
@@ -52,6 +54,7 @@ class PuzzleTracer(TaskBuilder):
         self._snapshot = Snapshot([*rules.moves, *predicates])
         self._draws = self._snapshot.may_draw_random_numbers
         self._modes: dict[int, Mode] = {}  # by function: what one of its moves needed, all get
+        self._originals: dict[Hashable, Original] = {}
         self._failures: list[tuple[str, Failure]] = []
         self._comparisons: list[Comparison] = []
         self._auditor: Auditor | None = None
@@ -141,21 +144,42 @@ class PuzzleTracer(TaskBuilder):
 
     def _move(self, move: int) -> Work[list[tuple[int, Case]]]:
         """Its cases, each after its cost."""
-        label, cost, function, arguments, place, pricing = self._rules.moves[move]
-        self._rule = label, place
+        rule = self._rules.moves[move]
+        self._rule = rule.label, rule.place
+        key, variables = pattern_of(rule, self._rules.layout) or (None, [])
+        if key in self._originals:
+            cases, samples = self._originals[key].renamed(variables)
+            priced = [(rule.cost, case) for case in cases]
+            comparison = Comparison.of_move(self._rules, move, priced)
+            yield partial(comparison.on_states, samples if self.is_audited else ())
+            yield from self._finish_rule(comparison, (), ())
+            return priced
+        failures = len(self._failures)
+        priced = yield from self._priced_cases(rule)
+        cases = [case for _, case in priced]
+        exprs = [expr for case in cases for expr in (*case.guard, *case.effects.values())]
+        comparison = Comparison.of_move(self._rules, move, priced)
+        yield from self._finish_rule(comparison, exprs, guards_of_cases(cases))
+        if key is not None and len(cases) >= _WORTH_RENAMING and len(self._failures) == failures:
+            self._originals[key] = Original(variables, cases, comparison.samples)
+        return priced
+
+    def _priced_cases(self, rule: MoveRule) -> Work[list[tuple[int, Case]]]:
+        _, cost, function, arguments, _, pricing = rule
         cases = yield from self._explored(function, partial(self._tracer.move, function, arguments))
         priced = [] if pricing else [(cost, case) for case in cases]
         for case in cases if pricing else ():
+            assert pricing is not None
             begin = partial(self._tracer.costs, pricing, arguments, case)
             priced += yield from self._explored(pricing, begin)
         tidied = []
         for cost, case in priced:
-            simpler = yield lambda _: tidy(case, self._coding.variables, self._coding.siblings)  # noqa: B023
+            simpler = yield partial(self._tidied, case)
             tidied += [] if simpler is None else [(cost, simpler)]
-        exprs = [expr for _, case in tidied for expr in (*case.guard, *case.effects.values())]
-        guards = guards_of_cases(case for _, case in tidied)
-        yield from self._finish_rule(Comparison.of_move(self._rules, move, tidied), exprs, guards)
         return tidied
+
+    def _tidied(self, case: Case, budget: Budget) -> Case | None:
+        return tidy(case, self._coding.variables, self._coding.siblings)
 
     def _explored(
         self, function: Function, begin: Callable[[Mode], Trace[T]], where: Expr = TRUE
@@ -181,8 +205,9 @@ class PuzzleTracer(TaskBuilder):
                 raise not_deterministic(str(name), place) from None
             else:
                 for condition, line in failures:
-                    failure = Failure(build.all_of([where, condition]), line or place)
-                    self._failures.append((str(name), failure))
+                    condition = build.all_of([where, condition])
+                    if (yield partial(self._tidied, Case((condition,), {}))) is not None:
+                        self._failures.append((str(name), Failure(condition, line or place)))
                 return explorer.result
 
     def _step(self, explorer: Explorer[T], budget: Budget) -> None:
@@ -194,7 +219,10 @@ class PuzzleTracer(TaskBuilder):
             raise Diverged
 
     def _finish_rule(
-        self, comparison: Comparison, exprs: list[Expr], guards: Sequence[Sequence[Expr]]
+        self,
+        comparison: Comparison,
+        exprs: Sequence[Expr],
+        guards: Sequence[Sequence[Expr]],
     ) -> Work[None]:
         if not all(fits(node, margin=1) for node in postorder(exprs)):
             raise Rejected(NoTask(Obstacle.TOO_LARGE, *self._rule))
@@ -228,7 +256,7 @@ class PuzzleTracer(TaskBuilder):
         for claim, traced in zip(rules.invariants, task.invariants, strict=False):
             self._rule, finder = (repr(claim.name), claim.place), WitnessFinder(task)
             for move in range(len(task.moves)):
-                before = yield partial(counterexample, finder, traced.condition, move)
+                before: State | None = yield partial(counterexample, finder, traced.condition, move)
                 if before is not None:
                     mismatch = NoTask(Obstacle.MISMATCH, *self._rule, rules.summary(before))
                     raise not_inductive(rules, claim, move, before) or Rejected(mismatch)

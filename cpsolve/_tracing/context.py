@@ -42,14 +42,17 @@ class Unmergeable(BaseException):
 
 
 class Context(ABC):
-    def __init__(self, path: Path, is_merging: bool) -> None:
+    def __init__(
+        self, path: Path, is_merging: bool, is_move: bool, inert: dict[int, object]
+    ) -> None:
         self.path = path
         self.is_merging = is_merging
+        self.is_move = is_move
         self.conditions: v.Conditions = ()  # under which the running branch is taken
         self.handlers = 0  # running functions that could catch a refusal
         self.forbids_effects = False
         self._ticks = 0
-        self._inert: dict[int, object] = {}
+        self._inert = inert  # collections found to be so, by id; the paths of a rule share it
 
     @abstractmethod
     def call(self, function: Any, *args: Any, keywords: Mapping[str, Any] = NO_KEYWORDS) -> Any: ...
@@ -109,7 +112,7 @@ class Context(ABC):
         return value.compute() if type(value) is v.Deferred else value
 
     def is_inert(self, value: Any) -> bool:
-        """Whether it is built-in data throughout, so that no operator on it runs the user's code."""
+        """Whether it is built-in data throughout, so that no operator runs the user's code."""
         kind = type(value)
         if kind in v.SCALARS or kind in (v.Number, v.Choice, v.Text, v.Deferred):
             return True
@@ -153,7 +156,11 @@ class Context(ABC):
     def advance(self, stream: v.Stream) -> v.Member | None:
         """Its next item. The branch must lie within the one that took the item before."""
         last, now = stream.advanced_under, self.conditions
-        if last != now[: len(last)] and any(self.test(c) is not TRUE for c in {*last} - {*now}):
+        if (
+            last
+            and last != now[: len(last)]
+            and any(self.test(c) is not TRUE for c in {*last} - {*now})
+        ):
             raise Unmergeable
         stream.advanced_under, stream.over_set = now, None
         return next(stream.source, None)

@@ -168,7 +168,7 @@ class Frame(Flow):
         self.push(_deferred(self.context, function, *self._popped(2)))
 
     def build_string(self, count: int) -> None:
-        self.push(_deferred(self.context, "".join, tuple(self._popped(count))))
+        self.push(_deferred(self.context, _concatenated, *self._popped(count)))
 
     def iterate(self, _: None) -> None:
         self.push(iterate(self.context, self.stack.pop()))
@@ -245,6 +245,10 @@ class Frame(Flow):
         return self.push(None if any(part is v.UNSET for part in found) else found)
 
 
+def _concatenated(*parts: str) -> str:
+    return "".join(parts)
+
+
 def _may_be_unset(value: Any) -> bool:
     while type(value) is v.Either:
         if _may_be_unset(value.then):
@@ -254,18 +258,20 @@ def _may_be_unset(value: Any) -> bool:
 
 
 def _deferred(context: Context, function: Any, *args: Any) -> Any:
-    frozen = _frozen(context, args)
-    if frozen is v.UNSET or not v.is_symbolic(args):
+    if v.SCALARS.issuperset(map(type, args)):
+        return function(*args)
+    if not v.is_symbolic(args) or (frozen := _frozen(args)) is v.UNSET:
         return context.natively(function, *args)
     return v.Deferred(lambda: function(*context.plain(frozen)))
 
 
-def _frozen(context: Context, value: Any) -> Any:
+def _frozen(value: Any) -> Any:
     """A copy that later steps of the rule cannot change, or UNSET."""
-    if type(value) is tuple or (type(value) is v.ListValue and value.real is value.present is None):
-        parts = [_frozen(context, part) for part in getattr(value, "items", value)]
-        if any(part is v.UNSET for part in parts):
-            return v.UNSET
-        return tuple(parts) if type(value) is tuple else v.ListValue((), parts, value.kind)
+    if type(value) is tuple:
+        parts = tuple(_frozen(part) for part in value)
+        return v.UNSET if any(part is v.UNSET for part in parts) else parts
+    if type(value) is v.ListValue and value.real is value.present is None:
+        items = _frozen(tuple(value.items))
+        return items if items is v.UNSET else v.ListValue((), list(items), value.kind)
     is_fixed = type(value) in (v.Text, v.Deferred) or type(value) in v.SCALARS or v.is_key(value)
     return value if is_fixed else v.UNSET

@@ -20,7 +20,7 @@ from cpsolve._tracing.bytecode import Program, translate
 from cpsolve._tracing.context import NO_KEYWORDS, Context, NotTaken
 from cpsolve._tracing.instructions import Frame
 from cpsolve._tracing.paths import Path, Untraceable
-from cpsolve._tracing.tables import tabulated
+from cpsolve._tracing.tables import in_table
 
 Keywords = Mapping[str, Any]
 
@@ -28,8 +28,10 @@ _BUILT_IN = frozenset({str, int, list, tuple, dict, set, frozenset})
 
 
 class Interpreter(Context):
-    def __init__(self, path: Path, is_merging: bool) -> None:
-        super().__init__(path, is_merging)
+    def __init__(
+        self, path: Path, is_merging: bool, is_move: bool, inert: dict[int, object]
+    ) -> None:
+        super().__init__(path, is_merging, is_move, inert)
         self._frames: list[Frame] = []
         self._error: tuple[BaseException | None, str | None] = None, None
         path.place = self.place
@@ -46,6 +48,8 @@ class Interpreter(Context):
 
     def call(self, function: Any, *args: Any, keywords: Keywords = NO_KEYWORDS) -> Any:
         if (entry := ENTRIES.get(id(function))) is not None:
+            if entry.is_pure and not keywords and v.SCALARS.issuperset(map(type, args)):
+                return function(*args)
             result = self._handled(entry, args, keywords)
             if result is NotImplemented:
                 return self._native(function, entry.is_pure, args, keywords)
@@ -109,16 +113,16 @@ class Interpreter(Context):
     def _native(
         self, function: Any, is_pure: bool, args: tuple[Any, ...], keywords: Keywords
     ) -> Any:
-        if is_pure and self.is_merging and not keywords:
-            is_pure = all(map(self.is_inert, args))
-            if is_pure and (table := tabulated(self, function, args)) is not NotImplemented:
+        if is_pure and self.is_merging:
+            is_pure = not keywords and all(map(self.is_inert, args))
+            if is_pure and (table := in_table(self, function, *args)) is not NotImplemented:
                 return table
-        elif self.conditions or not is_pure:
-            is_pure = False
         if not is_pure:
             self.allow_effects()
         try:
             given, named = self.plain(args), {k: self.plain(x) for k, x in keywords.items()}
+            if not is_pure:
+                self.path.confirm()  # or a cache could be told what no state would tell it
             return self.plain(function)(*given, **named)
         except Untraceable as error:
             error.detail = error.detail or _name_of(function)
@@ -127,7 +131,7 @@ class Interpreter(Context):
     def _is_worth_interpreting(
         self, function: Any, args: tuple[Any, ...], keywords: Keywords
     ) -> bool:
-        """A helper that gets plain values, in a branch that is really taken, can run at full speed."""
+        """A helper that gets plain values in a branch that is really taken runs natively."""
         if function.__globals__ is vars(prelude):
             return True
         is_needed = self.conditions or v.is_symbolic((*args, *keywords.values()))
@@ -154,7 +158,8 @@ class Interpreter(Context):
     ) -> list[Any] | None:
         code, count = closure.code, closure.code.co_argcount
         names = code.co_varnames[: count + code.co_kwonlyargcount]
-        given, extra = dict(zip(names[:count], args, strict=False)), {}
+        given = dict(zip(names[:count], args, strict=False))
+        extra: dict[str, Any] = {}
         for name, value in keywords.items():
             is_named = name in names[code.co_posonlyargcount :]
             if is_named and name in given:

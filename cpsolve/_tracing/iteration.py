@@ -69,8 +69,15 @@ def listed(context: Context, value: Any) -> v.ListValue:
     """``list(value)``."""
     value = context.resolve(value)
     if type(value) is v.ListValue:
-        present = value.present and value.present[:]
-        return v.ListValue(context.conditions, value.items[:], list, present, value.has_gaps)
+        present = value.present and list(map(context.test, value.present))
+        present = None if all(p is TRUE for p in present or ()) else present
+        return v.ListValue(
+            context.conditions,
+            value.items[:],
+            list,
+            present,
+            value.has_gaps and present is not None,
+        )
     if type(value) is tuple:
         return v.ListValue(context.conditions, list(value))
     made = v.ListValue(context.conditions, [])

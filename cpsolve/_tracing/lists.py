@@ -10,13 +10,13 @@ from cpsolve._model import state
 from cpsolve._model.state import Row, Slice, Stack, Subset
 from cpsolve._task import build
 from cpsolve._task.build import FALSE
-from cpsolve._task.expr import Expr
+from cpsolve._task.expr import Expr, Op
 from cpsolve._tracing import arithmetic, prelude, sets
 from cpsolve._tracing import values as v
 from cpsolve._tracing.context import COLLECTIONS, LISTS, Context, certain
 from cpsolve._tracing.iteration import append_if, items_of, listed
 from cpsolve._tracing.operators import equality
-from cpsolve._tracing.tables import tabulated
+from cpsolve._tracing.tables import in_table
 from cpsolve._tracing.unordered import in_any_order
 
 _INDEXED = LISTS | {tuple, str, range, dict}
@@ -38,11 +38,11 @@ def get_item(context: Context, container: Any, key: Any) -> Any:
     if kind is v.Text:
         part = container.characters[context.plain(key)]
         return joined(context, "", part) if type(key) is slice else part
-    if kind is v.ListValue and container.has_gaps and type(key) is int:
-        if not any(map(v.is_symbolic, container.items)):  # forks less than settling would
-            members, skipped = container.members(), key if key >= 0 else -key - 1
-            found = context.decided(members if key >= 0 else members[::-1])
-            return [*islice(found, skipped, skipped + 1)][0]  # noqa: RUF015
+    has_gaps = kind is v.ListValue and container.has_gaps
+    if has_gaps and type(key) is int and not v.is_symbolic(tuple(container.items)):
+        members, skipped = container.members(), key if key >= 0 else -key - 1
+        found = context.decided(members if key >= 0 else members[::-1])  # fewer forks than settling
+        return [*islice(found, skipped, skipped + 1)][0]  # noqa: RUF015
     if kind is v.ListValue or kind is v.DictValue:
         table = context.settled(container) if kind is v.ListValue else container.entries
     elif kind in _INDEXED or (isinstance(container, tuple) and v.is_plain_class(kind)):
@@ -58,9 +58,8 @@ def get_item(context: Context, container: Any, key: Any) -> Any:
     if type(key) is not int:
         if not context.is_inert(key):
             return NotImplemented
-        if context.is_merging and v.is_symbolic(key):
-            if (found := tabulated(context, table.__getitem__, (key,))) is not NotImplemented:
-                return found
+        if (item := in_table(context, table.__getitem__, key)) is not NotImplemented:
+            return item
         key = context.plain(key)
     return table[key]
 
@@ -192,10 +191,27 @@ def index(context: Context, sequence: Any, item: Any) -> Any:
     items = items_of(context, sequence)
     if not any(map(v.is_symbolic, items)):
         return context.call(tuple(items).index, item)
-    for position, candidate in enumerate(items):
-        if context.decide(equality(context, candidate, item)):
+    hits = [equality(context, candidate, item) for candidate in items]
+    if context.is_merging and not context.is_move:  # a move would go on to fork on the position
+        if _is_one_hot(context, hits):
+            return v.number(build.linear(enumerate(hits)))
+        if context.decide(build.any_of(hits)):
+            position: Any = len(hits) - 1
+            for earlier in reversed(range(position)):
+                position = v.either(hits[earlier], earlier, position)
+            return position
+    for position, hit in enumerate(hits):
+        if context.decide(hit):
             return position
     return [].index(None)  # type: ignore[arg-type]
+
+
+def _is_one_hot(context: Context, hits: list[Expr]) -> bool:
+    """Whether they say, of each cell of a permutation, that it holds one and the same value."""
+    if hits[0].op is not Op.IN or len(hits[0].data) > 1:
+        return False
+    cells = context.path.siblings.get(hits[0].args[0].data, ())
+    return hits == [build.member(cell, hits[0].data) for cell in cells]
 
 
 def remove(context: Context, target: Any, item: Any) -> Any:
@@ -236,12 +252,20 @@ def extreme(pick: Callable[[Expr, Expr], Expr], beats: Any, loop: Any) -> Callab
 
     def handler(context: Context, *args: Any, key: Any = None, default: Any = v.UNSET) -> Any:
         items = args[0] if len(args) == 1 else args
-        if type(items) in v.SCALARS or v.SCALARS.issuperset(map(type, args)):
-            if key is None:
-                return NotImplemented
         if key is None:
+            if v.SCALARS.issuperset(map(type, args)):
+                return NotImplemented
             items = listed(context, in_any_order(context, items, are_integers=True))
-            if context.is_merging and items.present is None and (exprs := _numbers(items.items)):
+            exprs = _numbers(items.items) if context.is_merging else []
+            if exprs and items.present is not None:  # an absent item counts as the worst there is
+                bounds = [bound for expr in exprs for bound in (expr.low, expr.high)]
+                worst = build.const(max(bounds) if beats is operator.lt else min(bounds))
+                exprs = [build.ite(p, e, worst) for p, e in zip(items.present, exprs, strict=True)]
+            if exprs and default is not v.UNSET:
+                return v.either(
+                    context.truth(items), _like(items.items[0], reduce(pick, exprs)), default
+                )
+            if exprs and context.decide(context.truth(items)):
                 return _like(items.items[0], reduce(pick, exprs))
         return context.call(loop, items, key, beats, () if default is v.UNSET else (default,))
 
@@ -290,8 +314,10 @@ def joined(context: Context, separator: Any, iterable: Any) -> Any:
         characters += separator if position else ""
         if type(part) is v.Choice and all(type(x) is str and len(x) == 1 for x in part.table):
             characters.append(part)
-        elif type(part) is v.Text or type(part := context.plain(part)) is str:
-            characters += part.characters if type(part) is v.Text else part
+        elif type(part) is v.Text:
+            characters += part.characters
+        elif type(part := context.plain(part)) is str:
+            characters += part
         else:
             return context.natively(separator.join, tuple(parts))
     return v.Text(tuple(characters)) if any(map(v.is_symbolic, characters)) else "".join(characters)
@@ -302,8 +328,5 @@ def look_up(context: Context, table: Any, key: Any, default: Any = None) -> Any:
     if type(table) not in (dict, v.DictValue) or not v.is_key(key):
         return NotImplemented
     entries = table if type(table) is dict else table.entries
-    if context.is_merging and v.is_symbolic(key):
-        found = tabulated(context, lambda plain: entries.get(plain, default), (key,))
-        if found is not NotImplemented:
-            return found
-    return entries.get(context.plain(key), default)
+    found = in_table(context, lambda plain: entries.get(plain, default), key)
+    return entries.get(context.plain(key), default) if found is NotImplemented else found

@@ -7,9 +7,9 @@ import operator
 from enum import Enum
 from typing import Any
 
-from cpsolve._core.outcomes import Obstacle
 from cpsolve._core import limits
-from cpsolve._model.state import Slice
+from cpsolve._core.outcomes import Obstacle
+from cpsolve._model.state import Slice, StateView
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
 from cpsolve._task.expr import Expr
@@ -83,14 +83,15 @@ def equality(context: Context, a: Any, b: Any) -> Expr:
             return _choice_equality(context, x, y)
     if v.as_expr(a) is not None and v.as_expr(b) is not None:
         return equality(context, a, b)
-    if (first := _sequence_kind(a)) is not None and (second := _sequence_kind(b)) is not None:
+    first, second = _sequence_kind(a), _sequence_kind(b)
+    if first is not None and second is not None:
         is_alike = first is second or (Slice in (first, second) and str not in (first, second))
         return _sequence_equality(context, a, b) if is_alike else FALSE
     if (ours := set_members(a)) is not None and (theirs := set_members(b)) is not None:
         return build.all_of([is_subset(context, ours, theirs), is_subset(context, theirs, ours)])
-    if a is None or b is None or (_sequence_kind(a) is None) != (_sequence_kind(b) is None):
-        if not isinstance(a, Enum) and not isinstance(b, Enum):
-            return FALSE
+    is_unlike = a is None or b is None or (first is None) != (second is None)
+    if is_unlike and not isinstance(a, Enum) and not isinstance(b, Enum):
+        return FALSE
     if (table := tabulated(context, operator.eq, (a, b))) is not NotImplemented:
         return context.truth(table)
     return TRUE if context.plain(a) == context.plain(b) else FALSE
@@ -202,7 +203,7 @@ def contains(context: Context, container: Any, item: Any) -> Any:
 def identical(context: Context, a: Any, b: Any) -> Any:
     """`is`. Which equal numbers, strings and tuples are one object is for Python to say."""
     for x, y in ((a, b), (b, a)):
-        if y is None or type(y) is bool or isinstance(y, Enum):
+        if y is None or type(y) in (bool, object) or isinstance(y, Enum):
             if type(x) is v.Number:
                 is_alike = x.is_bool and type(y) is bool
                 return v.boolean(equality(context, x, y)) if is_alike else False
@@ -230,6 +231,8 @@ def type_of(context: Context, value: Any) -> Any:
             return kinds.pop()
         case v.ListValue():
             return value.kind
+        case v.StateValue():
+            return StateView
     return tuple if type(value) is tuple else type(context.plain(value))
 
 

@@ -104,14 +104,23 @@ class Path:
     def __init__(self, explorer: Explorer[Any], budget: Budget) -> None:
         self._explorer = explorer
         self.budget = budget
+        self.siblings = explorer.siblings
         self.known = Knowledge(explorer.siblings)
         self.simplify = self.known.simplify
         self.taken: list[Expr] = []
+        self._confirmed = 0
         self.place: Callable[[], str | None] = lambda: None  # the line that is running
 
     @property
     def depth(self) -> int:
         return len(self.taken)
+
+    def confirm(self) -> None:
+        """End the path if values fixed since have ruled out one of its earlier choices."""
+        if self._confirmed < self.depth:
+            self._confirmed = self.depth
+            if any(c.op is not Op.IN and self.known.value(c) is FALSE for c in self.taken):
+                raise Contradiction
 
     def decide(self, condition: Expr) -> bool:
         condition = self.simplify(condition)

@@ -1,7 +1,9 @@
-"""Built-in functions written in Python, for the interpreter to run, so that their branches merge."""
+"""Built-in functions written in Python for the interpreter, so that their branches merge."""
 
 # ruff: noqa: SIM110
 from typing import Any
+
+_NOTHING = object()
 
 
 def any_(items: Any) -> bool:
@@ -47,14 +49,16 @@ def extreme(items: Any, key: Any, beats: Any, default: tuple[Any, ...]) -> Any:
         if is_first or beats(item_key, best_key):
             best, best_key = item, item_key
         is_first = False
-    if is_first:
-        return default[0] if default else min(())
-    return best
+    if is_first and not default:
+        raise ValueError("the iterable is empty")
+    return default[0] if is_first else best
 
 
 def reduce_(function: Any, items: Any, *initial: Any) -> Any:
     items = iter(items)
-    result = initial[0] if initial else next(items)
+    result = initial[0] if initial else next(items, _NOTHING)
+    if result is _NOTHING:
+        raise TypeError("the iterable is empty")
     for item in items:
         result = function(result, item)
     return result

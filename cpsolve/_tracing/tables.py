@@ -16,6 +16,12 @@ _FEW_VALUES = 32  # of an expression over several variables, each of which costs
 _FAILED = object()
 
 
+def in_table(context: Context, function: Callable[..., Any], *args: Any) -> Any:
+    """As `tabulated`, where the rule is being merged. Otherwise a fork gives plainer cases."""
+    is_worthwhile = context.is_merging and v.is_symbolic(args)
+    return tabulated(context, function, args) if is_worthwhile else NotImplemented
+
+
 def tabulated(context: Context, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     """``function(*args)`` as a table, or NotImplemented. The arguments must be inert."""
     pivots = _pivots(args)

@@ -63,7 +63,7 @@ class Tracer:
             return [] if FALSE in case.guard else [case]
 
         join = partial(join_cases, self._coding.variables)
-        return self._trace(function, arguments, mode, finish, join, [], may_refuse=True)
+        return self._trace(function, arguments, mode, finish, join, [], is_move=True)
 
     def predicate(self, function: Function, on_failure: Expr, mode: Mode) -> Trace[Expr]:
         def finish(context: Context, state: v.StateValue, result: Any) -> Expr:
@@ -118,13 +118,15 @@ class Tracer:
         finish: Finish[T],
         join: Callable[[Sequence[Expr], Sequence[T]], T],
         no_result: T,
-        may_refuse: bool = False,
+        is_move: bool = False,
         guard: Sequence[Expr] = (),
     ) -> Trace[T]:
         failures: list[Failure] = []
+        inert: dict[int, object] = {}
 
         def leaf(path: Path) -> T:
-            interpreter, state = Interpreter(path, mode is Mode.MERGING), self._coding.state()
+            interpreter = Interpreter(path, mode is Mode.MERGING, is_move, inert)
+            state = self._coding.state()
             try:
                 if not all(map(path.require, guard)):
                     return no_result
@@ -139,7 +141,7 @@ class Tracer:
             except MemoryError:
                 raise
             except RULE_ERRORS as error:
-                if not (may_refuse and isinstance(error, Refused)):
+                if not (is_move and isinstance(error, Refused)):
                     failures.append(Failure(build.all_of(path.taken), interpreter.place(error)))
             return no_result
 

@@ -26,8 +26,6 @@ Member = tuple[Expr, Any]  # an item, after the condition that it is there
 SCALARS = frozenset({int, bool, str, type(None), float, range, Fraction, bytes})
 UNSET = object()  # the value of a variable that has none yet
 
-_record = dataclass(slots=True, eq=False, repr=False)
-
 
 class StandIn:
     __slots__ = ()
@@ -39,13 +37,13 @@ class StandIn:
     __bool__ = __eq__ = __hash__ = __str__ = _refuse
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class Number(StandIn):
     expr: Expr
     is_bool: bool = False
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class Choice(StandIn):
     """``table[expr - expr.low]``, for atoms that are not all integers."""
 
@@ -56,14 +54,14 @@ class Choice(StandIn):
         return build.lookup(self.expr, [int(code_of(value)) for value in self.table])
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class Text(StandIn):
     """A string of known length."""
 
     characters: tuple[Any, ...]
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class Either(StandIn):
     """Two values that no one expression covers. The path forks only if it is used."""
 
@@ -72,14 +70,14 @@ class Either(StandIn):
     otherwise: Any
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class Deferred(StandIn):
     """A formatted string. Most are reasons for `require`, which tracing never reads."""
 
     compute: Callable[[], str]
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class Method(StandIn):
     owner: Any
     name: str
@@ -91,7 +89,7 @@ class Mutable(StandIn):
     real: Any = None
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class ListValue(Mutable):
     birth: Conditions  # those of the branch that made it
     items: list[Any]
@@ -104,7 +102,7 @@ class ListValue(Mutable):
         return list(zip(self.present or [TRUE] * len(self.items), self.items, strict=True))
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class SetValue(Mutable):
     """The order of a set depends on how it was built, so a real one replays `history`."""
 
@@ -114,19 +112,19 @@ class SetValue(Mutable):
     ranks: dict[Any, int] | None = None  # of a Set field, which has an order of its own
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class DictValue(Mutable):
     birth: Conditions
     entries: dict[Any, Any]  # its keys are plain
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class Cell(Mutable):
     birth: Conditions
     value: Any
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class Stream(Mutable):
     """An iterator."""
 
@@ -137,7 +135,7 @@ class Stream(Mutable):
     remake: Callable[[ListValue], "Stream"] | None = None
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class Closure(Mutable):
     code: CodeType
     names: dict[str, Any]
@@ -146,7 +144,7 @@ class Closure(Mutable):
     cells: tuple[Any, ...] = ()
 
 
-@_record
+@dataclass(slots=True, eq=False, repr=False)
 class StateValue(StandIn):
     birth: Conditions
     fields: dict[str, Any]
@@ -173,11 +171,12 @@ def is_bool(value: Any) -> bool:
 
 
 def is_symbolic(value: Any) -> bool:
-    return any(map(is_symbolic, value)) if type(value) is tuple else isinstance(value, StandIn)
+    if type(value) is not tuple:
+        return isinstance(value, StandIn)
+    return not SCALARS.issuperset(map(type, value)) and any(map(is_symbolic, value))
 
 
-@cache
-def is_plain_class(kind: type) -> bool:
+def _is_plain_class(kind: type) -> bool:
     """Whether it is an Enum or a named tuple that leaves the operators as they are."""
     return issubclass(kind, Enum | tuple) and not any(
         isinstance(member, FunctionType) and is_user_code(member.__code__)
@@ -185,6 +184,9 @@ def is_plain_class(kind: type) -> bool:
         for name, member in vars(base).items()
         if name.startswith("__") and name not in ("__new__", "__init__")
     )
+
+
+is_plain_class: Callable[[type], bool] = cache(_is_plain_class)
 
 
 def is_atom(value: Any) -> bool:
@@ -233,10 +235,11 @@ def either(condition: Expr, a: Any, b: Any) -> Any:
     first, second = as_choice(a), as_choice(b)
     if first is None or second is None:
         return Either(condition, a, b)
-    table = {_exactly(value): value for value in (*first.table, *second.table)}
+    table = {exactly(value): value for value in (*first.table, *second.table)}
     codes = {key: code for code, key in enumerate(table)}
-    index = build.ite(condition, *(c.codes(lambda x: codes[_exactly(x)]) for c in (first, second)))
-    return choice(index, list(table.values())[index.low : index.high + 1])
+    index = build.ite(condition, *(c.codes(lambda x: codes[exactly(x)]) for c in (first, second)))
+    atoms = list(table.values())  # the bounds of the index may be looser than its values
+    return choice(index, [atoms[min(code, len(atoms) - 1)] for code in build.values_of(index)])
 
 
 def _merged_integers(condition: Expr, a: Expr, b: Expr) -> Expr:
@@ -259,6 +262,6 @@ def as_choice(value: Any, most: int = 16) -> Choice | None:
     return Choice(FALSE, [value]) if is_atom(value) else None
 
 
-def _exactly(atom: Any) -> object:
+def exactly(atom: Any) -> object:
     """A key that tells 1 from True, as equality does not."""
-    return type(atom), tuple(map(_exactly, atom)) if isinstance(atom, tuple) else atom
+    return type(atom), tuple(map(exactly, atom)) if isinstance(atom, tuple) else atom

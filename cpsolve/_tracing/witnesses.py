@@ -17,8 +17,10 @@ from cpsolve._task import build
 from cpsolve._task.evaluate import Values, evaluator
 from cpsolve._task.expr import Expr, Op, postorder
 from cpsolve._task.task import Case, Task
+from cpsolve._task.tidy import tidy
 
 _MAX_WORK = 100_000  # nodes evaluated in one search: a few calls of CP-SAT, but no import of it
+_LITTLE_WORK = 3_000
 _MAX_REPAIRS = 300  # on top of one another
 _SOLVER_SECONDS = 2  # a guard can hide a hard problem, such as factoring
 _LEAST_WITNESSES = 4  # of a move, so that a lone case meets varied values of what it does not test
@@ -44,14 +46,17 @@ def guards_of_move(task: Task, move: int) -> list[Sequence[Expr]]:
 
 
 def guards_of_cases(cases: Iterable[Case]) -> list[Sequence[Expr]]:
-    guards: list[Sequence[Expr]] = [case.guard for case in cases] or [()]
-    return [guard for guard in guards for _ in range(max(1, _LEAST_WITNESSES // len(guards)))]
+    return _repeated([case.guard for case in cases] or [()])
 
 
 def guards_of_condition(condition: Expr) -> list[Sequence[Expr]]:
     """One for each way that the condition can hold, and one for its failing."""
-    ways = condition.args if condition.op is Op.OR else (condition,)
-    return [*map(build.conjuncts, ways), (build.negate(condition),)]
+    ways = (*condition.args, build.negate(condition)) if condition.op is Op.OR else (condition,)
+    return _repeated([build.conjuncts(way) for way in ways])
+
+
+def _repeated(guards: list[Sequence[Expr]]) -> list[Sequence[Expr]]:
+    return [guard for guard in guards for _ in range(max(1, _LEAST_WITNESSES // len(guards)))]
 
 
 class _InconclusiveError(Exception):
@@ -148,6 +153,7 @@ class _Search:
         self._failed = failed
         self._fixed.clear()
         self._work = 0
+        self._is_contradictory: bool | None = None
         self._is_exhaustive = True
         waiting = list(suspects)
         for part in suspects:
@@ -162,7 +168,7 @@ class _Search:
         self._fixed.update(index for index, part in self._pinned.items() if part is not failed)
         if self._repair(waiting, 0):
             return tuple(self.state)
-        if not self._is_exhaustive:
+        if not self._is_exhaustive and not self._is_contradictory:
             raise _InconclusiveError
         return None
 
@@ -184,12 +190,20 @@ class _Search:
     def _wanted(self, condition: Expr) -> Expr:
         return build.negate(condition) if condition is self._failed else condition
 
+    def _is_consistent(self) -> bool:
+        """As far as bounds can tell. They refute a sum that the search would spend long on."""
+        return tidy(Case(tuple(map(self._wanted, self.conditions)), {}), (), {}) is not None
+
     def _repair(self, suspects: list[Expr], depth: int) -> bool:
         state, distance = self.state, self._finder.distance
         broken = [c for c in dict.fromkeys(suspects) if distance(self._wanted(c))(state)]
         if not broken:
             return True
         self._work += sum(map(self._finder.size, suspects))
+        if self._work > _LITTLE_WORK and self._is_contradictory is None:
+            self._is_contradictory = not self._is_consistent()
+        if self._is_contradictory:
+            return False
         if self._work > _MAX_WORK or depth > _MAX_REPAIRS:
             raise _InconclusiveError
         worst = min(broken, key=lambda c: len(c.variables - self._fixed))
@@ -261,6 +275,6 @@ def _distance(condition: Expr, depth: int = 3) -> Callable[[Values], int]:
         op, args = Op.OR if args[0].op is Op.AND else Op.AND, tuple(map(build.negate, args[0].args))
     if op in (Op.AND, Op.OR) and depth:
         parts, join = [_distance(arg, depth - 1) for arg in args], sum if op is Op.AND else min
-        return lambda state: join([part(state) for part in parts])  # type: ignore[operator, no-any-return]
+        return lambda state: join([part(state) for part in parts])
     value = evaluator(condition)
     return lambda state: 1 - value(state)

@@ -22,7 +22,7 @@ def traced(puzzle, mode=Mode.FORKING, is_audited=True):
 
 def assert_exact(problem, ignoring=None):
     """Where the Task admits a state the rules do not fail, and just one case gives their result."""
-    assert problem.no_task is None
+    assert problem.no_task is None, problem.no_task
     task, rules = problem.task, problem.rules
     is_admitted, is_goal = evaluator(task.admitted()), evaluator(task.goal)
     ranges = [variable.values for variable in task.variables]
@@ -30,7 +30,13 @@ def assert_exact(problem, ignoring=None):
         ranges[ignoring] = ranges[ignoring][:1]
     for state in filter(is_admitted, product(*ranges)):
         results = [
-            (move, tuple(evaluator(case.effects[i])(state) if i in case.effects else x for i, x in enumerate(state)))
+            (
+                move,
+                tuple(
+                    evaluator(case.effects[i])(state) if i in case.effects else x
+                    for i, x in enumerate(state)
+                ),
+            )
             for move, case in task.cases()
             if all(evaluator(part)(state) for part in case.guard)
         ]

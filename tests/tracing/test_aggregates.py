@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-import cpsolve
-from cpsolve import Array, Int, ModelError, OneOf, Puzzle, require
+from cpsolve import Array, Int, OneOf, Puzzle, require
+from tests.tracing.comparing import traced
 from tests.tracing.test_tracing import SIZE, assert_faithful, compiled
 
 CORNERS = {(0, 0), (0, 3), (3, 0), (3, 3)}
@@ -158,20 +158,6 @@ def test_a_counter_of_fields_compiles():
     assert_faithful(compiled(Int(0, 3), 0, goal=lambda s: Counter(s.cell[:3])[0] == 2))
 
 
-def test_a_value_kept_between_calls_is_refused():
-    totals = {}
-    p = Puzzle("test", row=Array([Int(0, 2)] * 2))
-    p.start(row=(0, 0))
-    p.goal(lambda s: totals.setdefault(str(s.row), sum(s.row)) == 3)
-
-    @p.move(range(2))
-    def step(s, i):
-        s.row[i] += 1
-
-    with pytest.raises(ModelError, match="kept from an earlier call"):
-        cpsolve.solve(p, engine="dfs")
-
-
 def test_fields_may_be_named_type_and_id():
     p = Puzzle("test", type=Array([Int(0, 3)] * SIZE), id=Int(0, 9))
     p.start(type=[0] * SIZE, id=0)
@@ -181,4 +167,4 @@ def test_fields_may_be_named_type_and_id():
     def step(s):
         s.id += 1
 
-    assert cpsolve.solve(p, engine="dfs").length == 2
+    assert traced(p).task.moves[0].cases

@@ -247,7 +247,9 @@ def names():
 
 def assert_idiom_is_exact(names, fields, start, preamble, idiom, mode):
     """The result is stored as a checksum of its text, so that its type counts too."""
-    body = "\n".join([preamble, idiom, "s.out = sum(i * c for i, c in enumerate(repr(r).encode(), 1)) % 9973"])
+    body = "\n".join(
+        [preamble, idiom, "s.out = sum(i * c for i, c in enumerate(repr(r).encode(), 1)) % 9973"]
+    )
     exec("def rule(s):\n " + body.replace("\n", "\n "), names)
     p = Puzzle("idiom", **fields, out=Int(0, 9972))
     p.start(**start, out=0)
@@ -266,6 +268,10 @@ def test_an_idiom_on_numbers(names, idiom, mode):
 @pytest.mark.parametrize("mode", MODES, ids=lambda mode: mode.name)
 @pytest.mark.parametrize("idiom", ON_COLLECTIONS)
 def test_an_idiom_on_lists_and_sets(names, idiom, mode):
-    fields = {"stack": List(OneOf("a", "b"), 2), "held": Set([8, 0]), "at": OneOf(None, (0, 1), (1, 1))}
+    fields = {
+        "stack": List(OneOf("a", "b"), 2),
+        "held": Set([8, 0]),
+        "at": OneOf(None, (0, 1), (1, 1)),
+    }
     start = {"stack": [], "held": set(), "at": None}
     assert_idiom_is_exact(names, fields, start, "stack, held, r = s.stack, s.held, 0", idiom, mode)
