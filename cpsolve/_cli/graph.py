@@ -9,7 +9,7 @@ from cpsolve._cli.call import Call
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--output", metavar="FILE", required=True, help=".svg, .png, .dot, .graphml or .mmd")
-    text = "the most states to include (default: 250 in a picture, 200000 in DOT or GraphML)"
+    text = "the most states to include (default: 250 in a picture, up to 200000 in DOT or GraphML)"
     add("--max-states", type=flags.integer, metavar="N", help=text)
 
 

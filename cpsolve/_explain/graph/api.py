@@ -30,7 +30,7 @@ FORMATS = {
     ".mermaid": "mermaid",
 }
 DRAWN_STATES = 250  # by default
-STORED_STATES = 200_000
+STORED_STATES, STORED_UNBOUNDED_STATES = 200_000, 10_000  # the latter may grow without end
 MAX_DRAWN_STATES = 5000
 _PLAN_SECONDS = 5  # to find the plan that an excerpt shows
 
@@ -100,7 +100,8 @@ class Graph:
         return space, warning
 
     def _stored(self) -> Space:
-        return explore(self._problem.rules, self._max_states or STORED_STATES, self._run.budget)
+        most = STORED_UNBOUNDED_STATES if self._problem.variables is None else STORED_STATES
+        return explore(self._problem.rules, self._max_states or most, self._run.budget)
 
     def _drawn(self) -> tuple[Space, Picture]:
         """The whole graph; or of one too large, a plan and the states nearest the start."""

@@ -1,6 +1,7 @@
 import re
 import signal
 from fractions import Fraction
+from itertools import permutations
 from pathlib import Path
 from string import Formatter
 
@@ -361,6 +362,17 @@ def test_the_tiles_parity_is_worked_out_without_the_blank(report, monkeypatch, b
     assert "the 0 is the blank" in page.text
 
 
+@pytest.mark.parametrize("board", ["2 1 3/4 5 0", "2 1/3 4/5 0", "2 1/0 4/3 5"])
+def test_the_restated_parity_parts_the_reachable_states_from_the_rest(board):
+    puzzle = cpsolve.load("sliding-tiles", board=board)
+    (statement,) = cpsolve.solve(puzzle, engine="cpsat")._proof.detail
+    graph = cpsolve.graph(puzzle).to_networkx()
+    reachable = {tuple(state["board"]) for _, state in graph.nodes(data="state")}
+    parity = statement.starts[0] % 2
+    assert {s for s in permutations(range(6)) if statement.of(s) % 2 == parity} == reachable
+    assert statement.parts[0].omitted == 0
+
+
 def test_mermaid_gives_way_to_a_table_past_its_limit():
     p = Puzzle("complete", at=Int(0, 32))
     p.start(at=0)
@@ -441,7 +453,7 @@ def test_jupyter_shows_results_plans_and_reports():
     assert "count 16" in Page(result._repr_html_()).text
     assert "6 more" in Page(result._repr_html_()).text
     rows = Page(result.plans[0]._repr_html_()).tables["plan"]
-    assert (len(rows), rows[-1][2]) == (1 + 8, "jug=[0, 4, 4]")
+    assert (len(rows), rows[-1][2]) == (1 + 8, "jug=[0, 4, 4] 0/3 4/5 4/8")
     made = cpsolve.report(puzzle)
     ((tag, attributes),) = Page(made._repr_html_()).tags
     assert (tag, attributes["srcdoc"]) == ("iframe", made.to_html())
