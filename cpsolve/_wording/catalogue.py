@@ -1,7 +1,7 @@
 """The catalogue's puzzles in words, for reports and graphs.
 
-A statement holds for any parameters. Its blanks are parameters, or else fields of the start.
-Move labels are the same in every language.
+A statement holds for any parameters. Its blanks are parameters, fields of the start, or the label
+of the model's first move. Move labels are the same in every language.
 """
 
 import re
@@ -207,9 +207,10 @@ _ENTRIES = {
         Phrase("Rush Hour", "塞车时间"),
         {"position": "位置"},
         Phrase(
-            "Slide the cars along their lanes until the red car reaches the right edge. No car "
-            "may turn, or pass through a wall or another car.",
-            "沿各自的车道滑动汽车，使红车到达右边缘。汽车不能转向，也不能穿过墙或别的车。",
+            "Slide the cars along their lanes until the red car, {first_move[0]}, reaches the "
+            "right edge. No car may turn, or pass through a wall or another car.",
+            "沿各自的车道滑动汽车，使红车 {first_move[0]} 到达右边缘。"
+            "汽车不能转向，也不能穿过墙或别的车。",
         ),
         Phrase(
             "A letter is a car, x a wall, and a dot an empty cell. A state gives each car's "

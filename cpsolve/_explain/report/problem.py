@@ -72,6 +72,7 @@ class TheProblem(Section):
                 for name, value in self.rules.describe(next(iter(self._puzzle._starts))).items()
                 if origin.arguments.get(name) is None
             }
+            values["first_move"] = next(iter(self.rules.labels), "?")
             return self.say(phrases.SPACE).join(statement_text(entry, values, self.lang))
         # A docstring is also the help text, and its flags are no part of a handout.
         sentences = re.split(r"(?<=[.?!])\s+(?![a-z])", " ".join(origin.doc.split()))

@@ -228,6 +228,10 @@ def test_the_page_refers_to_no_other_file(report):
         ("water-jug --target 1 --description 'Measure a litre.'", ["Measure a litre."]),
         ("missionaries --cannibals 2 --boat-rule --lang zh", ["2 个传教士和 2 个野人", "在船上"]),
         ("hanoi --disks 3 --pegs 4", ["The Tower of Hanoi", "3-disk tower from peg 1 to peg 4"]),
+        (
+            "rush-hour --board AA..../....../XX..../....../....../......",
+            ["the red car, X, reaches"],
+        ),
         ("sokoban", ["$ a box", "#@ #.#"]),
     ],
 )
