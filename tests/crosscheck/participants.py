@@ -140,7 +140,7 @@ def _default(trial, rng):
 
 def _search_then_trace(trial, rng):
     """The plain search gives way to tracing, and so to compiled search, as early as it can."""
-    hasty = _pinned(SearchEngine, first_turn=0, _tracing_turn=lambda *_: 5)
+    hasty = _pinned(SearchEngine, first_turn=0, _tracing_turn=lambda *_: 0.3)
     return _ask(trial, rng, rng.choice([hasty, hasty, "auto"]), traceable(trial.sample.rules))
 
 

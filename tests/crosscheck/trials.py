@@ -108,7 +108,8 @@ def run_trials(seeds, family=None, only=None):
             began = time.process_time()
             try:
                 if PARTICIPANTS[name].needs_trace and "problem" not in vars(trial.sample):
-                    totals.kinds["with a Task"] += trial.sample.problem.has_task
+                    why = trial.sample.problem.no_task
+                    totals.kinds[f"not traced ({why.obstacle.name})" if why else "traced"] += 1
                     totals.seconds["tracing"] += time.process_time() - began
                     began = time.process_time()
                 ran = _check(seed, trial, name)
