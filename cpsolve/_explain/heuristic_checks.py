@@ -22,7 +22,8 @@ from cpsolve._explain.reachable import Reachable
 from cpsolve._explain.report.census import model_of
 from cpsolve._model.rules import PuzzleRules
 from cpsolve._task import build
-from cpsolve._task.expr import Expr
+from cpsolve._task.evaluate import evaluate
+from cpsolve._task.expr import Expr, Op, postorder
 from cpsolve._task.problem import Problem
 from cpsolve._task.task import Task
 
@@ -152,13 +153,38 @@ def _prove(verdict: Verdict, problem: Problem, name: str, budget: Budget) -> Non
     verdict.no_trace = h if isinstance(h, NoTask) else None
     if isinstance(h, NoTask):
         return
-    for move, condition in _ways_to_fail(task, h):
+    for move, condition in _ways_to_fail(task, _by_cells(task, h)):
         budget.check()
         if (state := find_state(task, condition, budget)) is not None:
             found = _confirmed(rules, rules.heuristics[name], state, move)
             verdict.counterexamples += [found] if found else []
             return
     verdict.consistent, verdict.admissible, verdict.method = True, True, "cpsat"
+
+
+def _by_cells(task: Task, h: Expr) -> Expr:
+    """The sum with each term that only asks where one value of a permutation is, spread by cell.
+
+    Exactly one cell holds the value. A move then changes only the terms of its own cells.
+    """
+    terms, offset = build.terms_of(h)
+    return build.linear([(weight, _spread(task, term)) for weight, term in terms], offset)
+
+
+def _spread(task: Task, term: Expr) -> Expr:
+    readers = [node for node in postorder([term]) if any(arg.op is Op.VAR for arg in node.args)]
+    tests = {node.data if node.op is Op.IN else None for node in readers}
+    cells = next((cells for cells in task.permutations if term.variables <= set(cells)), None)
+    if cells is None or len(tests) != 1 or len(values := tests.pop() or ()) != 1:
+        return term
+    (value,) = values
+    state = list(task.starts[0])
+    home = next(cell for cell in cells if state[cell] == value)
+    parts = []
+    for cell in cells:
+        state[home], state[cell], home = state[cell], value, cell
+        parts.append((evaluate(term, tuple(state)), build.member(task.var(cell), values)))
+    return build.linear(parts)
 
 
 def _ways_to_fail(task: Task, h: Expr) -> Iterator[tuple[int | None, Expr]]:

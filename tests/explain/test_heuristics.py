@@ -1,11 +1,19 @@
 """`analyze` on a model's heuristics, and `--hardest`."""
 
 import shlex
+from itertools import permutations
 
 import pytest
 
 import cpsolve
 from cpsolve import Int, Puzzle, require
+from cpsolve._core.budget import Budget
+from cpsolve._core.run import Run
+from cpsolve._explain.heuristic_checks import _by_cells
+from cpsolve._solve.problems import problem_of
+from cpsolve._task import build
+from cpsolve._task.evaluate import evaluate
+from cpsolve._task.expr import Op, postorder
 
 FIFTEEN = "1 2 3 4/5 6 7 8/9 10 11 12/13 14 0 15"
 
@@ -98,3 +106,14 @@ def test_from_takes_the_hardest_starts_back(cli, model):
         cost, plans, *flag = shlex.split(row)
         answer = cli(f"{model} --count --engine search --json", *flag).json
         assert (answer["cost"], answer["count"]) == (int(cost), int(plans))
+
+
+def test_terms_on_where_a_tile_is_keep_their_values_when_spread_by_cell():
+    task = problem_of(cpsolve.load("pancakes", stack=(3, 1, 4, 2)), Run()).build_task(Budget())
+    values = task.variables[0].values
+    a, b = (build.linear((i, build.member(task.var(i), [v])) for i in range(4)) for v in values[:2])
+    two = build.const(2)
+    h = build.add(build.div(a, two), build.mod(b, two), build.mul(a, b), task.var(0))
+    spread = _by_cells(task, h)
+    assert {node.op for node in postorder([spread])}.isdisjoint({Op.DIV, Op.MOD})
+    assert all(evaluate(spread, state) == evaluate(h, state) for state in permutations(values))
