@@ -1,43 +1,67 @@
-"""The options of CP-SAT, each with tasks that it is meant for."""
+"""The techniques of CP-SAT, each with tasks that it is meant for."""
 
 from typing import Any
 
 from benchmarks.ablation.trials import Subject, Trial, hanoi
+from cpsolve._core.question import Question, Scope
 from cpsolve._engines.cpsat.engine import CpSatEngine
 from cpsolve._engines.cpsat.options import Options
 
-
-def _trials(option: str, off: dict[str, Any], *subjects: Subject) -> list[Trial]:
-    class Without(CpSatEngine):
-        options = Options(**off)
-
-    return [Trial(option, subject, CpSatEngine, Without) for subject in subjects]
+_ONE_PLAN = Question()
 
 
-_TILES = Subject("8-puzzle", "sliding-tiles", {"board": "8 6 7/0 5 4/2 3 1"})
-_TOADS = Subject("Toads and frogs, 5", "toads-and-frogs", {"size": 5})
+def _trials(
+    technique: str, off: dict[str, Any], *subjects: Subject, question: Question = _ONE_PLAN
+) -> list[Trial]:
+    without = CpSatEngine.with_options(Options(**off))
+    return [Trial(technique, subject, CpSatEngine, without, question) for subject in subjects]
+
+
+_TILES = Subject("8-puzzle, 31 moves", "sliding-tiles")
+_TOADS = Subject("Toads and frogs, 12", "toads-and-frogs", {"size": 12})
 _LIGHTS = Subject("Lights Out, 9x9", "lights-out", {"size": 9})
 _COUPLES = Subject("4 couples, unsolvable", "jealous-husbands", {"couples": 4})
+_SIX_COUPLES = Subject("6 couples", "jealous-husbands", {"couples": 6, "boat": 4})
 _JUGS = Subject("Jugs 19, 21, 40", "water-jug", {"capacities": (19, 21, 40)})
-_KNIGHTS = Subject("Knight swap, 4x3", "knight-swap", {"start": "WWW/.../.../BBB"})
+_PEGS = Subject("Peg solitaire, side 6", "peg-solitaire", {"side": 6, "empty": 1})
+_PANCAKES = Subject("10 pancakes", "pancakes", {"stack": (7, 2, 10, 5, 1, 8, 3, 9, 6, 4)})
 _STORAGE = Subject("storage/p07")
-_FREECELL = Subject("freecell/p02")
-_TRUCK = Subject("nomystery-opt11-strips/p04")
 _VISITS = Subject("visitall-opt11-strips/problem06-half")
+_HIKING = Subject("hiking-opt14-strips/ptesting-1-2-5")
+_LOGISTICS = Subject("logistics00/probLOGISTICS-5-2")
+_TRANSPORT = Subject("transport-opt08-strips/p02")
 
 TRIALS = [
     *_trials("A Boolean per value", {"one_hot": False}, hanoi(6)),
     *_trials("Solver parameters", {"tuned_solver": False}, hanoi(6), _STORAGE),
     *_trials("Growing by half", {"growth": 1.0}, hanoi(6)),
-    *_trials("Reachability", {"reachability": False}, _TOADS, _STORAGE),
+    *_trials("Reachability", {"reachability": False}, _TRANSPORT, Subject("storage/p13")),
     *_trials("Heuristic", {"heuristic": False}, _TILES, Subject("miconic-simpleadl/s12-0")),
-    *_trials("Parity", {"parity": False}, _TILES, _KNIGHTS),
+    *_trials("Pattern databases", {"pattern_databases": False}, _HIKING),
+    *_trials("Parity", {"parity": False}, _TILES),
     *_trials("Grounding", {"grounding": False}, _JUGS),
-    *_trials("Mutexes", {"mutexes": False}, Subject("blocks/probBLOCKS-9-0")),
-    *_trials("Landmarks", {"landmarks": False}, _FREECELL, _VISITS),
-    *_trials("Operator counting", {"operator_counting": False}, Subject("gripper/prob05")),
-    *_trials("Parallel steps", {"parallel": False}, _FREECELL, Subject("driverlog/p09")),
-    *_trials("Ordering", {"ordering": False}, Subject("pegsol-08-strips/p03"), _TRUCK),
+    *_trials("h² mutexes", {"mutexes": False}, Subject("blocks/probBLOCKS-9-0")),
+    *_trials("Landmarks", {"landmarks": False}, Subject("freecell/p02"), _VISITS),
+    *_trials("Move pruning", {"move_pruning": False}, _TILES, _PANCAKES),
+    *_trials("Symmetry breaking", {"symmetry": False}, _SIX_COUPLES, hanoi(8, 4)),
+    *_trials("Forward branching", {"forward_branching": False}, _TILES, _TOADS),
+    *_trials("Operator counting", {"operator_counting": False}, Subject("gripper/prob05"), _PEGS),
+    *_trials(
+        "Parallel steps, --first",
+        {"parallel": False},
+        Subject("zenotravel/p11"),
+        Subject("driverlog/p09"),
+        question=Question(first=True),
+    ),
+    *_trials(
+        "Ordering, --unordered",
+        {"ordering": False},
+        _LOGISTICS,
+        question=Question(Scope.OPTIMAL, unordered=True),
+    ),
+    *_trials(
+        "Listing by halves", {"halves": False}, _SIX_COUPLES, question=Question(Scope.OPTIMAL)
+    ),
     *_trials("Commuting moves", {"commuting": False}, _LIGHTS),
     *_trials("Closed set", {"closed_set": False}, _COUPLES),
 ]

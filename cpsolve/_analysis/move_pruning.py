@@ -6,6 +6,7 @@ more. The first kind makes a loop, and the second has a shorter plan beside it.
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from cpsolve._analysis.factsets import bits
@@ -14,7 +15,7 @@ from cpsolve._task import build
 from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Case, Task
 
-_MAX_PAIRS = 12_000  # that are examined
+_SECONDS = 0.08  # any of the pairs may be left out, so the search can stop anywhere
 
 
 class RedundantPair(NamedTuple):
@@ -45,8 +46,8 @@ def redundant_pairs(task: Task, usable: Sequence[int], budget: Budget) -> Iterat
     by_changes = defaultdict(list)
     for number, summary in summaries.items():
         by_changes[frozenset(summary.changes.items())].append(number)
-    for _, (first, second) in zip(range(_MAX_PAIRS), _candidates(summaries), strict=False):
-        budget.check()
+    allowance = budget.part(_SECONDS)
+    for first, second in takewhile(lambda _: allowance.seconds_left, _candidates(summaries)):
         both = _summary(task, _composed(cases[first][1], cases[second][1]))
         if not both.changes:
             yield RedundantPair(first, second, None)

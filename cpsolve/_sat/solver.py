@@ -144,7 +144,7 @@ def write_proto(formula: Formula, path: str) -> None:
     from google.protobuf import text_format  # type: ignore[import-untyped]
     from ortools.sat import cp_model_pb2
 
-    text = str(_proto(formula, Budget()))
+    text = str(proto_of(formula, Budget()))
     if path.endswith("txt"):
         Path(path).write_bytes(text.encode())
     else:
@@ -162,7 +162,7 @@ def _stop_all() -> None:
         job.stop()
 
 
-def _proto(formula: Formula, budget: Budget) -> Any:
+def proto_of(formula: Formula, budget: Budget) -> Any:
     """Horizons share their first steps, and copying those is much faster than reading them."""
     proto, known = _helper.CpModelProto(), 0
     if formula.stem is not None and formula.estimated_bytes() < _MAX_BYTES_TO_KEEP:
@@ -208,7 +208,7 @@ class _Solve:
         self.wake = threading.Event()
         self.is_stopping = False
         self._effort = run.progress.effort
-        self._proto = _proto(formula, run.budget)
+        self._proto = proto_of(formula, run.budget)
         # A daemon, or else the interpreter would wait for it before `_stop_all` could run.
         self._thread = threading.Thread(target=self._work, name="cp-sat", daemon=True)
         self._result: Any = None

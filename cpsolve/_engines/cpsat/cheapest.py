@@ -18,11 +18,12 @@ from cpsolve._sat.solver import CLAUSAL, Outcome
 
 _FEW_CASES = 120  # up to here, simplifying clauses between restarts pays for itself
 _COUNTING_SECONDS, _SECONDS_WITHOUT_GAIN = 2.0, 0.5
+_HEAD_START_FOR_FIRST = 2.0  # seconds that parallel steps have alone, where any plan will do
 # Work is in CP-SAT's deterministic seconds, each about a real one or two.
 _SHALLOW_WORK = 0.2  # for one horizon, before the dear analyses have run
 _SEQUENCING_WORK = 0.3
 # Shares of the time, for the jobs beside the solver.
-_FOR_CLOSED_SET, _FOR_PLANS, _FOR_CHEAPER_PLANS, _FOR_FIRST_PLAN = 0.08, 0.1, 0.25, 0.75
+_FOR_CLOSED_SET, _FOR_PLANS, _FOR_CHEAPER_PLANS, _FOR_FIRST_PLAN = 0.08, 0.1, 0.25, 0.8
 
 
 class CheapestPlan:
@@ -38,7 +39,7 @@ class CheapestPlan:
     def find(self) -> Route | None:
         """With `question.first`, the plan need not be the cheapest."""
         if self._question.exactly is not None and not self._analysis.is_hopeless:
-            horizon = self._encoding.horizon(self._question.exactly, is_ordered=False)
+            horizon = self._encoding.horizon(self._question.exactly)
             horizon.end_in_any_goal()
             self._optimise(horizon, proves_bound=True)
         else:
@@ -58,8 +59,7 @@ class CheapestPlan:
                 return
             shortest = self._shortest()
             length = self._longest(shortest + stride - 1)
-            # Ordering speeds up proofs but hides plans, so it waits until there is one.
-            horizon = encoding.horizon(length, is_ordered=self._bounds.best is not None)
+            horizon = encoding.horizon(length)
             horizon.end_at_first_goal(shortest)
             encoding.break_symmetries(horizon)
             limit = None if self._analysis.is_deep else _SHALLOW_WORK
@@ -150,20 +150,32 @@ class CheapestPlan:
 
     def _begin_deep_work(self) -> None:
         """Bound the cost by operator counting, and start the side jobs."""
-        encoding, options = self._encoding, self._encoding.options
-        if not self._is_settled() and (counting := encoding.counting) is not None:
+        encoding, options, clock = self._encoding, self._encoding.options, self._encoding.clock
+        is_parallel = options.parallel and encoding.has_independent_moves
+        steps = self._parallel_steps()
+        if is_parallel:
+            share = _FOR_CHEAPER_PLANS if self._analysis.unit_cost is None else _FOR_PLANS
+            share = _FOR_FIRST_PLAN if self._question.first else share
+            self._jobs.append(SideJob(steps, clock, share))
+        if options.closed_set:
+            self._jobs.append(SideJob(self._close_set(), clock, _FOR_CLOSED_SET))
+        if is_parallel and self._question.first and not self._analysis.is_hopeless:
+            head_start = self._run.budget.part(_HEAD_START_FOR_FIRST)
+            for _ in steps:
+                if self._bounds.are_closed or not head_start.seconds_left:
+                    break
+            self._jobs.append(SideJob(self._counting_steps(), clock, _FOR_PLANS))
+        else:
+            for _ in self._counting_steps():
+                pass
+
+    def _counting_steps(self) -> Iterator[None]:
+        if not self._is_settled() and (counting := self._encoding.counting) is not None:
             self._count_operators(counting)
+            yield
             is_promising = 4 * counting.bound >= 3 * self._bounds.lower
             if is_promising and not self._is_settled() and counting.add_pairs():
                 self._count_operators(counting)
-        if options.parallel and encoding.has_independent_moves:
-            share = _FOR_CHEAPER_PLANS if self._analysis.unit_cost is None else _FOR_PLANS
-            share = _FOR_FIRST_PLAN if self._question.first else share
-            self._jobs.append(SideJob(self._parallel_steps(), encoding.clock, share))
-        if options.closed_set:
-            self._jobs.append(SideJob(self._close_set(), encoding.clock, _FOR_CLOSED_SET))
-        if self._question.first and not self._is_settled():
-            self._take_turns()
 
     def _parallel_steps(self) -> Iterator[None]:
         count_use(self._run, "parallel")

@@ -1,6 +1,7 @@
 """The task as the engine currently encodes it, and the questions that CP-SAT is asked of it."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 
 from cpsolve._core.question import Question, Scope
@@ -25,6 +26,8 @@ _MIN_INDEPENDENT_SHARE = 0.05
 
 class Encoding:
     def __init__(self, task: Task, question: Question, options: Options, run: Run) -> None:
+        if question.first:  # these only speed up proofs
+            options = replace(options, landmarks=False, symmetry=False, pattern_databases=False)
         self.question, self.options, self.run = question, options, run
         self.clock = run.budget.part()  # times this engine alone
         self.analysis = TaskAnalysis(task, options, run)
@@ -38,7 +41,8 @@ class Encoding:
 
     @cached_property
     def has_independent_moves(self) -> bool:
-        return independent_share(self.analysis) >= _MIN_INDEPENDENT_SHARE
+        least = 0 if self.question.first else _MIN_INDEPENDENT_SHARE
+        return independent_share(self.analysis) > least
 
     def deepen_if_slow(self) -> bool:
         """Run the dear analyses once plain solving has had its chance. True if they ran now."""
@@ -66,8 +70,7 @@ class Encoding:
 
     @cached_property
     def _symmetries(self) -> list[MoveMap]:
-        is_wanted = self.options.symmetry and not self.question.first
-        return symmetries_of_moves(self._task, self.run.budget) if is_wanted else []
+        return symmetries_of_moves(self._task, self.run.budget) if self.options.symmetry else []
 
     @property
     def counting(self) -> OperatorCounting | None:
@@ -111,7 +114,7 @@ class Encoding:
         count_use(self.run, "move_pruning")
         return barred
 
-    def horizon(self, length: int, is_ordered: bool) -> Horizon:
+    def horizon(self, length: int, is_ordered: bool = False) -> Horizon:
         self.run.progress.horizon = length
         self.run.progress.effort["horizons tried"] += 1
         return Horizon(self.unrolling(is_ordered=is_ordered), length)
@@ -135,10 +138,7 @@ class Encoding:
         horizon = Horizon(self.unrolling(is_ordered=is_ordered), length)
         horizon.end_short_of_goal()
         if max_cost is not None:
-            total = horizon.bound_cost(0, max_cost, is_prefix=True)
-            if self.options.relaxed_suffix and not self.analysis.least_move_cost:
-                count_use(self.run, "relaxed_suffix")
-                horizon.leave_room_for_relaxed_suffix(total)
+            horizon.bound_cost(0, max_cost, is_prefix=True)
         parameters = {**CLAUSAL, "max_deterministic_time": work}
         if max_cost is not None:  # cost alone often settles it, and much sooner
             outcome = solve(horizon.formula, self.run, parameters)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from cpsolve._core.question import Route
 from cpsolve._core.rules import State
 from cpsolve._engines.cpsat.loops import Successors, forbid_loops
-from cpsolve._engines.cpsat.relaxed_suffix import add_relaxed_suffix
 from cpsolve._engines.cpsat.statistics import count_use
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.encoder import Encoder, is_true
@@ -79,7 +78,6 @@ class Horizon:
             spent = self._running_costs()
         else:
             spent = [(time * unit, TRUE) for time in range(self.length + 1)]
-        self._spent = spent[-1]
         most = spent[-1][0] * formula.bounds[spent[-1][1]][1]
         if is_prefix:
             assert high is not None
@@ -116,16 +114,6 @@ class Horizon:
             self.formula.implies_all(goal, [~literal for literal in owed])
             left = zip(shares, owed, strict=True)
             self.formula.linear([*left, so_far, (-1, total)], None, 0, [~goal])
-
-    def leave_room_for_relaxed_suffix(self, total: int) -> None:
-        """A relaxed plan from the last state fits in the cost left."""
-
-        def may_hold(fact: int) -> int:
-            literal = self._state.fact_literal(fact)
-            return TRUE if literal is None else self._states[-1](literal)
-
-        suffix = add_relaxed_suffix(self.formula, self.analysis, may_hold)
-        self.formula.linear([*suffix, self._spent, (-1, total)], None, 0)
 
     def decisions(self) -> list[int]:
         """The variables that fix a plan, in order of time."""

@@ -45,16 +45,17 @@ class OperatorCounting:
         self._projector = Projector(
             analysis.abstraction, analysis.operators, analysis.can_hold, analysis.run.budget
         )
-        # Nothing limits the uses of a free move, and a variable must have a limit. So with free
-        # moves there are no flows, and a variable says only whether its operator is used.
-        self._has_flows = analysis.least_move_cost > 0
         self._singles = list(self._projector.singles(_ARC_BUDGET))
-        self._projections = self._singles[:] if self._has_flows else []
+        self._projections = self._singles[:]
+        # A variable must have a limit. A plan that passes it with a paid move is dear, but free
+        # moves can be counted only if something limits the length.
+        are_counted = analysis.least_move_cost or self.longest_path is not None
+        self._uncounted = {i for i, cost in self._costs.items() if not (cost or are_counted)}
         self.bound = 0
 
     def add_pairs(self) -> bool:
         """Add flows over pairs of features, which are stronger and slower. False if none."""
-        pairs = list(self._projector.pairs(_ARC_BUDGET)) if self._has_flows else []
+        pairs = list(self._projector.pairs(_ARC_BUDGET))
         self._projections += pairs
         return bool(pairs)
 
@@ -90,7 +91,7 @@ class OperatorCounting:
                 self._note_bound(total)
             missed = [landmark for _, landmark in self._finder.cost_disjoint(uses)]
             self._landmarks += missed
-            is_candidate = self._has_flows and not missed and total == self.bound
+            is_candidate = not self._uncounted and not missed and total == self.bound
             yield uses if is_candidate else None
             if is_candidate:
                 tried.append(uses)
@@ -133,20 +134,20 @@ class OperatorCounting:
         return -1 if outcome.solution is None else sum(outcome.solution[x] for x in uses.values())
 
     def _note_bound(self, bound: int) -> None:
-        if self._has_flows:  # a plan that uses an operator past its variable's limit costs more
-            bound = min(bound, _MOST_USES * self._analysis.least_move_cost)
-        self.bound = max(self.bound, bound)
+        least = min(filter(None, self._costs.values()), default=0)
+        self.bound = max(self.bound, min(bound, _MOST_USES * least))
 
     def _add_to(self, formula: Formula) -> dict[int, int]:
         """Add the constraints, and return the variable for the uses of each operator."""
-        uses = {i: formula.integer(0, _MOST_USES if self._has_flows else 1) for i in self._costs}
+        uses = {i: formula.integer(0, _MOST_USES) for i in self._costs}
         for landmark in self._landmarks:
             formula.linear([(1, uses[index]) for index in landmark], 1, None)
+        counted = {index: x for index, x in uses.items() if index not in self._uncounted}
         ends = [_one_of(formula, projection.goals) for projection in self._projections]
         for projection, end in zip(self._projections, ends, strict=True):
-            _conserve_flow(formula, projection, uses, end)
+            _conserve_flow(formula, projection, counted, end)
         goal = self._analysis.task.goal
-        if self._has_flows and any(part.op is not Op.IN for part in build.conjuncts(goal)):
+        if any(part.op is not Op.IN for part in build.conjuncts(goal)):
             self._end_in_real_goal(formula, ends)
         return uses
 
@@ -171,12 +172,23 @@ def _one_of(formula: Formula, nodes: list[Node]) -> dict[Node, int]:
 def _conserve_flow(
     formula: Formula, projection: Projection, uses: dict[int, int], ends: dict[Node, int]
 ) -> None:
-    """A plan leaves each node as often as it arrives, but for one start and one end."""
+    """A plan leaves each node as often as it arrives, but for one start and one end.
+
+    Operators without a variable in `uses` are free. Between two paid moves, a path needs each free
+    arc once at most.
+    """
     balance: dict[Node, list[tuple[int, int]]] = defaultdict(list)
     for sign, chosen in ((1, _one_of(formula, sorted(projection.starts))), (-1, ends)):
         for node, flag in chosen.items():
             balance[node].append((sign, flag))
+    free = {arc for index, arcs in projection.arcs.items() if index not in uses for arc in arcs}
+    for old, new in sorted(free):
+        flow = formula.integer(0, _MOST_USES + 1)
+        balance[old].append((-1, flow))
+        balance[new].append((1, flow))
     for index, arcs in projection.arcs.items():
+        if index not in uses:
+            continue
         shares = [uses[index]]
         if len(arcs) != 1:
             shares = [formula.integer(*formula.bounds[uses[index]]) for _ in arcs]

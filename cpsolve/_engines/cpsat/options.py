@@ -22,12 +22,11 @@ class Options:
     landmarks: bool = True  # those not yet reached must fit in the cost left
     move_pruning: bool = True  # no move undoes the last, or does with it what one move can
     symmetry: bool = True
-    ordering: bool = True  # independent neighbours in one order only
+    ordering: bool = True  # independent neighbours in one order only, as --unordered allows
     operator_counting: bool = True
     forward_branching: bool = True  # on the moves in order of time, where a trial favours it
     parallel: bool = True  # plans found early with several independent moves a step
     closed_set: bool = True  # unsolvability from a set of states that no move leaves
-    relaxed_suffix: bool = True  # optimality where some moves are free
     pattern_databases: bool = True  # in place of the single features, where they say much more
     halves: bool = True  # plans are listed as joins of their halves
 

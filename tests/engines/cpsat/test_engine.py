@@ -1,12 +1,14 @@
 """What the CP-SAT engine proves by itself, with no help from conserved sums."""
 
-from math import factorial
+from math import comb, factorial
 
 import pytest
 
 import cpsolve
 from cpsolve import Bool, Int, Puzzle, require
 from cpsolve._core.budget import Budget
+from cpsolve._core.outcomes import Argument
+from cpsolve._core.progress import Progress
 from cpsolve._core.question import Question, Scope
 from cpsolve._core.run import Run
 from cpsolve._engines.cpsat.engine import CpSatEngine
@@ -81,3 +83,62 @@ def test_commuting_moves_beside_and_on_a_wide_field():
     engine = engine_for(p)
     assert len(next(engine.plans()).moves) == 9  # 9 * 7 ends in 3
     assert engine.run.progress.horizon is None
+
+
+def test_the_goal_of_one_peg_bounds_the_length_from_both_sides():
+    six = engine_for(cpsolve.load("peg-solitaire", side=6, empty=1), patience=0)
+    assert len(next(six.plans()).moves) == 20 - 1  # each jump takes one of the 20 pegs
+    assert six.run.progress.effort["horizons tried"] <= 1
+    centre = cpsolve.load("peg-solitaire", side=5, empty=5, last=5)
+    five = engine_for(centre, patience=0, closed_set=False)
+    assert list(five.plans()) == []
+    assert five.run.progress.proof.argument is Argument.LONGEST_PATH
+
+
+@pytest.mark.long
+def test_the_hardest_8_puzzle():
+    engine = engine_for(cpsolve.load("sliding-tiles"))
+    assert len(next(engine.plans()).moves) == engine.run.progress.lower_bound == 31
+
+
+def test_a_first_plan_claims_no_more_than_is_proven():
+    engine = engine_for(cpsolve.load("bridge"), Question(first=True), patience=0)
+    route = next(engine.plans())
+    assert engine.run.progress.lower_bound <= 17 <= engine.problem.rules.cost_of(route.moves)
+
+
+def test_the_plan_of_another_engine_bounds_the_cost():
+    best = next(engine_for(cpsolve.load("bridge")).plans())
+    whole = Progress()
+    whole.offer(best, 17)
+    run = Run(Budget(60), Progress(whole))
+    offers = []
+    run.progress.offer = lambda route, cost: offers.append(cost)
+    assert next(CpSatEngine(task_problem(cpsolve.load("bridge"), run), Question(), run).plans())
+    assert set(offers) == {17}
+
+
+def test_a_listing_by_halves_gives_each_plan_once():
+    p = Puzzle("lattice", x=Int(0, 6), y=Int(0, 6))
+    p.start(x=0, y=0)
+    p.goal(x=6, y=6)
+
+    @p.move([(1, 0), (0, 1)])
+    def step(s, right, up):
+        s.x += right
+        s.y += up
+
+    engine = engine_for(p, Question(Scope.OPTIMAL))
+    routes = list(engine.plans())
+    assert len(routes) == len(set(routes)) == comb(12, 6)
+    assert engine.run.progress.stats["techniques"]["halves"]
+
+
+def test_stats_show_the_horizons_and_the_effort():
+    stats = cpsolve.solve(cpsolve.load("hanoi", disks=3), engine="cpsat").stats
+    *refuted, last = stats["horizons"]
+    assert all(row["outcome"] == "infeasible" and row["horizon"] < 7 for row in refuted)
+    assert (last["outcome"], last["horizon"] >= 7) == ("optimal", True)
+    assert min(last["variables"], last["constraints"]) > last["horizon"]
+    assert "CP-SAT" in stats["algorithm"]
+    assert stats["solves"] >= len(stats["horizons"])
