@@ -173,9 +173,9 @@ def _by_cells(task: Task, h: Expr) -> Expr:
 
 def _spread(task: Task, term: Expr) -> Expr:
     readers = [node for node in postorder([term]) if any(arg.op is Op.VAR for arg in node.args)]
-    tests = {node.data if node.op is Op.IN else None for node in readers}
+    values: set[int] = set().union(*(node.data for node in readers if node.op is Op.IN))
     cells = next((cells for cells in task.permutations if term.variables <= set(cells)), None)
-    if cells is None or len(tests) != 1 or len(values := tests.pop() or ()) != 1:
+    if cells is None or len(values) != 1 or any(node.op is not Op.IN for node in readers):
         return term
     (value,) = values
     state = list(task.starts[0])
