@@ -11,6 +11,7 @@ they make a state smaller is a sort. The libraries for this job (igraph, pynauty
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from copy import copy
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -37,13 +38,14 @@ def find_symmetries(task: Task, budget: Budget) -> Iterator[Symmetry]:
     for point in range(graph.points):
         if graph.parents[point]:
             cells[colouring.colours[point]].append(point)
+    fixing = lru_cache(maxsize=2)(colouring.individualised)  # each partner is the next point
     orbit = [{point} for point in range(graph.points)]
     for cell in cells.values():
         for place, point in enumerate(cell):
             for partner in islice(cell, place + 1, place + 1 + _MAX_PARTNERS):
                 if partner in orbit[point]:
                     break
-                if image := _automorphism(graph, colouring, point, partner):
+                if image := _automorphism(graph, fixing(point), fixing(partner)):
                     for source, target in image.items():
                         if source < graph.points and target not in orbit[source]:
                             orbit[source] |= orbit[target]
@@ -105,12 +107,10 @@ class _Colouring:
 
 
 def _automorphism(
-    graph: DescriptionGraph, colouring: _Colouring, source: int, target: int
+    graph: DescriptionGraph, left: _Colouring, right: _Colouring
 ) -> dict[int, int] | None:
-    """One that maps the source to the target, and moves as little else as it can."""
-    left = right = colouring
+    """One that maps the left colouring to the right, and moves as little as it can."""
     while True:
-        left, right = left.individualised(source), right.individualised(target)
         sources, targets = defaultdict(list), defaultdict(list)
         for point, here, there in zip(
             range(graph.points), left.colours, right.colours, strict=False
@@ -129,6 +129,7 @@ def _automorphism(
         colour = min(undecided, key=lambda colour: len(sources[colour]))
         source = sources[colour][0]
         target = max(targets[colour], key=lambda point: guess[point] == source)  # a swap, if any
+        left, right = left.individualised(source), right.individualised(target)
 
 
 def _symmetry(task: Task, graph: DescriptionGraph, image: dict[int, int]) -> Symmetry:

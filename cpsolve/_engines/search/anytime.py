@@ -73,7 +73,9 @@ class AnytimeSearch:
         else:
             heuristic = FF(self._space, counts_moves=not weight).build(0, ())
             self._is_over = heuristic is None
-        return heuristic and GreedySearch(self._space, self._ceiling, heuristic, weight)
+        if heuristic is None:
+            return None
+        return GreedySearch(self._space, self._ceiling, heuristic, weight)
 
     def _offer(self, search: GreedySearch) -> bool:
         """False if the plan is too long for the question."""

@@ -30,6 +30,7 @@ _BLIND = "blind"  # the other components go by the name of their heuristic
 _BIDIRECTIONAL = "bidirectional"  # where it goes on beside a blind search of orbits
 _MANY_SYMMETRIES = 3  # generators; fewer are no match for bidirectional search
 _SECONDS_PER_CASE = 1e-5  # that a heuristic takes to set up
+_SECONDS_PER_INSTRUCTION = 6e-5  # likewise; heuristics also make little of what needs bytecode
 _BRIEF_SECONDS = 1.0  # a space that can be exhausted in this time needs no heuristic
 _SAMPLES = 60
 _STATE_BYTES = 32  # that A* needs for a state, besides its words
@@ -43,7 +44,6 @@ class Portfolio:
         self.seconds = 0.0
         self._keeps = keeps
         self._ceiling = ceiling
-        self._may_fold = may_fold and settings.searches_orbits and not space.counts_steps
         self._orbits: Orbits | None = None
         self._components = {_BLIND: Component(self._blind_search())}
         self._size = count_states(space.task)
@@ -51,7 +51,12 @@ class Portfolio:
         # When to take each step, in the seconds of the component that it concerns.
         set_up = _SECONDS_PER_CASE * len(space.generator.cases.owner)
         is_eager = settings.is_eager or "blind" not in settings.algorithms
-        self._heuristics_due = 0 if is_eager else settings.blind_seconds + set_up
+        self._symmetries_due = 0 if is_eager else settings.blind_seconds + set_up
+        self._heuristics_due = self._symmetries_due
+        if not is_eager:
+            self._heuristics_due += _SECONDS_PER_INSTRUCTION * space.instructions
+        if not may_fold or not settings.searches_orbits or space.counts_steps:
+            self._symmetries_due = inf
         self._backward_due = 0 if is_eager else settings.blind_seconds / 8 + 2 * set_up
         if not settings.searches_backward:
             self._backward_due = inf
@@ -81,8 +86,9 @@ class Portfolio:
                 raise OutOfMemory(stop)
 
     def postpone_heuristics(self) -> None:
-        """They are set up in one long step, which would hold up a search for any plan."""
+        """Setting them up, or finding symmetries, would hold up a search for any plan."""
         self._heuristics_due *= 5
+        self._symmetries_due *= 5
 
     def best_heuristic(self) -> Evaluator | None:
         """Of those that are not deferred, the one that has proven the highest bound."""
@@ -105,10 +111,10 @@ class Portfolio:
                 self._start_backward(search, blind.seconds)
             if self._is_nearly_exhausted(blind):
                 return _BLIND
+            if blind.seconds >= self._symmetries_due:
+                self._fold(blind.seconds)
+                return self._choose()
             if blind.seconds >= self._heuristics_due:
-                if self._may_fold:
-                    self._fold(blind.seconds)
-                    return self._choose()
                 self._add_heuristics(self._samples(), blind.seconds)
                 if "blind" not in self._settings.algorithms and len(components) > 1:
                     del components[_BLIND]
@@ -135,9 +141,8 @@ class Portfolio:
         from cpsolve._engines.search.orbits import Orbits
 
         space, components = self.space, self._components
-        patience = min(max(1, 4 * seconds), space.runtime.run.budget.seconds_left / 5)
-        self._may_fold = False
-        if not (symmetries := space.symmetries(patience)):
+        self._symmetries_due = inf
+        if not (symmetries := space.symmetries(max(3, 4 * seconds))):
             return
         space.runtime.run.progress.effort["symmetries"] += len(symmetries)
         self._orbits = Orbits(space, symmetries)

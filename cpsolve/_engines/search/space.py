@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from cpsolve._engines.search.jit.loader import NativeFunction
 
 _QUICK_CHUNK_BITS = 4
-_NATIVE_SECONDS = 1e-4  # to compile an instruction of bytecode
+_NATIVE_SECONDS = 3e-4  # of search for each instruction, about thrice what compiling it takes
 _MAX_NATIVE = 20_000  # instructions, since LLVM cannot be interrupted
 _EVERYTHING = Question(Scope.ALL)
 
@@ -84,7 +84,7 @@ class Space:
 
     def _go_native(self, spent: float) -> None:
         tables, run = self._tables, self.runtime.run
-        instructions = len(tables.generator.code) // STEP
+        instructions = self.instructions
         if (
             tables.native is None
             and spent >= _NATIVE_SECONDS * instructions
@@ -112,15 +112,22 @@ class Space:
         tables.is_tuned, tables.is_final = True, splitter.is_complete
         self._tuning_due = 6 * spent
 
-    def symmetries(self, seconds: float | None) -> "list[Symmetry]":
-        """Those that this much time finds."""
+    @property
+    def instructions(self) -> int:
+        """Of bytecode."""
+        return len(self.generator.code) // STEP
+
+    def symmetries(self, seconds: float) -> "list[Symmetry]":
+        """Those found in this much time, which each one extends, and in a quarter of the run."""
         from cpsolve._analysis.symmetries import find_symmetries
 
         if self._tables.symmetries is None:
             budget, found = self.runtime.run.budget, []
+            allowance = budget.part(budget.seconds_left / 4).part(seconds)
             try:
-                for symmetry in find_symmetries(self.task, budget.part(seconds)):
+                for symmetry in find_symmetries(self.task, allowance):
                     found.append(symmetry)
+                    allowance.time_limit = seconds * (1 + len(found) / 2)
             except LimitReached:
                 budget.check()
                 return found

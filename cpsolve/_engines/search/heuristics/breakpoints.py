@@ -42,7 +42,7 @@ class Breakpoints(Heuristic):
         for first, last in product((0, 1), repeat=2):
             cuts = [(cost, _cuts([-1] * first + [*new] + [len(new)] * last)) for cost, new in moves]
             rates = [Fraction(cost, count) for cost, count in cuts if count]
-            if rates and min(rates) and max(count for _, count in cuts) <= _MAX_CUTS:
+            if rates and all(rates) and max(count for _, count in cuts) <= _MAX_CUTS:
                 choices.append((min(rates), first, last))
         if not choices:
             return None
