@@ -4,7 +4,6 @@ from string import ascii_lowercase, ascii_uppercase
 from cpsolve import Array, ModelError, OneOf, Puzzle, boards, require
 
 EMPTY = "."
-STEPS = ((-1, 0), (1, 0), (0, -1), (0, 1))
 
 
 def puzzle(board: str = "BAAC/BAAC/DEEF/DGHF/I..J", slides: bool = False):
@@ -36,16 +35,18 @@ def puzzle(board: str = "BAAC/BAAC/DEEF/DGHF/I..J", slides: bool = False):
         return old | new <= cells and all(s.board[r][c] == EMPTY for r, c in sorted(new - old))
 
     def has_way(s, letter, source, target):
-        places = [cell for cell in sorted(cells) if distance(source, cell) <= reach]
-        room = {place: has_room(s, letter, source, place) for place in places}
-        reached = {place: place == source for place in places}
-        for _ in range(reach):
-            reached = {
-                (r, c): room[r, c]
-                and any(reached.get((r + dr, c + dc), False) for dr, dc in ((0, 0), *STEPS))
-                for r, c in places
-            }
-        return reached[target]
+        """Whether it can slide there, given that it has room at the end."""
+        unvisited = [c for c in sorted(cells) if distance(source, c) + distance(c, target) <= reach]
+        unvisited.remove(source)
+        visited = [source]
+        for here in visited:
+            for place in [cell for cell in unvisited if distance(here, cell) == 1]:
+                unvisited.remove(place)
+                if place == target:
+                    return True
+                if has_room(s, letter, source, place):
+                    visited.append(place)
+        return False
 
     ways = [(a, b) for a, b in product(sorted(cells), repeat=2) if 0 < distance(a, b) <= reach]
 
