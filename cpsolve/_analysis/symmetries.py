@@ -110,7 +110,7 @@ def _automorphism(
     graph: DescriptionGraph, left: _Colouring, right: _Colouring
 ) -> dict[int, int] | None:
     """One that maps the left colouring to the right, and moves as little as it can."""
-    while True:
+    while left.sizes.items() == right.sizes.items():
         sources, targets = defaultdict(list), defaultdict(list)
         for point, here, there in zip(
             range(graph.points), left.colours, right.colours, strict=False
@@ -130,6 +130,7 @@ def _automorphism(
         source = sources[colour][0]
         target = max(targets[colour], key=lambda point: guess[point] == source)  # a swap, if any
         left, right = left.individualised(source), right.individualised(target)
+    return None
 
 
 def _symmetry(task: Task, graph: DescriptionGraph, image: dict[int, int]) -> Symmetry:

@@ -30,7 +30,7 @@ def symmetric_puzzle(rng):
     for _ in range(rng.randint(1, 2)):
         p.start(at=[rng.randint(1, 3) for _ in range(pieces)], charge=[-1] * pieces)
     home, wanted = rng.randint(1, 3), rng.randint(1, pieces)
-    jump, swap, spark = (rng.choice([0, 1, 1, 2]) for _ in range(3))
+    jump, swap, spark = rng.choice([(1, 1, 1), [rng.randint(0, 2) for _ in range(3)]])
     p.goal(lambda s: sum(s.charge) + pieces >= wanted and all(x == home for x in s.at))
     if special == "goal":
         p.goal(lambda s: s.charge[0] == 0 and s.at[1] != home)
