@@ -12,7 +12,7 @@ def puzzle(board: str = "BAAC/BAAC/DEEF/DGHF/I..J", slides: bool = False):
     --board has a letter for each piece and . for an empty cell. Pieces of one shape are alike,
     so they all take the first one's letter: a capital in a piece's first cell, small in the rest.
     A move takes a piece one cell, or with --slides as far as it can go, round corners too.
-    It names the piece's first cell as in chess, with a1 at the bottom left: b2->b1.
+    It names the piece's first cell as in chess, with a1 at the bottom left: G:b2->b1.
     """
     rows, shapes = read_board(board)
     height, width = len(rows), len(rows[0])
@@ -26,44 +26,45 @@ def puzzle(board: str = "BAAC/BAAC/DEEF/DGHF/I..J", slides: bool = False):
     exit_row, exit_column = way_out(shapes["A"], height, width)
     p.goal(lambda s: s.board[exit_row][exit_column] == "A")
 
+    # Where each shape's first cell can be, if the whole piece is to lie on the board.
+    places = {k: [c for c in sorted(cells) if covered(shapes[k], c) <= cells] for k in shapes}
+    ways = [
+        (letter, a, b)
+        for letter in shapes
+        for a, b in product(places[letter], repeat=2)
+        if 0 < distance(a, b) <= reach
+    ]
+
     def name(cell):
         return f"{ascii_lowercase[cell[1]]}{height - cell[0]}"
 
+    @p.move(ways, label=lambda letter, a, b: f"{letter}:{name(a)}->{name(b)}")
+    def slide(s, letter, source, target):
+        require(s.board[source[0]][source[1]] == letter, "no such piece begins in that cell")
+        require(has_room(s, letter, source, target), "there is no room for it there")
+        require(has_way(s, letter, source, target), "its way is blocked")
+        for r, c in covered(shapes[letter], source):
+            s.board[r][c] = EMPTY
+        for r, c in covered(shapes[letter], target):
+            s.board[r][c] = letter if (r, c) == target else letter.lower()
+
     def has_room(s, letter, source, place):
         """Whether the piece that is at `source` could stand at `place`."""
-        old, new = covered(shapes[letter], source), covered(shapes[letter], place)
-        return old | new <= cells and all(s.board[r][c] == EMPTY for r, c in sorted(new - old))
+        new = covered(shapes[letter], place) - covered(shapes[letter], source)
+        return all(s.board[r][c] == EMPTY for r, c in sorted(new))
 
     def has_way(s, letter, source, target):
-        """Whether it can slide there, given that it has room at the end."""
-        unvisited = [c for c in sorted(cells) if distance(source, c) + distance(c, target) <= reach]
-        unvisited.remove(source)
+        """A flood fill over the places that lie on the way."""
         visited = [source]
         for here in visited:
-            for place in [cell for cell in unvisited if distance(here, cell) == 1]:
-                unvisited.remove(place)
-                if place == target:
-                    return True
-                if has_room(s, letter, source, place):
+            if distance(here, target) == 1:
+                return True
+            for place in places[letter]:
+                is_next = distance(here, place) == 1 and place not in visited
+                is_near = distance(source, place) + distance(place, target) <= reach
+                if is_next and is_near and has_room(s, letter, source, place):
                     visited.append(place)
         return False
-
-    ways = [(a, b) for a, b in product(sorted(cells), repeat=2) if 0 < distance(a, b) <= reach]
-
-    @p.move(ways, label=lambda source, target: f"{name(source)}->{name(target)}")
-    def slide(s, source, target):
-        first = s.board[source[0]][source[1]]
-        require(first in shapes, "no piece begins in that cell")
-        for letter, shape in shapes.items():
-            if first == letter:
-                require(has_room(s, letter, source, target), "there is no room for it there")
-                if distance(source, target) > 1:
-                    require(has_way(s, letter, source, target), "its way is blocked")
-                for r, c in sorted(covered(shape, source)):
-                    s.board[r][c] = EMPTY
-                for r, c in sorted(covered(shape, target)):
-                    s.board[r][c] = letter if (r, c) == target else letter.lower()
-                return
 
     @p.draw
     def draw(s):

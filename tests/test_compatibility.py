@@ -42,7 +42,7 @@ CATALOGUE = {
     "hanoi": ("disks pegs", "peg", ["A:1->2", "B:1->2", "B:3->2"]),
     "jealous-husbands": ("couples boat", "husband wife boat", ["H1->", "H1+H3<-", "W2+W3<-"]),
     "knight-swap": ("start goal", "board", ["a3->c2", "c2->a3", "c1->a2"]),
-    "klotski": ("board slides", "board", ["b2->b1", "a1->b1"]),
+    "klotski": ("board slides", "board", ["G:b2->b1", "A:b5->b4"]),
     "lights-out": ("size board", "light", ["press(1,1)", "press(3,3)", "press(5,5)"]),
     "matches": ("size", "match", ["turn(1,2)", "turn(2,3)"]),
     "missionaries": (
