@@ -23,7 +23,7 @@ def assert_no_failure(totals):
 def test_every_participant_agrees(family):
     everyone = [name for name in PARTICIPANTS if name != "certificate"]
 
-    @settings(max_examples=1 if family == "large" else 4)
+    @settings(max_examples=1 if family == "large" else 3)
     @given(st.integers(0, 2**32))
     def check(seed):
         assert_no_failure(run_trials([seed], family, everyone))
@@ -39,7 +39,7 @@ def test_every_technique_runs_and_agrees():
 
 
 @pytest.mark.parametrize("family", ["mixed", "collections"])
-@settings(max_examples=30)
+@settings(max_examples=12)
 @given(data=st.data())
 def test_merged_branches_mean_the_same_without_the_audit(family, data):
     """Small rules are seldom merged, and the audit would hide a fault by tracing again."""

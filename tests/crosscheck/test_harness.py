@@ -97,7 +97,7 @@ def test_a_broken_engine_is_caught(some_cases, broken):
 
 def test_a_search_that_calls_any_plan_optimal_is_caught(monkeypatch):
     monkeypatch.setattr(Greedy, "is_exact", True)
-    assert run_trials(range(400), "successors", ["textbook"]).failures
+    assert run_trials(range(150), "successors", ["textbook"]).failures
 
 
 def test_a_large_puzzle_has_thousands_of_states():

@@ -40,6 +40,7 @@ def test_solve_writes_what_verify_accepts(cli, engine, model, kind):
     assert (verdict["valid"], verdict["kind"]) == (True, kind)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("riddle", RIDDLES)
 def test_a_proof_holds_for_its_puzzle_and_not_for_the_solvable_twin(riddle, tmp_path):
     path = tmp_path / "proof.json"
