@@ -31,10 +31,10 @@ class AnytimeSearch:
         self._seconds = 0.0
         self._is_over = False
 
-    def catch_up(self, others: float) -> None:
-        """Use its share of the portfolio's seconds, but return as soon as it has a new plan."""
-        clock, known = self._space.runtime.clock, self._run.progress.incumbent
-        while self._seconds <= self._share() * others and self._run.progress.incumbent is known:
+    def catch_up(self) -> None:
+        """Use its share of the portfolio's seconds."""
+        clock = self._space.runtime.clock
+        while self._is_due():
             began = clock()
             try:
                 if self._is_over or not self._advance():
@@ -43,13 +43,17 @@ class AnytimeSearch:
                 self._search, self._is_over = None, True
             self._seconds += clock() - began
 
-    def _share(self) -> float:
-        budget = self._run.budget
-        if self._question.first or self._space.settings.is_eager:
-            return _FOR_ANY_PLAN
-        if self._run.progress.incumbent is not None:
-            return _FOR_A_BETTER_PLAN
-        return _NEAR_THE_LIMIT if budget.seconds_left < budget.elapsed else _FOR_A_FIRST_PLAN
+    def _is_due(self) -> bool:
+        budget, has_plan = self._run.budget, self._run.progress.incumbent is not None
+        if self._run.progress.has_optimum or (has_plan and self._question.first):
+            return False
+        if self._question.first:
+            share = _FOR_ANY_PLAN
+        elif has_plan:
+            share = _FOR_A_BETTER_PLAN
+        else:
+            share = _NEAR_THE_LIMIT if budget.seconds_left < budget.elapsed else _FOR_A_FIRST_PLAN
+        return self._space.settings.is_eager or self._seconds <= share * self._portfolio.seconds
 
     def _advance(self) -> bool:
         """False if it has no heuristic yet."""

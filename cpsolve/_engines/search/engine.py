@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterator
 from functools import cached_property
 from importlib.util import find_spec
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._core.question import Question, Route, Scope, Tally
@@ -21,6 +22,9 @@ from cpsolve._engines.search.space import Space
 from cpsolve._engines.search.unordered import unordered_plans
 from cpsolve._task.problem import Problem
 from cpsolve._task.task import Task
+
+if TYPE_CHECKING:
+    from cpsolve._engines.search.anytime import AnytimeSearch
 
 _KEEPS = {Scope.ONE: PARENTS, Scope.OPTIMAL: TIGHT_EDGES, Scope.ALL: ALL_EDGES}
 
@@ -136,24 +140,30 @@ class CompiledSearch(Engine):
     def _searching(self) -> Iterator[SearchAlgorithm]:
         """The search that has just advanced, again and again until one is done."""
         for heeds_horizon in (False, True):
-            portfolio, anytime = self._portfolio(heeds_horizon), None
+            portfolio = self._portfolio(heeds_horizon)
+            anytime = self._seek_early_plan(portfolio, None) if self.settings.is_eager else None
             while not self._may_pass_horizon(algorithm := portfolio.advance()):
                 self._publish(algorithm)
-                if not algorithm.is_done and self._wants_early_plan(portfolio.seconds):
-                    from cpsolve._engines.search.anytime import AnytimeSearch
-
-                    anytime = anytime or AnytimeSearch(portfolio, self.question, self._ceiling)
-                    anytime.catch_up(portfolio.seconds)
+                if not algorithm.is_done:
+                    anytime = self._seek_early_plan(portfolio, anytime)
                 yield algorithm
                 if algorithm.is_done:
                     return
                 del algorithm
             del algorithm, anytime, portfolio
 
-    def _wants_early_plan(self, seconds: float) -> bool:
+    def _seek_early_plan(
+        self, portfolio: Portfolio, anytime: "AnytimeSearch | None"
+    ) -> "AnytimeSearch | None":
+        """Give anytime search its turn, starting it once that is due."""
         settings, question = self.settings, self.question
-        is_due = question.first or settings.is_eager or seconds >= settings.greedy_seconds
-        return is_due and question.scope is Scope.ONE and "greedy" in settings.algorithms
+        is_due = question.first or settings.is_eager or portfolio.seconds >= settings.greedy_seconds
+        if is_due and question.scope is Scope.ONE and "greedy" in settings.algorithms:
+            from cpsolve._engines.search.anytime import AnytimeSearch
+
+            anytime = anytime or AnytimeSearch(portfolio, question, self._ceiling)
+            anytime.catch_up()
+        return anytime
 
     def _portfolio(self, heeds_horizon: bool) -> Portfolio:
         task, question = self.problem.task, self.question
