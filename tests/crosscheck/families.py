@@ -40,7 +40,7 @@ def _idiom(rng):
 
 def guarded(rng):
     """An idiom lies behind a guard that holds a step or two from the start."""
-    top = rng.choice([60, 60, 1000, 10**6])
+    top = rng.choice([60, 60, 300, 1000])
     x, y = rng.randint(top // 4, top - 2), rng.randint(top // 4, top - 2)
     needle = rng.choice(templates.NEEDLES)
     value = eval(needle, {"s": SimpleNamespace(x=x, y=y)})

@@ -31,7 +31,7 @@ from tests.crosscheck.agreement import (
 from tests.crosscheck.reference import PATH_BUDGET, TooLarge, answer
 from tests.engines.search.support import PINNED
 
-SECONDS_A_QUESTION = 10
+SECONDS_A_QUESTION = 5
 # What a run must have counted at least once, besides each participant and family.
 MUST_RUN = (
     "screening of moves",

@@ -103,7 +103,7 @@ IDIOM_USES = [
     "require(t % 3 != {k})\ns.b = (s.b + 1) % 3",
 ]
 IDIOM_EDITS = ["s.a += {step}", "s.row.reverse()", "s.b = 2 - s.b"]
-# Each is true at one point or a few, among up to 10^12.
+# Each is true at one point or a few, among up to a million.
 NEEDLES = [
     *("s.x * s.y", "s.x * s.x + s.y", "(31 * s.x + 17 * s.y) % 1009", "s.x * s.y % 997 + s.x"),
     *("s.x * 1000 - s.y", "s.x // 3 * s.y", "(s.x, s.y)", "abs(s.x * s.x - s.y * s.y)"),
