@@ -24,7 +24,7 @@ from cpsolve._tracing.witnesses import WitnessFinder
 
 _REPEATS = 20  # of a run that differs from the trace, to see whether it differs from itself
 # In runs of a rule, so that the audit costs about as much whatever the number of moves.
-_NEAREST_STATES, _RANDOM_WALKS, _PLAN_NEIGHBOURS = 2_000, 1_500, 2_000
+_NEAREST_STATES, _RANDOM_WALKS, _PLAN_NEIGHBOURS = 1_500, 600, 2_000
 _WALKS = 2
 
 

@@ -212,7 +212,7 @@ class PuzzleTracer(TaskBuilder):
 
     def _step(self, explorer: Explorer[T], budget: Budget) -> None:
         """A draw could be too rare for the audit to see, so the generator itself is watched."""
-        read = sys.modules["random"].getstate if self._draws else tuple
+        read: Callable[[], object] = sys.modules["random"].getstate if self._draws else tuple
         before = read()
         explorer.step(budget)
         if read() != before:
@@ -256,7 +256,7 @@ class PuzzleTracer(TaskBuilder):
         for claim, traced in zip(rules.invariants, task.invariants, strict=False):
             self._rule, finder = (repr(claim.name), claim.place), WitnessFinder(task)
             for move in range(len(task.moves)):
-                before: State | None = yield partial(counterexample, finder, traced.condition, move)
+                before = yield partial(counterexample, finder, traced.condition, move)
                 if before is not None:
                     mismatch = NoTask(Obstacle.MISMATCH, *self._rule, rules.summary(before))
                     raise not_inductive(rules, claim, move, before) or Rejected(mismatch)

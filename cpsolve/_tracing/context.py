@@ -64,7 +64,7 @@ class Context(ABC):
     def tick(self) -> None:
         """Count a round of a loop or a call, since a rule may never end in an impossible state."""
         self._ticks += 1
-        if self._ticks % 256 == 0:
+        if self._ticks % 16 == 0:
             self.path.budget.check()
             if self._ticks > _MAX_TICKS:
                 raise Untraceable(Obstacle.TOO_SLOW)
@@ -206,6 +206,8 @@ class Context(ABC):
         """What Python itself would hold here. The path forks until there is one such value."""
         if isinstance(value, v.StandIn):
             value = self.resolve(value)
+        elif type(value) is not tuple:
+            return value
         kind = type(value)
         if kind is tuple:
             return tuple(map(self.plain, value)) if v.is_symbolic(value) else value
@@ -249,8 +251,8 @@ class Context(ABC):
             case v.Stream():
                 value.real = map(self.plain, self.decided(self.members(value)))
             case v.Closure(code, names, defaults, keyword_defaults, cells):
-                made = FunctionType(code, names, None, self.plain(defaults), self.plain(cells))
-                made.__kwdefaults__, value.real = self.plain(keyword_defaults), made
+                function = FunctionType(code, names, None, self.plain(defaults), self.plain(cells))
+                function.__kwdefaults__, value.real = self.plain(keyword_defaults), function
 
 
 def certain(items: Iterable[Any]) -> Iterator[v.Member]:

@@ -20,7 +20,9 @@ from cpsolve._tracing.context import Context, NotTaken, Unmergeable
 
 RULE_ERRORS = (Exception, SystemExit, Refused)
 
-_MAX_CONDITIONS = 2_000  # of one branch; a loop that gets this far may have no end in sight
+# A loop that gets this far may have no end in sight, where forking would learn enough to see one.
+_MAX_CONDITIONS = 2_000  # of one branch
+_MAX_OPEN_ROUNDS = 40  # of a `while` whose test stays undecided
 _ROOT = Branch(())
 _STOPPED = -1
 
@@ -48,6 +50,7 @@ class Flow:
         self._outer: v.Conditions = ()
         self._waiting: dict[float, list[Thread]] = {}  # by the place at which they wait
         self._limit: float = inf  # the first such place
+        self._open_rounds: dict[int, set[int]] = {}  # by loop, each as its number of conditions
         self._yielded: v.Member | None = None
         self._is_fresh = True
 
@@ -137,9 +140,14 @@ class Flow:
 
     def _place(self, target: int) -> float:
         """A thread that goes round a loop waits at its end for the others in that round."""
-        return (
-            target if target >= self.position else self.program.loop_ends.get(target, target) + 0.5
-        )
+        if target >= self.position:
+            return target
+        if self.program.steps[target][0] != "next_item":
+            depths = self._open_rounds.setdefault(target, set())
+            depths.add(len(self.branch.conditions))
+            if len(depths) > _MAX_OPEN_ROUNDS:
+                raise Unmergeable
+        return self.program.loop_ends.get(target, target) + 0.5
 
     def go_on_if(self, condition: Expr, target: int, known: bool | None = None) -> bool:
         """Jump where it fails. `known` is what the top of the stack then is where it holds."""

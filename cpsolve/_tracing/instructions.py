@@ -16,6 +16,7 @@ from cpsolve._tracing.iteration import items_of, iterate
 from cpsolve._tracing.operators import type_of
 
 _INDEXED = frozenset({list, tuple, dict, str})
+_PLAIN_CONTAINERS = frozenset({list, dict, str, set, frozenset})  # they never hold a stand-in
 _SELF_MATCHING = (bool, int, str, list, tuple, set, dict, float)  # as in `case int(n)`
 
 
@@ -116,6 +117,9 @@ class Frame(Flow):
 
     def attribute(self, name: str) -> None:
         value = self.stack.pop()
+        if type(value) in _PLAIN_CONTAINERS:
+            self.stack.append(getattr(value, name))
+            return
         is_field = type(value) is v.StateValue and name in value.fields
         self.stack.append(
             value.fields[name] if is_field else self.context.call(getattr, value, name)

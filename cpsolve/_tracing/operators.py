@@ -99,7 +99,10 @@ def equality(context: Context, a: Any, b: Any) -> Expr:
 
 def _choice_equality(context: Context, a: v.Choice, b: Any) -> Expr:
     if not v.is_symbolic(b):
-        return build.truth(a.codes(lambda value: value == b))
+        known, key = (a.matches, b) if v.is_atom(b) else ({}, None)
+        if key not in known:
+            known[key] = build.truth(a.codes(lambda value: value == b))
+        return known[key]
     if type(b) is v.Choice:
         codes = {value: code for code, value in enumerate(dict.fromkeys([*a.table, *b.table]))}
         return build.eq(a.codes(codes.__getitem__), b.codes(codes.__getitem__))

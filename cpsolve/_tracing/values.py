@@ -5,7 +5,7 @@ and never in a real list, set, dict or object, so they cannot reach the user's d
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction
 from functools import cache
@@ -49,6 +49,7 @@ class Choice(StandIn):
 
     expr: Expr
     table: Sequence[Any]
+    matches: dict[Any, Expr] = field(default_factory=dict)  # its equalities with atoms, so far
 
     def codes(self, code_of: Callable[[Any], int]) -> Expr:
         return build.lookup(self.expr, [int(code_of(value)) for value in self.table])

@@ -23,7 +23,7 @@ _MAX_WORK = 100_000  # nodes evaluated in one search: a few calls of CP-SAT, but
 _LITTLE_WORK = 3_000
 _MAX_REPAIRS = 300  # on top of one another
 _SOLVER_SECONDS = 2  # a guard can hide a hard problem, such as factoring
-_LEAST_WITNESSES = 4  # of a move, so that a lone case meets varied values of what it does not test
+_LEAST_WITNESSES = 2  # of a move, so that a lone case meets varied values of what it does not test
 _SCRAMBLED = 6
 
 

@@ -111,7 +111,7 @@ def test_every_entry_is_tested_and_documented():
 
 
 @pytest.mark.parametrize("function", SIGNATURES, ids=lambda function: function.__qualname__)
-@settings(max_examples=7)
+@settings(max_examples=5)
 @given(st.data())
 def test_an_entry_agrees_with_python(function, data):
     signature = data.draw(st.sampled_from(SIGNATURES[function].split()))

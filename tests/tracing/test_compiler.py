@@ -22,6 +22,7 @@ from cpsolve._task.expr import Op
 from cpsolve._tracing import compiler, witnesses
 from cpsolve._tracing.heuristics import trace_heuristic
 from cpsolve._tracing.renaming import pattern_of
+from cpsolve._tracing.tracer import Mode
 from tests.tracing.comparing import assert_exact, traced
 
 FAULTS = Path(__file__).parents[1] / "faults" / "models"
@@ -195,6 +196,14 @@ def test_building_goes_on_where_it_was_stopped():
         except LimitReached:
             assert problem.why_no_task().obstacle is Obstacle.TOO_SLOW
     assert turns > 3 and problem.task.moves == whole.moves
+
+
+def test_a_loop_that_merging_cannot_bound_forks_instead():
+    def rule(s):
+        while s.x < 9 and not s.y:
+            s.x += 1
+
+    assert_exact(traced(with_move(rule), Mode.MERGING))
 
 
 def test_a_cost_that_depends_on_the_state_splits_the_move():
