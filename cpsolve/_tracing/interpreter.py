@@ -48,7 +48,7 @@ class Interpreter(Context):
 
     def call(self, function: Any, *args: Any, keywords: Keywords = NO_KEYWORDS) -> Any:
         if (entry := ENTRIES.get(id(function))) is not None:
-            if entry.is_pure and not keywords and v.SCALARS.issuperset(map(type, args)):
+            if entry.is_pure and args and not keywords and v.SCALARS.issuperset(map(type, args)):
                 return function(*args)
             result = self._handled(entry, args, keywords)
             if result is NotImplemented:

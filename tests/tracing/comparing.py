@@ -16,7 +16,7 @@ MODES = [Mode.FORKING, Mode.MERGING]
 def traced(puzzle, mode=Mode.FORKING, is_audited=True):
     problem = problem_of(puzzle, Run(Budget()))
     with patch.multiple(PuzzleTracer, first_mode=mode, is_audited=is_audited):
-        problem.build_task(Budget(60))
+        problem.build_task(Budget(20))
     return problem
 
 
