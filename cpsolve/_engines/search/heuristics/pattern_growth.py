@@ -37,6 +37,12 @@ def all_strategies() -> Iterator[Strategy]:
         yield _FIRST_STRATEGIES[seed % len(_FIRST_STRATEGIES)]._replace(order=seed)
 
 
+def other_strategies(tried: Strategy) -> list[Strategy]:
+    """Those that follow dependence most come first, since small trials underrate them."""
+    others = [strategy for strategy in _FIRST_STRATEGIES if strategy != tried]
+    return sorted(others, key=lambda strategy: (not strategy.reserves_costs, strategy.goal_weight))
+
+
 class PatternGrower:
     def __init__(self, projector: Projector, budget: Budget) -> None:
         self._projector = projector

@@ -17,6 +17,7 @@ from cpsolve._engines.search.heuristics.pattern_growth import (
     PatternGrower,
     Strategy,
     all_strategies,
+    other_strategies,
 )
 from cpsolve._engines.search.heuristics.projection import Database, Projector
 from cpsolve._engines.search.heuristics.sampling import random_states
@@ -27,7 +28,7 @@ from cpsolve._engines.search.space import Space
 _TRIAL_STATES = 4096
 _MAX_STATES = 2 ** (RECIPROCAL_BITS - 1)  # of a collection
 _FEW_STATES = 2**20  # too few to look the memory limit up for
-_MAX_REPEATED_STATES = 2**23
+_MAX_REPEATED_STATES = 2**23  # a larger collection gets no rival of its size
 _BYTES_PER_STATE = 24  # for a database, its copy and its open list, and to leave most room to A*
 _MAX_COLLECTIONS = 4
 _MAX_TRIALS = 12
@@ -86,14 +87,13 @@ class PatternSelector:
             with suppress(OutOfMemory):
                 while larger := self._enlarged(collection, began + seconds - self._clock()):
                     collections.append(collection := larger)
-        best = [each for each in self._best(collections)[:1] if each.limit > limit]
-        with suppress(OutOfMemory):  # time that allows no larger patterns goes on other ones
-            while (
-                best
-                and len(trials) < 2 * _MAX_TRIALS
-                and self._can_repeat(best[0], began + seconds)
-            ):
-                trials.append(self._collection(next(self._strategies), best[0].limit))
+            if sum(collection.built) > _MAX_REPEATED_STATES:
+                break
+        for best in self._best(collections)[:1]:
+            with suppress(OutOfMemory):  # time that allows no larger patterns goes on other ones
+                for strategy in other_strategies(best.strategy) if best.limit > limit else ():
+                    if self._can_repeat(best, began + seconds):
+                        trials.append(self._collection(strategy, best.limit))
         self._samples = [*self._unbiased, *map(self._abstraction.values_in, samples)]
         collections = self._best([*collections, *trials])
         before, after = self._scores([known, collections])
