@@ -102,9 +102,11 @@ def _compiled_search(trial, rng):
         return None
     mode = "interpreted" if rng.random() < 0.1 and not trial.is_large else "compiled"
     ran = Counter()
-    keys = rng.sample(list(PINNED), 4 if trial.is_large else 2)
+    keys = rng.sample(list(PINNED), 4 if trial.is_large else 1)
     if trial.family in _MADE_FOR and _MADE_FOR[trial.family] not in keys:
-        keys[0] = _MADE_FOR[trial.family]
+        keys.append(_MADE_FOR[trial.family])
+    if trial.question.scope is Scope.ONE and rng.random() < 0.4:
+        keys.append(rng.choice([key for key in PINNED if "greedy" in PINNED[key].algorithms]))
     for settings in map(PINNED.get, keys):
         ran += _ask(trial, rng, _pinned(CompiledSearch, settings=settings._replace(mode=mode)))
     return ran
@@ -112,6 +114,10 @@ def _compiled_search(trial, rng):
 
 def _cpsat(trial, rng):
     """An early technique may settle a puzzle, so some are switched off to let the others run."""
+    if trial.family == "symmetric" and trial.question.scope is not Scope.ALL:
+        stepwise = replace(EAGER, commuting=False, operator_counting=False, parallel=False)
+        one_plan = replace(trial.question, scope=Scope.ONE, limit=None)
+        return _ask(trial, rng, CpSatEngine.with_options(stepwise), question=one_plan)
     if rng.random() < 0.2:
         return _ask(trial, rng, "cpsat")
     switches = [field.name for field in fields(EAGER) if field.type is bool]

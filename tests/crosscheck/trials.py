@@ -20,19 +20,19 @@ from tests.crosscheck.strategies import make_case
 # In a thousand puzzles.
 WEIGHTS = {
     "mixed": 260,
-    "strips": 150,
+    "strips": 165,
     "commuting": 70,
     "symmetric": 60,
     "permutations": 40,
     "collections": 130,
     "idioms": 80,
-    "guarded": 30,
+    "guarded": 15,
     "extreme": 60,
     "data": 56,
     "successors": 60,
     "large": 4,
 }
-TRACED_SHARE = 0.4  # tracing costs more than any engine, so the rest go to those that need none
+TRACED_SHARE = 0.3  # tracing costs more than any engine, so the rest go to those that need none
 ALWAYS_TRACED = ("idioms", "guarded", "extreme", "large")  # which are aimed at the Task
 OUT_OF_TIME, DECLINED = "out of time", "declined"
 
