@@ -2,6 +2,11 @@
 
 This is dynamic symbolic execution, depth first. The options of a fork exclude one another and
 cover all that is still possible, so every state takes exactly one path.
+
+This splits a running function, which has no expression yet. The other case splitters work on a
+finished Task, each to another end: `_analysis.grounding` keeps only reachable combinations,
+`_engines.search.splitting` stops once tables will do, and `_formats.export.splitting` must reach
+plain facts.
 """
 
 from collections import Counter
