@@ -1,6 +1,6 @@
 """The time that a new process needs to run one small kernel: cpsolve's compiler against Numba.
 
-python -m benchmarks.start_up    (needs `pip install numba`)
+python -m benchmarks.start_up    (needs Numba, which may ask for another llvmlite)
 """
 
 import os
@@ -13,6 +13,8 @@ from pathlib import Path
 
 _RUNS = 7
 _KERNEL = """
+import cpsolve._engines.search.engine  # which a search has loaded, whichever compiler it uses
+
 def total(count: int) -> int:
     result = 0
     for number in range(count):
@@ -20,7 +22,7 @@ def total(count: int) -> int:
     return result
 """
 _CALLS = {
-    "Python alone": "total(10)",
+    "None": "total(10)",
     "cpsolve": "from cpsolve._engines.search.jit.loader import bind\nbind(total, (10,))()",
     "Numba": "import numba\nnumba.njit(cache=True)(total)(10)",
 }
