@@ -195,5 +195,5 @@ PARTICIPANTS = {
     "cpsat": Participant(_cpsat, 0.6, needs_trace=True),
     "race": Participant(_race, 0.05, needs_trace=True, takes_large=True),
     "default": Participant(_default, 0.04, needs_trace=True),
-    "certificate": Participant(_certificate, 0.1, needs_trace=True),
+    "certificate": Participant(_certificate, 0.4, needs_trace=True),
 }
