@@ -162,7 +162,7 @@ class CheapestPlan:
         if is_parallel and self._question.first and not self._analysis.is_hopeless:
             head_start = self._run.budget.part(_HEAD_START_FOR_FIRST)
             for _ in steps:
-                if self._bounds.are_closed or not head_start.seconds_left:
+                if self._take_turns() or self._is_settled() or not head_start.seconds_left:
                     break
             self._jobs.append(SideJob(self._counting_steps(), clock, _FOR_PLANS))
         else:
@@ -179,7 +179,8 @@ class CheapestPlan:
 
     def _parallel_steps(self) -> Iterator[None]:
         count_use(self._run, "parallel")
-        yield from parallel_plans(self._encoding.unrolling(is_parallel=True), self._bounds)
+        unrolling = self._encoding.unrolling(is_parallel=True)
+        yield from parallel_plans(unrolling, self._bounds, self._longest)
 
     def _close_set(self) -> Iterator[None]:
         closed_set = self._encoding.closed_set

@@ -4,7 +4,7 @@ Nothing here proves anything. Its plans bound the cost from above.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from cpsolve._core.question import Route
@@ -44,15 +44,18 @@ def sequenced(analysis: TaskAnalysis, uses: dict[int, int], work: float) -> Rout
     return None if outcome.solution is None else horizon.route(outcome.solution)
 
 
-def parallel_plans(unrolling: Unrolling, bounds: Bounds) -> Iterator[None]:
+def parallel_plans(
+    unrolling: Unrolling, bounds: Bounds, longest: Callable[[int], int]
+) -> Iterator[None]:
     """Offer ever cheaper plans, and pause after each solve.
 
     Refuting too few steps is hard and finding a plan in enough is easy. So each sweep gives some
-    lengths a little work each, and the next sweep gives them more.
+    lengths a little work each, and the next sweep gives them more. `longest` cuts a length down
+    to the most moves that a plan of interest can have.
     """
     analysis = unrolling.analysis
     shortest, work = max(1, analysis.least_depth()), _FIRST_WORK
-    while True:
+    while longest(shortest) == shortest:
         length, misses = shortest, 0
         while misses < _MISSES_IN_A_SWEEP:
             if unrolling.estimated_bytes(length) > min(
@@ -77,5 +80,7 @@ def parallel_plans(unrolling: Unrolling, bounds: Bounds) -> Iterator[None]:
             if outcome.solution is None:
                 misses += max_cost is not None or not outcome.is_proven
             if outcome.solution is None or bounds.max_cost is None or max_cost is not None:
-                length += 1 + length // 4
+                last, length = length, longest(length + 1 + length // 4)
+                if length <= last:
+                    break
         work *= 2

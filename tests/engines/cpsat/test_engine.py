@@ -5,7 +5,7 @@ from math import comb, factorial
 import pytest
 
 import cpsolve
-from cpsolve import Bool, Int, Puzzle, require
+from cpsolve import Array, Bool, Int, Puzzle, require
 from cpsolve._core.budget import Budget
 from cpsolve._core.outcomes import Argument
 from cpsolve._core.progress import Progress
@@ -142,3 +142,17 @@ def test_stats_show_the_horizons_and_the_effort():
     assert min(last["variables"], last["constraints"]) > last["horizon"]
     assert "CP-SAT" in stats["algorithm"]
     assert stats["solves"] >= len(stats["horizons"])
+
+
+@pytest.mark.parametrize("limits", [{"horizon": 2, "max_cost": 7}, {"max_cost": 2}, {}])
+def test_parallel_steps_give_up_where_no_first_plan_exists(limits):
+    p = Puzzle("apart", dial=Array([Int(0, 2)] * 3))
+    p.start(dial=[0, 0, 0])
+    p.goal(lambda s: s.dial[0] * s.dial[1] * s.dial[2] == 3)  # no product of 0, 1 and 2 is
+
+    @p.move(range(3))
+    def turn(s, i):
+        s.dial[i] = (s.dial[i] + 1) % 3
+
+    engine = engine_for(p, Question(first=True, **limits), patience=0, commuting=False)
+    assert list(engine.plans()) == []
