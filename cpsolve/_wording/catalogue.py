@@ -93,10 +93,10 @@ _ENTRIES = {
         ),
         Phrase(
             "A state is the board, and a dot an empty cell. Pieces of one shape share a letter, a "
-            "capital in the first cell and small in the rest. b2->b1 moves the piece whose first "
+            "capital in the first cell and small in the rest. G:b2->b1 moves the piece whose first "
             "cell is b2, named as in chess with a1 at the bottom left.",
             "状态就是棋盘，圆点是空格。形状相同的棋子用同一个字母，第一格大写，其余小写。"
-            "b2->b1 表示移动第一格在 b2 的棋子；格子按国际象棋的方式命名，左下角为 a1。",
+            "G:b2->b1 表示移动第一格在 b2 的棋子；格子按国际象棋的方式命名，左下角为 a1。",
         ),
         {
             "slides": Phrase(

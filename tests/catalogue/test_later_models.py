@@ -26,7 +26,11 @@ def test_a_slide_does_not_jump():
 @pytest.mark.parametrize("tubes", ["ABAB/BABA//", "a b a b／b a b a／／", "ABAB,BABA,,"])
 def test_water_sort_as_people_type_it(tubes):
     oracle = cpsolve.solve(cpsolve.load("water-sort"), engine="ucs")
-    assert cpsolve.solve(cpsolve.load("water-sort", tubes=tubes)).cost == oracle.cost == 7
+    assert (
+        cpsolve.solve(cpsolve.load("water-sort", tubes=tubes), engine="search").cost
+        == oracle.cost
+        == 7
+    )
 
 
 @pytest.mark.parametrize(
