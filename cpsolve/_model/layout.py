@@ -1,9 +1,7 @@
 """Converts between a puzzle's nested fields and the flat tuple of codes that engines use."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import compress
 from math import prod
-from operator import is_not
 from typing import Any
 
 from cpsolve._core.errors import ModelError, caller_place
@@ -42,8 +40,6 @@ class Layout:
                 elif isinstance(part, Permutation):
                     self.permutations[name] = range(first, first + part._width)
         self.is_bounded = len(self.scalars) == len(self.names)
-        # Only an Int, or a OneOf of consecutive integers, has codes that do not start at 0.
-        self._coded = [(i, s._meanings) for i, s in enumerate(self.scalars) if s._meanings]
         self._places = [(name, field, self._first[name]) for name, field in fields.items()]
 
     @property
@@ -96,39 +92,6 @@ class Layout:
 
     def describe(self, state: State) -> dict[str, Any]:
         return {name: _described(field, state, first) for name, field, first in self._places}
-
-    def decode(self, state: State) -> list[Any]:
-        """The value of each variable."""
-        values: list[Any] = list(state)
-        for index, meanings in self._coded:
-            values[index] = meanings[state[index]]
-        return values
-
-    def nest(self, values: Sequence[Any], row: Callable[[Iterable[Any]], Any]) -> dict[str, Any]:
-        """Arrange one value per variable by field, making each array with `row`."""
-        nested = {}
-        for name, first in self._first.items():  # a comprehension costs more, on this hot path
-            nested[name] = _nested(values, row, self.fields[name], first)
-        return nested
-
-    def flatten(self, nested: Mapping[str, Any]) -> list[Any]:
-        """The inverse of `nest`."""
-        values: list[Any] = []
-        for name, field in self.fields.items():
-            _flatten_into(values, field, nested[name])
-        return values
-
-    def encode_one(self, index: int, value: Any) -> int | None:
-        try:
-            return self.scalars[index]._encode(value)
-        except TypeError as error:
-            raise TypeError(f"{self.names[index]} is {self.scalars[index]}, but {error}") from None
-
-    def broken_permutation(self, codes: Sequence[int]) -> str | None:
-        for name, cells in self.permutations.items():
-            if len(set(codes[cells.start : cells.stop])) < len(cells):
-                return name
-        return None
 
     def read_given(self, given: Mapping[str, Any], role: str) -> dict[int, Any]:
         """The codes of the values given for a start or a goal. None leaves a variable out."""
@@ -246,32 +209,3 @@ def _chosen(values: Sequence[Any], written: Any) -> Any:
         if len(found := [value for value in values if is_same(as_json(value))]) == 1:
             return found[0]
     return written
-
-
-def changed(old: list[Any], new: list[Any]) -> dict[int, Any]:
-    """The variables that were assigned to, with their new values."""
-    return dict(compress(enumerate(new), map(is_not, old, new)))
-
-
-def _nested(
-    values: Sequence[Any], row: Callable[[Iterable[Any]], Any], field: Field, first: int
-) -> Any:
-    if not isinstance(field, Array):
-        return values[first]
-    if field._is_flat:
-        return row(values[first : first + field._width])
-    items = []
-    for item in field._items:
-        items.append(_nested(values, row, item, first))
-        first += item._width
-    return row(items)
-
-
-def _flatten_into(values: list[Any], field: Field, value: Any) -> None:
-    if not isinstance(field, Array):
-        values.append(value)
-    elif field._is_flat:
-        values += list.copy(value)
-    else:
-        for item, inner in zip(field._items, list.__iter__(value), strict=True):
-            _flatten_into(values, item, inner)

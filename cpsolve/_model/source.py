@@ -22,9 +22,9 @@ def definition_of(code: CodeType) -> Definition | None:
     return None
 
 
-def compiled(definition: Definition, like: CodeType, *more_free: str) -> CodeType:
-    """Compile inside a function that has the same free variables as `like`, and any more."""
-    module = ast.parse(f"def outer({', '.join([*like.co_freevars, *more_free])}): pass")
+def compiled(definition: Definition, like: CodeType) -> CodeType:
+    """Compile inside a function that has the same free variables as `like`."""
+    module = ast.parse(f"def outer({', '.join(like.co_freevars)}): pass")
     outer = module.body[0]
     assert isinstance(outer, ast.FunctionDef)
     outer.body = [ast.Expr(definition) if isinstance(definition, ast.Lambda) else definition]

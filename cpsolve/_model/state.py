@@ -11,21 +11,9 @@ class Refused(BaseException):
     """Raised by `require`. Not an Exception, so that `except Exception` in a rule lets it pass."""
 
 
-class Undecided:
-    """A value that tracing passes to a rule in place of a plain one."""
-
-    __slots__ = ()
-
-    def _required(self) -> bool:
-        """Take the value to be true from here on, unless it cannot be."""
-        raise NotImplementedError
-
-
 def require(condition: object, reason: str = "") -> None:
     """Refuse the move unless the condition holds."""
-    if condition is True:  # the commonest case, on the hottest path
-        return
-    if not (condition._required() if isinstance(condition, Undecided) else condition):
+    if not condition:
         raise Refused(reason)
 
 
@@ -148,7 +136,7 @@ def _copied(item: Any) -> Any:
 def _stored_items(olds: Sequence[Any], values: Any) -> list[Any]:
     if not isinstance(values, Iterable):
         raise ModelError(f"an array needs {len(olds)} values, not just one", caller_place())
-    items = list(_unread(values))
+    items = list(values)
     if len(items) != len(olds):
         # Like an IndexError this may happen in some states only, so it is reported with its state.
         message = f"an array has a fixed length: it needs {len(olds)} values here, not {len(items)}"
@@ -156,11 +144,6 @@ def _stored_items(olds: Sequence[Any], values: Any) -> list[Any]:
     if not any(map(isinstance, olds, repeat(_HELD))):
         return items
     return list(map(stored, olds, items))
-
-
-def _unread(values: Iterable[Any]) -> Iterator[Any]:
-    """Copying a traced array must not look at its values, since looking can fork the trace."""
-    return list.__iter__(values) if isinstance(values, list) else iter(values)
 
 
 class StateView:

@@ -86,7 +86,7 @@ class Race(Engine):
             except (LimitReached, CpsolveError):
                 self.run.budget.check()
                 self._head_start = None
-        if not self._belongs_to_cpsat():
+        if not (self._needs_no_steps or self._is_out_of_memory):
             search = best_search(self.problem, self.question, self.run)
             try:
                 return search.count()

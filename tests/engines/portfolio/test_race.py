@@ -40,8 +40,9 @@ def race_at_once(monkeypatch):
         monkeypatch.setattr(Race, name, Schedule(delay=0, python_share=100, niceness=0))
 
 
-def test_commuting_moves_go_to_cpsat():
-    result = cpsolve.count(traced("lights-out", size=5), engine="auto")
+@pytest.mark.parametrize("engine", ["auto", None])
+def test_commuting_moves_go_to_cpsat(engine):
+    result = cpsolve.count(traced("lights-out", size=5), engine=engine)
     assert (result.engine, result.count) == ("cpsat", 4 * factorial(15))
 
 
