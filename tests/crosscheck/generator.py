@@ -9,6 +9,7 @@ from textwrap import indent
 from types import SimpleNamespace
 
 from cpsolve._model.rules import PuzzleRules
+from tests.coding import decoded
 from tests.crosscheck import families, shapes, statements
 from tests.crosscheck.expressions import HELPERS, Writer
 from tests.crosscheck.reference import Graph, TooLarge
@@ -126,7 +127,7 @@ class _Draft:
         self.parts += [self._goal(graph) for _ in range(rng.choice([1, 1, 1, 2]))]
         if self.family == "mixed" and len(graph.depth) <= 8 and rng.random() < 0.12:
             cells = [*(cell.code for cell in self.shape.cells), *["s.mirror"] * bool(self.mirrored)]
-            reached = [tuple(self.rules.layout.decode(state)) for state in graph.depth]
+            reached = [tuple(decoded(self.rules.layout, state)) for state in graph.depth]
             self.parts.append(
                 f"p.invariant('closed', lambda s: ({', '.join(cells)},) in {reached})"
             )

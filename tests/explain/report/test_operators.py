@@ -16,6 +16,7 @@ from cpsolve._explain.report.census import has_plain_fields, take_census, total_
 from cpsolve._explain.report.formulas import Notation
 from cpsolve._explain.report.operators import Operators
 from cpsolve._solve.problems import problem_of, task_problem
+from tests.coding import decoded, is_arranged
 from tests.crosscheck import puzzles
 from tests.crosscheck.agreement import admitted_states
 from tests.explain.report.reading import value_of
@@ -45,14 +46,14 @@ def assert_operators_are_true(problem, legal, states):
                 assert holds(before, state) != isinstance(rules.edit(state, number), Refusal)
                 if not isinstance(after, Refusal):
                     (effects,) = [effects for when, effects in outcomes if holds(when, state)]
-                    assert changed(rules, state, effects) == rules.layout.decode(after), effects
+                    assert changed(rules, state, effects) == decoded(rules.layout, after), effects
             except ZeroDivisionError:  # Python reads a division that another part guards
                 continue
 
 
 def changed(rules, state, effects):
     layout = rules.layout
-    values = layout.decode(state)
+    values = decoded(layout, state)
     for effect in effects:
         target, formula = effect.split(" ← ")
         index = layout.names.index(target.removeprefix("pos(").removesuffix(")"))
@@ -89,7 +90,7 @@ def test_the_census_sorts_states_as_the_rules_do(sample):
     rules, variables = problem.rules, problem.variables
     assume(has_plain_fields(problem) and prod(variable.size for variable in variables) <= 600)
     candidates = product(*(variable.values for variable in variables))
-    everything = [state for state in candidates if not rules.layout.broken_permutation(state)]
+    everything = [state for state in candidates if is_arranged(rules.layout, state)]
     census = take_census(problem, Budget())
     assume(census)
     assert census.everything == everything
