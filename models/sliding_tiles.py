@@ -52,7 +52,7 @@ def puzzle(board: str = "8 6 7/2 5 4/3 0 1", goal: str | None = None):
 
     # A plan such as URRD moves the blank. Some people mean the tiles, which go the other way.
     opposites = dict(zip("DURL", STEPS, strict=True))
-    p._letters(dict(zip("UDLR", STEPS, strict=True)), "the blank", (opposites, "the tiles"))
+    p.letters(dict(zip("UDLR", STEPS, strict=True)), "the blank", (opposites, "the tiles"))
     return p
 
 

@@ -21,7 +21,7 @@ def sokoban(room, walking_cost):
     p = Puzzle("sokoban", player=Int(0, len(number) - 1), box=Array(Bool() for _ in number))
     p.start(player=number[room.player], box=[cell in room.boxes for cell in room.floor])
     p.goal(box=[cell in room.targets for cell in room.floor])
-    p._letters({letter: letter for letter in "lurdLURD"})
+    p.letters({letter: letter for letter in "lurdLURD"})
 
     def step(cell, direction):
         require(cell in ahead[direction], "a wall is in the way")

@@ -106,7 +106,7 @@ def test_names():
     assert all(getattr(cpsolve, name) for name in cpsolve.__all__)
     methods = {name for name in dir(cpsolve.Puzzle) if not name.startswith("_")}
     assert methods >= {"start", "goal", "forbid", "invariant", "move", "draw", "heuristic"}
-    assert methods >= {"from_successors", "from_problem"}
+    assert methods >= {"from_successors", "from_problem", "letters"}
     assert issubclass(cpsolve.ModelError, cpsolve.CpsolveError)
 
 

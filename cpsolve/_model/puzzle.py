@@ -150,13 +150,17 @@ class Puzzle:
         self._drawing = _predicate("draw", function)
         return function
 
-    def _letters(
+    def letters(
         self,
         labels: dict[str, str],
         subject: str = "",
         other: tuple[dict[str, str], str] | None = None,
     ) -> None:
-        """Let plans be written with one letter a move."""
+        """Let plans be written with one letter a move, as in Sokoban's LURD.
+
+        `labels` gives each letter's move, and `subject` what a letter moves. `other` is the same
+        pair for a reading that some people mean instead, which a rejection then tries.
+        """
         self._notation = Letters(labels, subject, None if other is None else Letters(*other))
 
     def heuristic(self, function: F) -> F:

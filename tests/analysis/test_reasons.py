@@ -2,19 +2,20 @@
 
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
 
 import cpsolve
 from cpsolve._core.budget import Budget, LimitReached
+from cpsolve._core.outcomes import Limit, Stop
 from cpsolve._core.question import Question
 from cpsolve._core.run import Run
 from cpsolve._engines.base import Engine
-from cpsolve._solve import refuting
+from cpsolve._solve import invariant_search
 from cpsolve._solve.choice import EngineChoice
 from cpsolve._solve.driver import Driver
 from cpsolve._solve.problems import task_problem
+from cpsolve._wording.outcomes import proof_text
 from tests.analysis.riddles import RIDDLES
 
 PARITY = "every move keeps the number of 1s in match even. The start has 0; the goal has {}"
@@ -22,9 +23,9 @@ SWAPPED = "1 2 3 4/5 6 7 8/9 10 11 12/13 15 14 0"
 
 
 def reason_for(model, seconds=20):
-    invariants = refuting.InvariantSearch(task_problem(model, Run()).task, Run())
+    invariants = invariant_search.InvariantSearch(task_problem(model, Run()), Run())
     invariants.work(seconds)
-    return None if invariants.quantities is None else invariants.reason()
+    return None if invariants.quantities is None else proof_text(invariants.proof)
 
 
 @pytest.mark.parametrize("engine", ["cpsat", "search", "constraint", "auto"])
@@ -106,13 +107,12 @@ class Endless(Engine):
 
 class Cramped(Engine):
     def plans(self):
-        raise LimitReached("the memory limit was reached")
+        raise LimitReached(Stop(Limit.MEMORY, 2**20))
 
 
 def ask(engine_type, size, seconds=60, **options):
     model, run = cpsolve.load("matches", size=size), Run(Budget(seconds))
-    driver = Driver(model, Question(), "search", run, **options)
-    driver.choice = EngineChoice(driver.choice.name, kind=engine_type)
+    driver = Driver(model, Question(), EngineChoice("search", kind=engine_type), run, **options)
     return driver.result(list(driver.plans())), run
 
 
@@ -144,21 +144,24 @@ def test_the_search_keeps_to_its_share(monkeypatch):
 
     monkeypatch.setattr("cpsolve._analysis.invariants.finder.find_quantities", endless)
     clock = type("Clock", (), {"monotonic": lambda: now[0], "thread_time": lambda: now[0]})
-    monkeypatch.setattr(refuting, "time", clock)
-    monkeypatch.setattr("cpsolve._core.run.time", clock)
-    run = Run()
-    with run.calling(refuting.InvariantSearch(None, run).take_turn), suppress(LimitReached):
-        while now[0] < 20:
-            assert now[0] > 0.25 or spent[0] == 0
-            now[0] += 0.01
-            run.budget.check()
-    assert 0.5 < spent[0] < 1.1
+    monkeypatch.setattr(invariant_search, "time", clock)
+    monkeypatch.setattr("cpsolve._core.budget.time", clock)
+    search = invariant_search.InvariantSearch(task_problem(cpsolve.load("matches"), Run()), Run())
+
+    def wait(seconds):
+        assert now[0] > 0 or seconds == 0.25
+        now[0] += seconds
+        return now[0] > 20
+
+    monkeypatch.setattr(search._leaving, "wait", wait)
+    search._take_turns(Budget())
+    assert search._bug is None and 0.5 < spent[0] < 1.1
 
 
 def test_a_quick_answer_never_loads_the_search_for_proofs():
     script = (
-        "import sys, cpsolve; from cpsolve._solve import refuting; refuting.PATIENCE = 60;"
+        "import sys, cpsolve; from cpsolve._solve import invariant_search as s; s.PATIENCE = 60;"
         "cpsolve.solve(cpsolve.load('water-jug'), engine='search', time_limit=600);"
-        "print([name for name in sys.modules if 'conserved' in name or 'ortools' in name])"
+        "print([name for name in sys.modules if '.invariants' in name or 'ortools' in name])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

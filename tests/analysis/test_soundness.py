@@ -17,6 +17,7 @@ from cpsolve._core.run import Run
 from cpsolve._solve.invariant_search import InvariantSearch
 from cpsolve._task import build
 from cpsolve._task.evaluate import evaluate
+from cpsolve._task.problem import Problem
 from cpsolve._task.task import Case, Move, Task, Variable
 from cpsolve._tracing.arithmetic import absolute
 from tests.crosscheck import puzzles
@@ -131,7 +132,7 @@ def test_no_solvable_puzzle_gets_a_proof(sample, seed):
     target = rng.choice(list(sample.graph.depth))
     there = build.all_of(build.eq(task.var(i), build.const(x)) for i, x in enumerate(target))
     task = replace(task, goal=build.any_of([task.goal, there]))
-    invariants = InvariantSearch(task, Run())
+    invariants = InvariantSearch(Problem(sample.rules, task), Run())
     invariants.work(0.1)
     assert invariants.quantities is None
     groups = distinct_groups(task, lambda: None)

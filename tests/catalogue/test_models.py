@@ -29,6 +29,9 @@ SMALL = {
     "knight-swap": ({"start": "W../.../.B."}, 8, "board", "a3->c2"),
     "rush-hour": ({"board": "ooooooooBoooAABooooooooooooooooooooo"}, 2, "position", "A+4"),
     "sokoban": ({"board": "######/#@ $.#/######"}, 2, "player box", "R"),
+    "klotski": ({"board": ".A./.B./..."}, 3, "board", "B:b2->a2"),
+    "water-sort": ({"tubes": "AB/B/A", "capacity": 2}, 2, "tubes", "0->1"),
+    "route": ({"goal": "Fagaras"}, 239, "town", "Sibiu"),
 }
 
 

@@ -13,10 +13,16 @@ FAULTS = Path(__file__).parents[1] / "faults" / "models"
 ENGINES = [None, "cpsat", "search", "auto", "dfs"]
 
 
-@pytest.mark.parametrize("engine", [None, "cpsat", "search"])
+COSTS = {"lamps": 8, "toll": 2, "order": 2, "offset": 5, "module_call": 2}
+
+
 @pytest.mark.parametrize(
-    ("model", "cost"),
-    [("lamps", 8), ("toll", 2), ("order", 2), ("sentinel", 19), ("offset", 5), ("module_call", 2)],
+    ("model", "cost", "engine"),
+    [
+        *((*row, engine) for row in COSTS.items() for engine in (None, "cpsat", "search")),
+        ("sentinel", 19, "search"),
+        pytest.param("sentinel", 19, "cpsat", marks=pytest.mark.long),
+    ],
 )
 def test_inputs_that_once_got_false_proofs(model, cost, engine, monkeypatch):
     monkeypatch.setattr("cpsolve._engines.portfolio.search.SearchEngine.first_turn", 0)
@@ -49,14 +55,17 @@ def hopper(hops):
         lambda short, long: (short._replace(cases=long.cases), long._replace(cases=short.cases)),
     ],
 )
-def test_a_wrong_trace_sends_the_run_to_the_rules(spoil, engine, monkeypatch, caplog):
-    build = PuzzleTracer.build
+@pytest.mark.parametrize("is_late", [False, True])
+def test_a_wrong_trace_sends_the_run_to_the_rules(spoil, engine, is_late, monkeypatch, caplog):
+    trace = PuzzleTracer._traced_task
 
-    def spoilt(self, budget):
-        task = build(self, budget)
+    def spoilt(self):
+        task = yield from trace(self)
         return replace(task, moves=spoil(*task.moves))
 
-    monkeypatch.setattr(PuzzleTracer, "build", spoilt)
+    monkeypatch.setattr(PuzzleTracer, "_traced_task", spoilt)
+    if is_late:
+        monkeypatch.setattr("cpsolve._tracing.audit.Auditor.reachable", lambda *args: None)
     result = cpsolve.solve(hopper([1, 3]), engine=engine)
     assert (result.status, result.plans[0].moves) == ("optimal", ["3", "3"])
     assert caplog.text.count("so the rules run as they are") == 1

@@ -6,7 +6,7 @@ The two take turns in one thread, because a user's rules may not be safe to run 
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from math import inf, prod
+from math import inf
 
 from cpsolve._core.budget import LimitReached
 from cpsolve._core.progress import Phase
@@ -23,9 +23,9 @@ class SearchEngine(Engine):
     needs = Needs.EITHER
 
     first_turn = 0.04  # seconds, which are enough for a few thousand states
-    _LEAST_TRACING_TURN = 0.12
+    _TRACING_TURN = 0.08
     _LAST_TRACING_TURN = 1.0  # once plans are waiting to be shown
-    _FUTURE = 12  # a search that has not ended is taken to need this many times as long again
+    _TRACING_SHARE = 3.5  # times the search's, at most
 
     def plans(self) -> Generator[Route, None, None]:
         self.run.progress.engine = "search"
@@ -72,7 +72,7 @@ class SearchEngine(Engine):
         """None once there is a Task. Otherwise the plans so far, and `steps` has the rest."""
         problem, found = self.problem, list[Route]()
         wanted = 1 if self.question.scope is Scope.ONE else self.question.limit or inf
-        turn, searched = self.first_turn, 0.0
+        turn, searched, traced = self.first_turn, 0.0, 0.0
         while problem.builder is not None and problem.no_task is None:
             began, due = time.thread_time(), time.monotonic() + turn
             for route in steps:
@@ -87,27 +87,27 @@ class SearchEngine(Engine):
             else:
                 return found
             searched += time.thread_time() - began
-            seconds = self._tracing_turn(plain, searched)
-            began = time.monotonic()
-            if try_task(problem, self.run, self._LAST_TRACING_TURN if found else seconds):
-                return None
             if found:
-                break
-            turn = max(time.monotonic() - began, searched / 2, self.first_turn)
+                return None if try_task(problem, self.run, self._LAST_TRACING_TURN) else found
+            while self._is_tracing_worthwhile(plain, searched, traced):
+                began = time.thread_time()
+                if try_task(problem, self.run, max(self._TRACING_TURN, traced / 3)):
+                    return None
+                traced += time.thread_time() - began
+            turn = max(searched / 3, self.first_turn)
         return found
 
-    def _tracing_turn(self, plain: PlainSearch, searched: float) -> float:
-        """Seconds for tracing: none, while the search looks likely to end sooner."""
-        assert self.problem.builder is not None
-        future = self._FUTURE * searched
+    def _is_tracing_worthwhile(self, plain: PlainSearch, searched: float, traced: float) -> bool:
+        """Whether it looks likely to end within its share of the time, and before the search."""
+        builder = self.problem.builder
+        if builder is None or self.problem.no_task is not None:
+            return False
+        needed = max(builder.seconds_left(), traced / 2, self._TRACING_TURN)
         if self.question.scope is not Scope.ALL and self.question.exactly is None:
-            states = prod(variable.size for variable in self.problem.variables or ())
-            expanded = max(1, plain.search.expanded)
-            future = min(future, searched * (min(states, 2**60) - expanded) / expanded)
-        needed = self.problem.builder.seconds_left()
-        if max(needed, self._LEAST_TRACING_TURN) > future:
-            return 0
-        return max(self._LEAST_TRACING_TURN, min(2 * needed, future), searched)
+            states = min(self.problem.rules.size or 2**60, 2**60)
+            if searched * states < needed * plain.search.expanded:
+                return False
+        return traced + needed <= self._TRACING_SHARE * searched + self._TRACING_TURN
 
 
 def try_task(problem: Problem, run: Run, seconds: float | None) -> bool:
