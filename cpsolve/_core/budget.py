@@ -55,6 +55,12 @@ class Budget:
         part._parent, part._expiry = self, expiry
         return part
 
+    def at_least(self, seconds: float) -> "Budget":
+        """This part, or a longer one of the same whole. The whole itself is never overrun."""
+        if self._parent is None or self.seconds_left >= seconds:
+            return self
+        return self._parent.part(seconds, self._memory_limit, self._expiry)
+
     def side_question(self) -> "Budget":
         """A part that cannot run for ever, even where the user set no time limit."""
         seconds = _SIDE_QUESTION_SECONDS if self.seconds_left == inf else None

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator
 from typing import Any, Generic, TypeVar
 
 from cpsolve._core.budget import Budget, LimitReached
+from cpsolve._core.outcomes import Limit
 
 T = TypeVar("T")
 
@@ -26,11 +27,11 @@ class Resumable(Generic[T]):
             budget.check()
             began = time.monotonic()
             try:
-                self._step(
-                    Budget(self._patience) if budget.seconds_left < self._patience else budget
-                )
+                self._step(budget.at_least(self._patience))
                 self._patience = 0
-            except LimitReached:
+            except LimitReached as limit:
+                if limit.stop.limit is Limit.MEMORY:
+                    raise
                 self._patience = 2 * (time.monotonic() - began)
                 budget.check()
             finally:

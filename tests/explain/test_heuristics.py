@@ -18,6 +18,12 @@ from cpsolve._task.expr import Op, postorder
 FIFTEEN = "1 2 3 4/5 6 7 8/9 10 11 12/13 14 0 15"
 
 
+@pytest.fixture(autouse=True)
+def short_first_turn(monkeypatch):
+    """So that a small memory limit ends the exploration only after the solver's turn."""
+    monkeypatch.setattr("cpsolve._explain.facts.FIRST_TURN", 0.005)
+
+
 def line(size, h):
     """From 0 to `size` by steps of 2, so that the odd numbers are unreachable."""
     p = Puzzle("line", x=Int(0, size))

@@ -9,6 +9,7 @@ from contextlib import closing
 from math import inf
 
 from cpsolve._core.budget import LimitReached
+from cpsolve._core.outcomes import Limit
 from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question, Route, Scope, Tally
 from cpsolve._core.run import Run
@@ -116,8 +117,10 @@ def try_task(problem: Problem, run: Run, seconds: float | None) -> bool:
         phase, run.progress.phase = run.progress.phase, Phase.TRACING
         try:
             problem.build_task(run.budget.part(seconds))
-        except LimitReached:
+        except LimitReached as limit:
             run.budget.check()
+            if limit.stop.limit is Limit.MEMORY and problem.builder is not None:
+                problem.drop_task(problem.builder.given_up())
         run.progress.phase = phase
     return problem.has_task
 
