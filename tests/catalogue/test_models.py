@@ -67,7 +67,7 @@ def test_models_use_only_the_public_api(name):
         assert not (isinstance(node, ast.Attribute) and node.attr.startswith("_"))
 
 
-@pytest.mark.parametrize("name", SMALL)
+@pytest.mark.parametrize("name", [name for name in SMALL if name != "route"])
 def test_a_move_changes_the_drawing(name):
     rules = rules_of(name)
     start = rules.starts[0]

@@ -19,7 +19,7 @@ from cpsolve._engines.plain.uniform_cost import UniformCostSearch
 from cpsolve._engines.portfolio.default import DefaultEngine
 from cpsolve._engines.portfolio.race import Race, Schedule
 from cpsolve._engines.portfolio.search import SearchEngine
-from cpsolve._engines.registry import TEXTBOOK_SEARCHES
+from cpsolve._engines.registry import ENGINES, TEXTBOOK_SEARCHES
 from cpsolve._engines.search.engine import CompiledSearch, obstacle_to
 from cpsolve._solve.problems import traceable
 from cpsolve._task.problem import Problem
@@ -146,7 +146,11 @@ def _default(trial, rng):
 
 def _search_then_trace(trial, rng):
     """The plain search gives way to tracing, and so to compiled search, as early as it can."""
-    hasty = _pinned(SearchEngine, first_turn=0, _tracing_turn=lambda *_: 0.3)
+
+    def is_worthwhile(self, plain, searched, traced):
+        return self.problem.no_task is None and traced < 0.3
+
+    hasty = _pinned(SearchEngine, first_turn=0, _is_tracing_worthwhile=is_worthwhile)
     return _ask(trial, rng, rng.choice([hasty, hasty, "auto"]), traceable(trial.sample.rules))
 
 
@@ -196,4 +200,10 @@ PARTICIPANTS = {
     "race": Participant(_race, 0.05, needs_trace=True, takes_large=True),
     "default": Participant(_default, 0.04, needs_trace=True),
     "certificate": Participant(_certificate, 0.4, needs_trace=True),
+}
+# An engine that is added to the registry gets every puzzle until it has a line above.
+PARTICIPANTS |= {
+    name: Participant(lambda trial, rng, name=name: _ask(trial, rng, name), 1)
+    for name in ENGINES
+    if name not in (*PARTICIPANTS, "search", "auto")
 }
