@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import TypeVar
 
 from cpsolve._core import limits
@@ -34,6 +35,8 @@ from cpsolve._tracing.witnesses import WitnessFinder, guards_of_cases, guards_of
 T = TypeVar("T")
 
 _WORTH_RENAMING = 5  # cases
+_LONGEST_REST = 4  # times what a rule has taken; its share can look tiny just before it merges
+_TELLING_RULES = 4  # that must be done before their times predict the rest
 
 
 class PuzzleTracer(TaskBuilder):
@@ -60,18 +63,25 @@ class PuzzleTracer(TaskBuilder):
         self._auditor: Auditor | None = None
         self._rule: tuple[str | None, str | None] = None, None  # its name and place
         self._explorer: Explorer[object] | None = None
-        self._rules_left, self._rules_done = len(rules.moves) + len(predicates), 0
+        self._rules_left = len(rules.moves) + len(predicates)
+        self._finished = [0.0]  # the seconds spent when each rule was done
         self._work = Resumable(self._outcome())
 
     def build(self, budget: Budget) -> Task | NoTask:
         return self._work.run(budget)
 
     def seconds_left(self) -> float:
-        """As if each rule took as long as those so far. Tracing is about half of a rule's work."""
-        explorer = self._explorer
+        """The rest of this rule, and for each other what the last few took.
+
+        The first few say little: predicates are unlike moves, and a move may be traced for many.
+        """
+        explorer, spent = self._explorer, self._work.seconds_spent
+        # Tracing is about half of a rule's work.
         share = 0 if explorer is None or explorer.is_done else explorer.share_done / 2
-        done = self._rules_done + share
-        return self._work.seconds_spent * (self._rules_left - share + 0.1 * done) / (done or 1)
+        current = (spent - self._finished[-1]) * min(1 / share - 1, _LONGEST_REST) if share else 0
+        recent = sorted(after - before for before, after in pairwise(self._finished[-6:]))
+        typical = recent[(len(recent) - 1) // 2] if len(recent) >= _TELLING_RULES else 0
+        return current + typical * self._rules_left + 0.1 * spent
 
     def given_up(self) -> NoTask:
         line = self._explorer and self._explorer.busiest_line
@@ -229,7 +239,8 @@ class PuzzleTracer(TaskBuilder):
         self._comparisons.append(comparison)
         for guard in guards if self.is_audited else ():
             yield partial(comparison.on_witnesses, self._finder, guard)
-        self._rules_done, self._rules_left = self._rules_done + 1, self._rules_left - 1
+        self._rules_left -= 1
+        self._finished.append(self._work.seconds_spent)
 
     def _without_failures(self, task: Task) -> Work[Task]:
         """Shows that no rule fails in an admitted state, or else that no move leads to one."""

@@ -25,7 +25,7 @@ class Resumable(Generic[T]):
         """The work's result. After a LimitReached or Ctrl-C, a new call goes on."""
         while self._outcome is None:
             budget.check()
-            began = time.monotonic()
+            began, used = time.monotonic(), time.thread_time()
             try:
                 self._step(budget.at_least(self._patience))
                 self._patience = 0
@@ -35,7 +35,7 @@ class Resumable(Generic[T]):
                 self._patience = 2 * (time.monotonic() - began)
                 budget.check()
             finally:
-                self.seconds_spent += time.monotonic() - began
+                self.seconds_spent += time.thread_time() - used
         if isinstance(self._outcome, StopIteration):
             return self._outcome.value  # type: ignore[no-any-return]
         raise self._outcome

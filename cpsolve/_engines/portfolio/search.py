@@ -26,6 +26,7 @@ class SearchEngine(Engine):
     first_turn = 0.04  # seconds, which are enough for a few thousand states
     _TRACING_TURN = 0.08
     _LAST_TRACING_TURN = 1.0  # once plans are waiting to be shown
+    _LEAST_TRACING_SHARE = 0.2  # since an early guess of its time can be far too high
     _TRACING_SHARE = 3.5  # times the search's, at most
 
     def plans(self) -> Generator[Route, None, None]:
@@ -103,7 +104,9 @@ class SearchEngine(Engine):
         builder = self.problem.builder
         if builder is None or self.problem.no_task is not None:
             return False
-        needed = max(builder.seconds_left(), traced / 2, self._TRACING_TURN)
+        if traced + self._TRACING_TURN <= self._LEAST_TRACING_SHARE * searched:
+            return True
+        needed = max(builder.seconds_left(), traced / 4, self._TRACING_TURN)
         if self.question.scope is not Scope.ALL and self.question.exactly is None:
             states = min(self.problem.rules.size or 2**60, 2**60)
             if searched * states < needed * plain.search.expanded:
