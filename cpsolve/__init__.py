@@ -7,7 +7,8 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from cpsolve._core.errors import CpsolveError, ModelError
-from cpsolve._model.fields import Array, Bool, Data, Int, List, OneOf, Permutation, Set
+from cpsolve._model.containers import Array, List, Permutation, Set
+from cpsolve._model.fields import Bool, Data, Int, OneOf
 from cpsolve._model.puzzle import Puzzle
 from cpsolve._model.state import require
 

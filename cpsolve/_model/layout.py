@@ -6,20 +6,9 @@ from typing import Any
 
 from cpsolve._core.errors import ModelError, caller_place
 from cpsolve._core.rules import State
+from cpsolve._model.containers import Array, List, Permutation, Set, walk
 from cpsolve._model.data import as_json, shaped_like
-from cpsolve._model.fields import (
-    Array,
-    Bool,
-    Data,
-    Field,
-    Int,
-    List,
-    OneOf,
-    Permutation,
-    Scalar,
-    Set,
-    walk,
-)
+from cpsolve._model.fields import Bool, Data, Field, Int, OneOf, Scalar
 from cpsolve._model.state import Row, Stack, Subset, unknown_field
 
 

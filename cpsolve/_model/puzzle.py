@@ -9,7 +9,8 @@ from unicodedata import normalize
 from cpsolve._core import limits
 from cpsolve._core.errors import ModelError, caller_place
 from cpsolve._core.rules import Letters, State
-from cpsolve._model.fields import Data, Field, take, total_width
+from cpsolve._model.containers import total_width
+from cpsolve._model.fields import Data, Field, take
 from cpsolve._model.layout import Layout
 
 Function = Callable[..., Any]

@@ -4,7 +4,8 @@ from collections import Counter
 from operator import is_
 from typing import Any
 
-from cpsolve._model.fields import Array, Field, List, Scalar, Set, walk
+from cpsolve._model.containers import Array, List, Set, walk
+from cpsolve._model.fields import Field, Scalar
 from cpsolve._model.layout import Layout
 from cpsolve._model.state import Row, Stack
 from cpsolve._task import build

@@ -10,7 +10,8 @@ from types import CodeType, FunctionType
 from typing import NamedTuple
 
 from cpsolve._core.rules import State
-from cpsolve._model.fields import Array, Field, Permutation, walk
+from cpsolve._model.containers import Array, Permutation, walk
+from cpsolve._model.fields import Field
 from cpsolve._model.layout import Layout
 from cpsolve._model.puzzle import MoveRule
 from cpsolve._task import build

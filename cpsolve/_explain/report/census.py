@@ -10,7 +10,7 @@ from cpsolve._core.budget import Budget
 from cpsolve._core.errors import ModelError
 from cpsolve._core.rules import RestrictedRules, Rules, State
 from cpsolve._explain.graph.captions import atom_text
-from cpsolve._model.fields import List, Set, walk
+from cpsolve._model.containers import List, Set, walk
 from cpsolve._model.model_rules import ModelRules
 from cpsolve._model.puzzle import Predicate
 from cpsolve._task.evaluate import evaluate

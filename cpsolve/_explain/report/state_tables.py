@@ -11,7 +11,8 @@ from cpsolve._explain.report import census
 from cpsolve._explain.report.census import Census, Objection
 from cpsolve._explain.report.findings import MAX_ROWS
 from cpsolve._explain.report.section import Block, Paragraph, Section, code, text
-from cpsolve._model.fields import Array, Field, List, Scalar, Set
+from cpsolve._model.containers import Array, List, Set
+from cpsolve._model.fields import Field, Scalar
 from cpsolve._wording import reports as phrases
 from cpsolve._wording.catalogue import rule_name
 from cpsolve._wording.graphs import GOAL, START
