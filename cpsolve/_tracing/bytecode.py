@@ -161,6 +161,8 @@ def translate(code: CodeType) -> Program | str:
     ]
     slots = len({*code.co_varnames, *code.co_cellvars}) + len(code.co_freevars)
     uses = Counter(name for name, _ in steps)
+    if uses["suspend"] and uses["enter_handler"]:
+        return "try in a generator"  # Python runs its handlers when it collects the generator
     is_simple = not any(uses[name] for name in _MAY_CHANGE) and uses["next_item"] == 1
     only_computes = is_simple and code.co_name == "<genexpr>"
     return Program(steps, lines, handlers, loop_ends, slots, "enter_handler" in uses, only_computes)

@@ -122,7 +122,9 @@ class _Writer:
             self._write_set(field, first, self._context.resolve(value))
 
     def _write_list(self, field: List, first: int, value: Any) -> None:
-        if type(value) is v.ListValue and value.present == self._coding.slots_in_use[first]:
+        # A comprehension may have the same length, but it has items for the unused slots too.
+        is_gapless = type(value) is v.ListValue and not value.has_gaps
+        if is_gapless and value.present == self._coding.slots_in_use[first]:
             items = value.items  # its length is as it was
             if all(map(is_, items, self._coding.symbols[first + 1 : first + field._width])):
                 return

@@ -211,8 +211,11 @@ class PuzzleTracer(TaskBuilder):
                 if mode is Mode.FORKING_ONLY:
                     raise Rejected(NoTask(Obstacle.TOO_MANY_PATHS, name, place)) from None
                 self._modes[id(function)] = Mode.FORKING_ONLY
-            except Diverged:
-                raise not_deterministic(str(name), place) from None
+            except Diverged:  # as a rule that keeps a memo does
+                if mode is Mode.FORKING_ONLY:
+                    why = NoTask(Obstacle.UNSUPPORTED, name, place, "data from earlier calls")
+                    raise Rejected(why) from None
+                self._modes[id(function)] = Mode.FORKING_ONLY
             else:
                 for condition, line in failures:
                     condition = build.all_of([where, condition])
@@ -226,7 +229,7 @@ class PuzzleTracer(TaskBuilder):
         before = read()
         explorer.step(budget)
         if read() != before:
-            raise Diverged
+            raise not_deterministic(str(self._rule[0]), self._rule[1])
 
     def _finish_rule(
         self,

@@ -49,7 +49,7 @@ class Context(ABC):
         self.is_merging = is_merging
         self.is_move = is_move
         self.conditions: v.Conditions = ()  # under which the running branch is taken
-        self.handlers = 0  # running functions that could catch a refusal
+        self.handlers = int(not is_move)  # running functions that would notice a refusal
         self.forbids_effects = False
         self._ticks = 0
         self._inert = inert  # collections found to be so, by id; the paths of a rule share it
@@ -177,7 +177,8 @@ class Context(ABC):
         """The list's own items, after forking until each of them is there."""
         if value.present is not None:
             items = self._present_items(value)
-            value.shifts += any(a is not b for a, b in zip(items, value.items, strict=False))
+            leading = map(self.path.simplify, value.present[: len(items)])
+            value.shifts += value.has_gaps and any(present is not TRUE for present in leading)
             value.items, value.present, value.has_gaps = items, None, False
         return value.items
 
@@ -223,7 +224,12 @@ class Context(ABC):
             case v.Method(owner, name):
                 return getattr(self.plain(owner), name)
             case v.Mutable():
-                self._make_real(value)
+                # The real object serves every branch, so this one's conditions may not shape it.
+                branch, self.conditions = self.conditions, ()
+                try:
+                    self._make_real(value)
+                finally:
+                    self.conditions = branch
                 return value.real
         raise Untraceable(Obstacle.UNSUPPORTED)  # the state as a whole
 

@@ -7,6 +7,7 @@ from itertools import islice
 from types import CodeType
 from typing import Any
 
+from cpsolve._core.outcomes import Obstacle
 from cpsolve._task.build import TRUE
 from cpsolve._tracing import values as v
 from cpsolve._tracing.bytecode import NULL
@@ -14,7 +15,9 @@ from cpsolve._tracing.context import NO_KEYWORDS, Context
 from cpsolve._tracing.frames import Flow
 from cpsolve._tracing.iteration import items_of, iterate
 from cpsolve._tracing.operators import type_of
+from cpsolve._tracing.paths import Untraceable
 
+_HANDLED = -1  # the slot of the exception that is being handled
 _INDEXED = frozenset({list, tuple, dict, str})
 _PLAIN_CONTAINERS = frozenset({list, dict, str, set, frozenset})  # they never hold a stand-in
 _SELF_MATCHING = (bool, int, str, list, tuple, set, dict, float)  # as in `case int(n)`
@@ -24,7 +27,6 @@ class Frame(Flow):
     code: CodeType
     names: dict[str, Any]  # the globals
     _keywords: tuple[str, ...] = ()  # of the next call
-    _handled: Any = None  # the exception
 
     def _popped(self, count: int) -> list[Any]:
         first = len(self.stack) - count
@@ -221,14 +223,17 @@ class Frame(Flow):
         self.push(context.call(function, *items_of(context, args), keywords=keywords))
 
     def throw(self, count: int) -> None:
-        raise self.context.plain(self.stack.pop()) if count else self._handled or RuntimeError()
+        error = self.context.plain(self.stack.pop() if count else self.slots[_HANDLED])
+        if error is v.UNSET:  # a caller may be handling one
+            raise Untraceable(Obstacle.UNSUPPORTED, "raise")
+        raise error
 
     def enter_handler(self, _: None) -> None:
-        self.stack.insert(-1, self._handled)
-        self._handled = self.stack[-1]
+        self.stack.insert(-1, self.slots[_HANDLED])
+        self.slots[_HANDLED] = self.stack[-1]
 
     def leave_handler(self, _: None) -> None:
-        self._handled = self.stack.pop()
+        self.slots[_HANDLED] = self.stack.pop()
 
     def leave_generator(self, _: None) -> None:
         if isinstance(self.stack[-1], StopIteration):
@@ -264,7 +269,8 @@ def _may_be_unset(value: Any) -> bool:
 def _deferred(context: Context, function: Any, *args: Any) -> Any:
     if v.SCALARS.issuperset(map(type, args)):
         return function(*args)
-    if not v.is_symbolic(args) or (frozen := _frozen(args)) is v.UNSET:
+    # A handler may be waiting for an error in the formatting.
+    if context.handlers or not v.is_symbolic(args) or (frozen := _frozen(args)) is v.UNSET:
         return context.natively(function, *args)
     return v.Deferred(lambda: function(*context.plain(frozen)))
 

@@ -149,7 +149,7 @@ class Interpreter(Context):
         elif (slots := self._bound(closure, args, keywords)) is None:  # type: ignore[assignment]
             return None
         slots += [v.UNSET] * (program.slots - len(slots) - len(closure.cells))
-        frame = Frame(self, program, steps, [*slots, *closure.cells])
+        frame = Frame(self, program, steps, [*slots, *closure.cells, v.UNSET])
         frame.code, frame.names = code, closure.names
         return frame
 

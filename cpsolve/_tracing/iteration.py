@@ -51,6 +51,8 @@ def _in_declared_order(value: v.SetValue) -> list[v.Member] | None:
     ranks = value.ranks
     if ranks is None or not all(v.is_atom(item) and item in ranks for _, item in value.members):
         return None
+    if v.has_twins(item for _, item in value.members):
+        return None
     ways: dict[Any, list[Any]] = {}
     for present, item in value.members:
         ways.setdefault(item, []).append(present)

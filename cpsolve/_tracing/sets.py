@@ -101,6 +101,8 @@ def on_sets(context: Context, function: Any, a: Any, b: Any) -> Any:
         return v.boolean(build.all_of([is_subset(context, left, right), is_other]))
     if type(a) is frozenset:  # then so is the result
         return NotImplemented
+    if function is operator.and_ and v.has_twins(item for _, item in left + right):
+        return NotImplemented  # which of the two Python keeps depends on the sizes
     if function is operator.or_:
         members = left + right
     elif function in (operator.and_, operator.sub, operator.xor):

@@ -4,7 +4,7 @@ No code but the interpreter's ever sees one. They live in its frames, in tuples 
 and never in a real list, set, dict or object, so they cannot reach the user's data.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction
@@ -261,6 +261,20 @@ def as_choice(value: Any, most: int = 16) -> Choice | None:
         kind = bool if value.is_bool else int
         return Choice(value.expr, list(map(kind, build.values_of(value.expr))))
     return Choice(FALSE, [value]) if is_atom(value) else None
+
+
+def has_twins(keys: Iterable[Any]) -> bool:
+    """Whether two keys may be equal but of different types, like 1 and True."""
+    kinds = {bool if is_bool(x) else int if type(x) is Number else type(x) for x in _leaves(keys)}
+    return sum(issubclass(kind, int) for kind in kinds) > 1
+
+
+def _leaves(keys: Iterable[Any]) -> Iterator[Any]:
+    for key in keys:
+        if type(key) is Choice or isinstance(key, tuple):
+            yield from _leaves(key.table if type(key) is Choice else key)
+        else:
+            yield key
 
 
 def exactly(atom: Any) -> object:

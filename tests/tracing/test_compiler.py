@@ -157,6 +157,23 @@ def test_a_rule_that_is_not_deterministic_is_a_model_error(draw):
         traced(with_move(lambda s: setattr(s, "y", draw() % 7)))
 
 
+def test_a_memo_is_no_model_error():
+    memo = {}
+
+    def rule(s):
+        if s.x not in memo:
+            memo[s.x] = s.x + (s.y - s.y if s.y else 0)
+        s.y = memo[s.x]
+
+    assert traced(with_move(rule)).no_task.obstacle is Obstacle.UNSUPPORTED
+
+
+def test_a_goal_that_calls_require_may_fail():
+    p = with_move(lambda s: setattr(s, "y", 5))
+    p.goal(lambda s: require(s.y != 5) or False)
+    assert traced(p, is_audited=False).no_task.obstacle is Obstacle.MAY_FAIL
+
+
 def test_the_users_objects_get_plain_values_only():
     memo, log = {}, []
 

@@ -61,6 +61,19 @@ def factorial(n):
 def weigh(first, second=2, *more, scale=1, **named):
     return (first + second + sum(more) + sum(named.values())) * scale
 
+def look_up(index, is_lenient):
+    try:
+        return TABLE[index]
+    except IndexError:
+        if is_lenient:
+            return 1
+        raise
+
+def remembered(x, memo={}):
+    if x not in memo:
+        memo[x] = x * x
+    return memo[x]
+
 @functools.cache
 def square(x):
     return x * x
@@ -169,6 +182,8 @@ import math as m; from math import isqrt; r = m.floor(a / 2) + isqrt(b)
 assert a < 3, "never"; r = a
 require(a, f"{row} is empty"); r = 6 // a
 f or require(a == b); r = a
+r = sorted({1} & {f}), sorted({f} & {1, 0})
+r = remembered(a) + (2 if f else 3) / (b + 1)
 """.strip().splitlines()
 
 ON_NUMBERS += [
@@ -198,6 +213,11 @@ ON_NUMBERS += [
     "row[row[0] % 2] += 1\ns.f = not s.f\nr = 0",
     "row.sort()\nrow.reverse()\nr = 0",
     "s.row[:] = (x + 1 for x in row)\nr = 0",
+    "r = [0.5]\nif f: r[0] = 1.5\nif f: str(r)",
+    "r, ones = 0, [1 for x in row if x]\nfor x in ones: r += len(ones[:])",
+    "try: r = look_up(a + b, f)\nexcept IndexError: r = 2\nexcept Exception: r = 3",
+    "try: text = f'{None if a else 3:3}'; r = 1\nexcept TypeError: r = 2",
+    "def items():\n try: yield a; yield b\n finally: r.append(1)\nr = []\nany(items())",
 ]
 
 # stack holds up to two letters, held is a set of numbers, and at is a cell or None.
@@ -214,11 +234,13 @@ r = len(set(stack)) == 1
 stack.sort(); stack.insert(0, "b")
 s.stack = [x for x in stack if x != "a"]
 s.stack = stack[1:] + stack[:1]; stack.clear()
+s.stack = ["b" for x in stack]
 s.stack += ["a"] * len(held)
 "a" in stack and stack.remove("a")
 del stack[:1]
 held.add(8)
 held.add(5)
+held.add(False); r = list(held)
 held.add(len(stack) * 8)
 held.discard(0); r = len(held)
 8 in held and held.remove(8)
@@ -238,7 +260,7 @@ require(s.at is not None); x, y = s.at; r = x + y
 """.strip().splitlines()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def names():
     found = {"__name__": __name__}
     exec(HELPERS, found)
