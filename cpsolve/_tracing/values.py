@@ -271,8 +271,8 @@ def has_twins(keys: Iterable[Any]) -> bool:
 
 def _leaves(keys: Iterable[Any]) -> Iterator[Any]:
     for key in keys:
-        if type(key) is Choice or isinstance(key, tuple):
-            yield from _leaves(key.table if type(key) is Choice else key)
+        if isinstance(key, Choice | tuple):
+            yield from _leaves(key.table if isinstance(key, Choice) else key)
         else:
             yield key
 
