@@ -110,7 +110,8 @@ class Challenger:
             self._budget.check()
 
     def _step_back(self) -> None:
-        """Leave most of the time and the memory to search."""
+        """Leave most of the time, the cores and the memory to search."""
+        self._run.budget.jobs = 1
         self._run.budget.throttle(self._schedule.python_share, self._thread)
         self._run.budget.memory_limit = self._budget.memory_limit // 4
         if sys.platform == "linux":  # where priority is by thread, and new threads inherit it

@@ -4,8 +4,6 @@ Both report their bounds and plans to the run, so a plan from one and a bound fr
 prove optimality together. CP-SAT reads the Task alone, and never calls the user's rules.
 """
 
-import os
-import sys
 from collections.abc import Generator
 from contextlib import closing
 from functools import cached_property
@@ -22,6 +20,7 @@ from cpsolve._engines.base import Engine
 from cpsolve._engines.portfolio.challenger import Challenger, Schedule
 from cpsolve._engines.portfolio.search import best_search
 from cpsolve._engines.registry import engine_named
+from cpsolve._engines.search.jit.threads import usable_cores
 from cpsolve._task.problem import Problem
 
 _FEW_STATES = 2**17  # which search exhausts sooner than CP-SAT is loaded
@@ -44,8 +43,8 @@ class Race(Engine):
         if self._belongs_to_cpsat():
             yield from self._cpsat(self.run).plans()
             return
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-        schedule = self.sharing_a_core if cores == 1 else self.with_a_core
+        has_a_core = usable_cores() > self.run.budget.jobs  # that search leaves free
+        schedule = self.with_a_core if has_a_core else self.sharing_a_core
         search_budget = self.run.budget.part()
         with closing(Challenger(self._cpsat, self.run, schedule, search_budget)) as cpsat:
             cpsat.start(self._head_start)

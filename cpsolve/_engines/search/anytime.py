@@ -9,6 +9,7 @@ from cpsolve._engines.search.heuristics.ff import FF
 from cpsolve._engines.search.jit.runtime import OutOfMemory
 from cpsolve._engines.search.kernels.open_list import NEVER
 from cpsolve._engines.search.portfolio import Portfolio
+from cpsolve._engines.search.space import Space
 
 _WEIGHTS = (0, 5, 3, 2)  # 0 is greedy search; the last is repeated while it finds cheaper plans
 
@@ -22,7 +23,6 @@ _FOR_A_BETTER_PLAN = 0.04
 class AnytimeSearch:
     def __init__(self, portfolio: Portfolio, question: Question, ceiling: int) -> None:
         self._portfolio = portfolio
-        self._space = portfolio.space
         self._run = portfolio.space.runtime.run
         self._question = question
         self._ceiling = ceiling
@@ -30,6 +30,10 @@ class AnytimeSearch:
         self._round = 0
         self._seconds = 0.0
         self._is_over = False
+
+    @property
+    def _space(self) -> Space:
+        return self._portfolio.space
 
     def catch_up(self) -> None:
         """Use its share of the portfolio's seconds."""
@@ -57,7 +61,9 @@ class AnytimeSearch:
 
     def _advance(self) -> bool:
         """False if it has no heuristic yet."""
-        search = self._search = self._search or self._next_search()
+        if self._search is None or self._search.space is not self._space:
+            self._search = self._next_search()
+        search = self._search
         if search is None:
             return False
         progress = self._run.progress

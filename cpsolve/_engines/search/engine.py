@@ -44,7 +44,7 @@ class CompiledSearch(Engine):
     ) -> None:
         super().__init__(problem, question, run)
         self.settings = settings or self.settings
-        self._runtime = Runtime(run, self.settings.mode)
+        self._runtime = Runtime(run, self.settings.mode, self.settings.threads)
         self._incumbent_cost = NEVER
         self._may_fold = question.scope is Scope.ONE  # a listing needs the real states
 

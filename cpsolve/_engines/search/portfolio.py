@@ -10,6 +10,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from cpsolve._analysis.state_count import count_states
+from cpsolve._core.budget import LimitReached
 from cpsolve._core.rules import State
 from cpsolve._engines.search.algorithms.astar import AStarSearch
 from cpsolve._engines.search.algorithms.base import SearchAlgorithm
@@ -20,6 +21,7 @@ from cpsolve._engines.search.component import Component
 from cpsolve._engines.search.jit.runtime import OutOfMemory
 from cpsolve._engines.search.kernels.evaluator import Evaluator
 from cpsolve._engines.search.kernels.search import ALL_EDGES, PARENTS
+from cpsolve._engines.search.kernels.stubborn_sets import StubbornSets
 from cpsolve._engines.search.space import Space
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ _BIDIRECTIONAL = "bidirectional"  # where it goes on beside a blind search of or
 _MANY_SYMMETRIES = 3  # generators; fewer are no match for bidirectional search
 _SECONDS_PER_CASE = 1e-5  # that a heuristic takes to set up
 _SECONDS_PER_INSTRUCTION = 6e-5  # likewise; heuristics also make little of what needs bytecode
+_PRUNING_SHARE = 10  # times the seconds of blind search so far, that h² may take
 _BRIEF_SECONDS = 1.0  # a space that can be exhausted in this time needs no heuristic
 _SAMPLES = 60
 _STATE_BYTES = 32  # that A* needs for a state, besides its words
@@ -55,6 +58,11 @@ class Portfolio:
         self._heuristics_due = self._symmetries_due
         if not is_eager:
             self._heuristics_due += _SECONDS_PER_INSTRUCTION * space.instructions
+        # Symmetries and heuristics are those of the pruned task, so pruning comes before both.
+        self._pruning_due = self._symmetries_due
+        if not settings.prunes_by_h2 or (space.task.permutations and not settings.is_eager):
+            self._pruning_due = inf
+        self._stubborn_sets: StubbornSets | None = None
         if not may_fold or not settings.searches_orbits or space.counts_steps:
             self._symmetries_due = inf
         self._backward_due = 0 if is_eager else settings.blind_seconds / 8 + 2 * set_up
@@ -89,6 +97,7 @@ class Portfolio:
         """Setting them up, or finding symmetries, would hold up a search for any plan."""
         self._heuristics_due *= 5
         self._symmetries_due *= 5
+        self._pruning_due *= 5
 
     def best_heuristic(self) -> Evaluator | None:
         """Of those that are not deferred, the one that has proven the highest bound."""
@@ -111,6 +120,9 @@ class Portfolio:
                 self._start_backward(search, blind.seconds)
             if self._is_nearly_exhausted(blind):
                 return _BLIND
+            if blind.seconds >= self._pruning_due:
+                self._prune(blind)
+                return self._choose()
             if blind.seconds >= self._symmetries_due:
                 self._fold(blind.seconds)
                 return self._choose()
@@ -135,6 +147,22 @@ class Portfolio:
         with suppress(OutOfMemory):
             if not search.start_backward(None if self._settings.is_eager else 2 * seconds + 0.02):
                 self._backward_due = 8 * seconds + 0.1
+
+    def _prune(self, blind: Component) -> None:
+        """If h² rules out many cases, start afresh without them."""
+        self._pruning_due, budget = inf, self.space.runtime.run.budget
+        seconds = min(_PRUNING_SHARE * blind.seconds, budget.seconds_left / 4)
+        try:
+            space = self.space.pruned(None if self._settings.is_eager else seconds)
+        except LimitReached:
+            budget.check()
+            return
+        if space is not self.space:
+            self.space, self._components = space, {}
+            self._components[_BLIND] = Component(self._blind_search())
+            self._components[_BLIND].seconds = blind.seconds
+            if self._settings.searches_backward:
+                self._backward_due = 0
 
     def _fold(self, seconds: float) -> None:
         """Look for symmetries. If there are any, every search from now on is of orbits."""
@@ -185,8 +213,12 @@ class Portfolio:
 
     def _add_heuristics(self, samples: list[State], seconds: float) -> None:
         from cpsolve._engines.search.heuristics.registry import HEURISTICS
+        from cpsolve._engines.search.stubborn_sets import stubborn_sets
 
         self._heuristics_due, wanted = inf, self._settings.heuristics
+        self._pruning_due = inf
+        if self._keeps == PARENTS and self._settings.uses_stubborn_sets:
+            self._stubborn_sets = stubborn_sets(self.space, samples)
         for kind in HEURISTICS if {"A*", "IDA*"} & set(self._settings.algorithms) else ():
             if wanted is None or kind.name in wanted:
                 self._heuristics[kind.name] = kind(self.space)
@@ -217,6 +249,8 @@ class Portfolio:
         heuristics = (self.best_heuristic(), evaluator) if is_deferred else (evaluator, None)
         search = AStarSearch(self.space, self._keeps, self._ceiling, *heuristics)
         search.name += f" with {name}"
+        if self._stubborn_sets is not None:
+            search.reduce(self._stubborn_sets)
         component = self._components.setdefault(name, Component(search))
         component.algorithm = self._folded(search)
         component.heuristic = None if is_deferred else evaluator

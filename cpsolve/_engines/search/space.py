@@ -16,6 +16,8 @@ from cpsolve._core.rules import State
 from cpsolve._engines.search.jit.language import Bytes, Words
 from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
 from cpsolve._engines.search.kernels.bytecode import STEP
+from cpsolve._engines.search.kernels.search import BATCH
+from cpsolve._engines.search.kernels.store import Batch
 from cpsolve._engines.search.kernels.successor_generator import SuccessorGenerator
 from cpsolve._engines.search.packing import Packing
 from cpsolve._engines.search.settings import Settings
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 _QUICK_CHUNK_BITS = 4
 _NATIVE_SECONDS = 3e-4  # of search for each instruction, about thrice what compiling it takes
 _MAX_NATIVE = 20_000  # instructions, since LLVM cannot be interrupted
+_FEW_ENOUGH = 0.9  # of the cases, for pruning to be worth a fresh start
 _EVERYTHING = Question(Scope.ALL)
 
 
@@ -50,6 +53,7 @@ class Space:
             relevant_part(task, question) if settings.drops_irrelevant else task
         )
         self.is_trimmed = task is not whole
+        self.lacks_states = False  # some that are reachable, but on no plan
         is_exact = question.exactly is not None
         steps = question.horizon if heeds_horizon else question.exactly
         self.task = task if steps is None else _counting_steps(task, steps, is_exact)
@@ -72,6 +76,20 @@ class Space:
             tables.is_built = True
         self.generator = self._own_generator()
         self._tuning_due = runtime.compiled_seconds + 0.01 + 8 * (thread_time() - began)
+        self._question, self._heeds_horizon = question, heeds_horizon
+
+    def pruned(self, seconds: float | None) -> "Space":
+        """Without the cases that h² rules out, if they are enough to matter."""
+        from cpsolve._analysis.h2_pruning import without_useless_cases
+
+        task = without_useless_cases(self.plain_task, self.runtime.run.budget.part(seconds))
+        kept, cases = (sum(1 for _ in each.cases()) for each in (task, self.plain_task))
+        if kept >= (1 if self.settings.is_eager else _FEW_ENOUGH) * cases:
+            return self
+        self.runtime.run.progress.effort["cases pruned by h2"] += cases - kept
+        space = Space(task, self.runtime, self.settings, self._question, self._heeds_horizon)
+        space.lacks_states = True
+        return space
 
     def tune_if_slow(self) -> None:
         """Pay for faster tables in proportion to the time spent. Searches go on with them."""
@@ -133,6 +151,13 @@ class Space:
                 return found
             self._tables.symmetries = found
         return self._tables.symmetries
+
+    def new_batch(self, room: int = BATCH) -> Batch:
+        """With room for so many successors, and then for all those of one more state."""
+        batch = Batch(capacity=room + len(self.generator.cases.owner) + 1)
+        self.runtime.reserve(batch, batch.capacity, "parent", "move", "digest", "number")
+        self.runtime.reserve(batch, batch.capacity * self.packing.width, "keys")
+        return batch
 
     def plain(self, state: State) -> State:
         return state[: len(self.plain_task.variables)]

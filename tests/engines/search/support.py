@@ -38,6 +38,18 @@ PINNED = {
     "turns of greedy best-first search": _GREEDY,
     "turns of weighted A*": _GREEDY._replace(algorithms=("A*", "greedy"), trial_states=12),
     "turns of A* with LM-cut": _ASTAR._replace(heuristics=("LM-cut",)),
+    "cases pruned by h2": _BLIND._replace(is_eager=True, drops_irrelevant=False),
+    "successors pruned by stubborn sets": _ASTAR._replace(
+        heuristics=("LM-cut",), prunes_by_h2=False, drops_irrelevant=False, searches_orbits=True
+    ),
+    "parallel rounds of breadth-first search": _BLIND._replace(threads=2, is_eager=True),
+    "parallel rounds of A*": _ASTAR._replace(threads=2, trial_states=12, searches_orbits=True),
+    "parallel rounds of IDA*": _ASTAR._replace(
+        threads=3, algorithms=("IDA*",), heuristics=("pattern databases",), trial_states=12
+    ),
+    "parallel rounds of pattern databases": _ASTAR._replace(
+        threads=2, heuristics=("pattern databases",), trial_states=2000
+    ),
 }
 NEED_OTHER_PUZZLES = {"symmetries", "turns of A* with breakpoints"}  # see their own tests
 

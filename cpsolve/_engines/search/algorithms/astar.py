@@ -7,9 +7,10 @@ evaluated only when a state is about to be expanded, as in lazy A* (Tolpin and o
 from cpsolve._core.outcomes import Argument, Proof
 from cpsolve._engines.search.algorithms.base import SearchAlgorithm, make_open_list_room
 from cpsolve._engines.search.jit.language import Ints, Words
-from cpsolve._engines.search.kernels.astar import AStar, search_astar
+from cpsolve._engines.search.kernels.astar import AStar, prove_bound, search_astar
 from cpsolve._engines.search.kernels.evaluator import Evaluator
 from cpsolve._engines.search.kernels.search import BATCH, PARENTS
+from cpsolve._engines.search.kernels.stubborn_sets import StubbornSets
 from cpsolve._engines.search.space import Space
 
 
@@ -35,14 +36,30 @@ class AStarSearch(SearchAlgorithm):
         )
         super().__init__(space, keeps, ceiling)
 
+    def reduce(self, stubborn_sets: StubbornSets) -> None:
+        """Try only the moves of a stubborn set, which keeps one optimal plan."""
+        self._astar.stubborn_sets = stubborn_sets
+
     def proof_of_absence(self) -> Proof:
+        if self._astar.stubborn_sets.moves:
+            return Proof(Argument.NO_REACHABLE_GOAL)
         return Proof(Argument.DEAD_ENDS) if self._is_informed else super().proof_of_absence()
+
+    def _may_share_work(self) -> bool:
+        return self.search.keeps == PARENTS and self.runtime.threads > 1
 
     def _slice(self) -> None:
         search, astar = self.search, self._astar
-        more = search.batch.capacity + BATCH + search.store.count - astar.admitted
+        more = self._most_arrivals + len(astar.chosen) + search.store.count - astar.admitted
         make_open_list_room(self.runtime, astar.open_list, more)
-        self.runtime.advance(search_astar, search, astar)
+        pruned = astar.stubborn_sets.pruned
+        if self._rounds is not None and astar.admitted:
+            self._rounds.astar(astar)
+            self.runtime.call(prove_bound, search, astar)
+        else:
+            self.runtime.advance(search_astar, search, astar)
+        if pruned := astar.stubborn_sets.pruned - pruned:
+            self.runtime.run.progress.effort["successors pruned by stubborn sets"] += pruned
 
     def _reserve(self, states: int) -> None:
         self.runtime.reserve(self.search, states, "cost")

@@ -13,11 +13,12 @@ from cpsolve._engines.search.jit.runtime import Runtime, buffer_of
 from cpsolve._engines.search.kernels import store as stores
 from cpsolve._engines.search.kernels.open_list import NEVER, RECENT, OpenList
 from cpsolve._engines.search.kernels.plan_extraction import find_moves
-from cpsolve._engines.search.kernels.search import BATCH, DEPTHS, PARENTS, Search
+from cpsolve._engines.search.kernels.search import DEPTHS, PARENTS, Search
 from cpsolve._engines.search.space import Space
 from cpsolve._engines.search.storage import MAX_ITEMS, index_room, rebuild_index
 
 if TYPE_CHECKING:
+    from cpsolve._engines.search.algorithms.parallel import Rounds
     from cpsolve._engines.search.orbits import Orbits
 
 GREATEST_COST = NEVER // 2
@@ -28,6 +29,7 @@ class SearchAlgorithm(ABC):
 
     name: str  # for --stats
     _orbits: "Orbits | None" = None
+    _rounds: "Rounds | None" = None
     _needs_numbers = True  # of states that are seen again
 
     def __init__(self, space: Space, keeps: int, ceiling: int) -> None:
@@ -78,7 +80,11 @@ class SearchAlgorithm(ABC):
         search = self.search
         if search.generator is not self.space.generator:
             self._adopt_generator()
-        self._make_room(search.batch.capacity)
+        if self._rounds is None and self._may_share_work():
+            from cpsolve._engines.search.algorithms.parallel import Rounds
+
+            self._rounds = Rounds(self.space, search)
+        self._make_room(self._most_arrivals)
         expanded, generated = search.expanded, search.batch.generated
         self._slice()
         effort = self.runtime.run.progress.effort
@@ -87,15 +93,23 @@ class SearchAlgorithm(ABC):
         if GREATEST_COST < search.bound < NEVER:
             raise LimitReached(Stop(Limit.COST_RANGE))
 
+    def _may_share_work(self) -> bool:
+        """Whether `_slice` can use `_rounds`."""
+        return False
+
+    @property
+    def _most_arrivals(self) -> int:
+        return self.search.batch.capacity + (self._rounds.most_arrivals if self._rounds else 0)
+
     def states_to_expand(self, states: int) -> int:
         """About how many it takes to search a space of so many."""
         return states
 
     def proof_of_absence(self) -> Proof:
+        if self._orbits is not None or self.space.lacks_states:
+            return Proof(Argument.NO_REACHABLE_GOAL)
         if self.space.is_trimmed:
             return Proof(Argument.RELEVANT_MOVES)
-        if self._orbits is not None:
-            return Proof(Argument.NO_REACHABLE_GOAL)
         return Proof(Argument.CLOSED_SET, self.search.store.count)
 
     def state(self, number: int) -> State:
@@ -148,11 +162,9 @@ class SearchAlgorithm(ABC):
             search.parent[number] = -1
 
     def _adopt_generator(self) -> None:
-        generator = self.search.generator = self.space.generator
-        batch = self.search.batch
-        batch.capacity = BATCH + len(generator.cases.owner) + 1
-        self.runtime.reserve(batch, batch.capacity, "parent", "move", "digest", "number")
-        self.runtime.reserve(batch, batch.capacity * generator.width, "keys")
+        search, batch = self.search, self.space.new_batch()
+        batch.generated = search.batch.generated
+        search.generator, search.batch, self._rounds = self.space.generator, batch, None
 
     def _make_room(self, more: int) -> None:
         search, store, edges = self.search, self.search.store, self.search.edges

@@ -71,6 +71,8 @@ class Databases(Record):
     ends_collection: Bytes
     positions: Ints  # of each state being evaluated, in each database
 
+    read_only = ("distances",)
+
 
 def evaluate(databases: Databases, keys: Words, count: int, width: int, values: Words) -> None:
     rank_states(databases, keys, count, width)

@@ -24,7 +24,7 @@ from cpsolve._engines.search.kernels.projection import (
     Projection,
     Relations,
 )
-from cpsolve._engines.search.kernels.search import DONE
+from cpsolve._engines.search.kernels.search import DONE, FULL
 from cpsolve._engines.search.kernels.successor_generator import BLOCK
 from cpsolve._task.task import Task
 
@@ -157,12 +157,21 @@ class Projector:
         runtime.reserve(task, branching + 1, "sources")
         task.distance = runtime.zeros(Shorts, task.states)
         runtime.over(task.operators, kernels.index_operators, task, relations)
-        while runtime.finish(kernels.settle, task, relations, open_list) != DONE:
-            make_open_list_room(runtime, open_list, task.most_sources + 1)
-        if is_saturated:
+        rounds = None
+        while (status := runtime.advance(kernels.settle, task, relations, open_list)) != DONE:
+            if status == FULL:
+                make_open_list_room(runtime, open_list, task.most_sources + 1)
+            if task.seeded == task.states and runtime.threads > 1:
+                from cpsolve._engines.search.heuristics.parallel_projection import Rounds
+
+                rounds = rounds or Rounds(task, relations, open_list, runtime)
+                rounds.settle()
+        if not is_saturated:
+            task.used = task.cost
+        elif rounds is None:
             runtime.over(task.states, kernels.measure_use, task, relations, open_list)
         else:
-            task.used = task.cost
+            rounds.measure_use()
 
 
 def _reciprocal(size: int) -> tuple[int, int]:

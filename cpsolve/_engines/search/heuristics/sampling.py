@@ -11,10 +11,7 @@ from cpsolve._engines.search.space import Space
 def random_states(space: Space, count: int, longest: int) -> list[State]:
     """The ends of walks of evenly spread lengths. They are the same in every run."""
     runtime, packing, starts = space.runtime, space.packing, space.task.starts
-    width, batch = packing.width, Batch()
-    room = len(space.generator.cases.owner) + 1
-    runtime.reserve(batch, room, "parent", "move", "digest")
-    runtime.reserve(batch, room * width, "keys")
+    width, batch = packing.width, space.new_batch()
     keys = [word for n in range(count) for word in packing.pack(starts[n % len(starts)])]
     store = Store(width=width, count=count, keys=buffer_of(Words, keys))
     runtime.over(count * longest, walk, space.generator, store, batch, longest)

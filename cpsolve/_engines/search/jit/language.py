@@ -29,6 +29,8 @@ class Record:
     Kernels may assign to the integer fields only.
     """
 
+    read_only: tuple[str, ...] = ()  # large buffers that threads may share
+
     def __init__(self, **values: object) -> None:
         for name, kind in fields_of(type(self)).items():
             if name not in values:

@@ -18,7 +18,8 @@ from cpsolve._engines.search.kernels.search import (
     is_full,
     reach_goal,
 )
-from cpsolve._engines.search.kernels.store import number_batch
+from cpsolve._engines.search.kernels.store import Batch, number_batch
+from cpsolve._engines.search.kernels.stubborn_sets import StubbornSets, prune
 from cpsolve._engines.search.kernels.successor_generator import any_holds, expand
 
 DEAD = 2**31 - 1  # the h of a state from which no goal can be reached
@@ -33,6 +34,7 @@ class AStar(Record):
     least_h: int  # of a state that is not a goal
     heuristic: Evaluator  # consulted for every state
     deferred: Evaluator  # consulted only for a state that is about to be expanded
+    stubborn_sets: StubbornSets
     values: Words  # what either has just given
     chosen: Ints  # states taken from the open list together
     chosen_room: int
@@ -46,19 +48,26 @@ def search_astar(search: Search, astar: AStar, work: int) -> int:
         if is_full(search) or not has_room(open_list, arrivals):
             return FULL
         if astar.admitted == 0:
-            admit(search, astar)
+            admit(search, astar, 0, store.count)
+            astar.admitted = store.count
             for start in range(store.count):
                 enqueue(search, astar, start)
-        search.bound = max(search.bound, min(least(open_list), search.upper_bound))
+        prove_bound(search, astar)
         if search.bound > search.ceiling or search.bound >= search.upper_bound:
             return DONE
         work -= gather(search, astar)
         number_batch(store, search.batch, store.width)
         for state in range(astar.admitted, store.count):
             search.cost[state] = NEVER
-        admit(search, astar)
-        relax(search, astar)
+        admit(search, astar, astar.admitted, store.count)
+        astar.admitted = store.count
+        relax(search, astar, search.batch)
     return PAUSED
+
+
+@inline
+def prove_bound(search: Search, astar: AStar) -> None:
+    search.bound = max(search.bound, min(least(astar.open_list), search.upper_bound))
 
 
 @inline
@@ -84,20 +93,35 @@ def gather(search: Search, astar: AStar) -> int:
         if search.mark[state] & CLOSED or priority_of(search, astar, state) != priority:
             continue
         if astar.deferred.work and not search.mark[state] & REFINED:
-            key = store.keys[state * store.width :]
-            search.mark[state] |= REFINED
-            astar.deferred.evaluate(astar.deferred.tables, key, 1, store.width, astar.values)
-            astar.h[state] = max(astar.h[state], narrowed(astar.values[0]))
+            refine(search, astar, state)
             enqueue(search, astar, state)
             return batch.size + astar.deferred.work
         search.mark[state] |= CLOSED
         search.expanded += 1
         if search.keeps != PARENTS:  # forget the edges of an earlier expansion
             search.edges.first[state], search.edges.last[state] = 0, 0
-        expand(search.generator, store, state, -1, batch, store.width)
+        expand_chosen(search, astar, state)
     if not astar.deferred.work:  # take about as many next time as fill a batch
         astar.chosen_room = min(chosen + 1, BATCH) if batch.size < BATCH else max(chosen - 1, 1)
     return batch.size + 1
+
+
+@inline
+def refine(search: Search, astar: AStar, state: int) -> None:
+    store, deferred = search.store, astar.deferred
+    search.mark[state] |= REFINED
+    deferred.evaluate(
+        deferred.tables, store.keys[state * store.width :], 1, store.width, astar.values
+    )
+    astar.h[state] = max(astar.h[state], narrowed(astar.values[0]))
+
+
+@inline
+def expand_chosen(search: Search, astar: AStar, state: int) -> None:
+    store, batch, first = search.store, search.batch, search.batch.size
+    expand(search.generator, store, state, -1, batch, store.width)
+    if astar.stubborn_sets.moves:
+        prune(astar.stubborn_sets, store.keys[state * store.width :], batch, first, store.width)
 
 
 @inline
@@ -110,11 +134,11 @@ def narrowed(h: int) -> int:
     return DEAD if h >= NEVER else min(h, DEAD - 1)
 
 
-def admit(search: Search, astar: AStar) -> None:
+def admit(search: Search, astar: AStar, first: int, end: int) -> None:
     """Test and evaluate the states that are new."""
     store, generator, heuristic = search.store, search.generator, astar.heuristic
-    for begin in range(astar.admitted, store.count, BATCH):
-        count = min(BATCH, store.count - begin)
+    for begin in range(first, end, BATCH):
+        count = min(BATCH, end - begin)
         if heuristic.work:
             keys = store.keys[begin * store.width :]
             heuristic.evaluate(heuristic.tables, keys, count, store.width, astar.values)
@@ -125,12 +149,10 @@ def admit(search: Search, astar: AStar) -> None:
                 search.mark[state] = GOAL
             h = astar.values[state - begin] if heuristic.work else 0
             astar.h[state] = narrowed(max(h, astar.least_h))
-    astar.admitted = store.count
 
 
 @inline
-def relax(search: Search, astar: AStar) -> None:
-    batch = search.batch
+def relax(search: Search, astar: AStar, batch: Batch) -> None:
     for item in range(batch.size):
         prefetch(search.cost, batch.number[item])
     for item in range(batch.size):

@@ -59,16 +59,20 @@ def sweep(search: Search, layers: Layers, work: int, width: int) -> int:
         work -= state - layers.waiting + batch.size
         search.expanded += state - layers.waiting
         layers.waiting = state
-        known = store.count
-        number_batch(store, batch, width)
-        record(search, layers, known)
-        for state in range(known, store.count):
-            if any_holds(
-                search.generator, search.generator.goals, store.keys[state * width :], width
-            ):
-                search.mark[state] = GOAL
-                reach_goal(search, state, search.bound)
+        absorb(search, layers, width)
     return PAUSED
+
+
+@inline
+def absorb(search: Search, layers: Layers, width: int) -> None:
+    """Store the batch, and test its new states."""
+    store, known = search.store, search.store.count
+    number_batch(store, search.batch, width)
+    record(search, layers, known)
+    for state in range(known, store.count):
+        if any_holds(search.generator, search.generator.goals, store.keys[state * width :], width):
+            search.mark[state] = GOAL
+            reach_goal(search, state, search.bound)
 
 
 @inline

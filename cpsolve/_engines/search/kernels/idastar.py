@@ -9,7 +9,6 @@ from cpsolve._engines.search.jit.language import (
     wrapping_product,
 )
 from cpsolve._engines.search.kernels.evaluator import Evaluator
-from cpsolve._engines.search.kernels.open_list import NEVER
 from cpsolve._engines.search.kernels.search import BATCH, DONE, FULL, PAUSED, Search, reach_goal
 from cpsolve._engines.search.kernels.store import ODD, is_same
 from cpsolve._engines.search.kernels.successor_generator import any_holds, expand
@@ -37,6 +36,7 @@ class IDAStar(Record):
 
 
 def search_idastar(search: Search, ida: IDAStar, work: int) -> int:
+    """DONE at a goal, and at the end of an iteration."""
     if search.store.width == 1:
         return iterate(search, ida, work, 1)
     if search.store.width == 2:
@@ -53,9 +53,7 @@ def iterate(search: Search, ida: IDAStar, work: int, width: int) -> int:
         if ida.size + search.batch.capacity > ida.room or store.count + 1 >= search.room:
             return FULL
         if not ida.size and ida.next_start == ida.starts:
-            search.bound, ida.next_bound = ida.next_bound, NEVER
-            ida.iteration, ida.next_start = ida.iteration + 1, 0
-            return PAUSED
+            return DONE
         if not ida.size:
             wait(ida, ida.start_keys[ida.next_start * width :], 0, 0, width)
             ida.next_start += 1
@@ -92,6 +90,21 @@ def deepen(search: Search, ida: IDAStar, depth: int, width: int) -> int:
             elif cost + h < ida.next_bound and not was_reached(ida, key, cost, width):
                 ida.next_bound = cost + h
     return batch.size
+
+
+def share_out(search: Search, ida: IDAStar, other: Search, idle: IDAStar) -> None:
+    """Give an idle thread the current path and every second state that waits."""
+    width, size = search.store.width, ida.size
+    for depth in range(search.store.count):
+        other.cost[depth], other.parent[depth] = search.cost[depth], depth - 1
+    for word in range(search.store.count * width):
+        other.store.keys[word] = search.store.keys[word]
+    other.store.count, ida.size = search.store.count, 0
+    for at in range(size):
+        if at & 1:
+            wait(idle, ida.keys[at * width :], ida.cost[at], ida.depth[at], width)
+        else:
+            wait(ida, ida.keys[at * width :], ida.cost[at], ida.depth[at], width)
 
 
 @inline

@@ -8,6 +8,7 @@ from cpsolve._engines.search.jit.language import (
     Words,
     inline,
     lowest_bit,
+    prefetch,
 )
 from cpsolve._engines.search.kernels.open_list import OpenList, has_room, least, pop, push
 from cpsolve._engines.search.kernels.search import DONE, FULL, PAUSED
@@ -15,6 +16,10 @@ from cpsolve._engines.search.kernels.successor_generator import BLOCK
 
 UNREACHABLE = 2**16 - 1
 VARIES = 2**31 - 1
+# What `regress` does with a predecessor.
+QUEUES = 0
+MEASURES = 1
+NOTES = 2
 RECIPROCAL_BITS = 28  # a projection has at most 2 ** this many states
 
 
@@ -53,8 +58,13 @@ class Projection(Record):
     values: Ints
     sources: Ints
     most_sources: int  # that one state can have
+    chosen: Ints  # states of one distance, which threads regress
+    found: Ints  # by one thread: each a state, and a lower distance for it
+    found_size: int
     seeded: int
     states: int
+
+    read_only = ("distance", "chosen")
 
 
 def index_operators(task: Projection, relations: Relations, begin: int, end: int) -> None:
@@ -89,8 +99,48 @@ def settle(task: Projection, relations: Relations, open_list: OpenList, work: in
         here = least(open_list)
         state = pop(open_list)
         if task.distance[state] == here:
-            work -= regress(task, relations, open_list, state, False)
+            work -= regress(task, relations, open_list, state, QUEUES)
     return PAUSED
+
+
+def choose_nearest(task: Projection, open_list: OpenList, count: int) -> int:
+    """Take up to so many states of the least distance from the open list."""
+    here, chosen = least(open_list), 0
+    while chosen < count and least(open_list) == here:
+        task.chosen[chosen] = pop(open_list)
+        chosen += 1
+    return chosen
+
+
+def note_sources(
+    task: Projection,
+    relations: Relations,
+    open_list: OpenList,
+    here: int,
+    room: int,
+    begin: int,
+    end: int,
+) -> None:
+    """One thread's part of a round. It writes no distance, but notes those that would fall."""
+    task.found_size = 0
+    for at in range(begin, end):
+        state = task.chosen[at]
+        prefetch(task.distance, task.chosen[min(at + 8, end - 1)])
+        if task.distance[state] == here and task.found_size < room:
+            regress(task, relations, open_list, state, NOTES)
+        elif task.distance[state] == here:  # no room: it must be queued again
+            task.found[task.found_size], task.found[task.found_size + 1] = state, -1
+            task.found_size += 2
+
+
+def lower_distances(task: Projection, open_list: OpenList) -> None:
+    for at in range(0, task.found_size, 2):
+        prefetch(task.distance, task.found[min(at + 32, task.found_size - 2)])
+        state, through = task.found[at], task.found[at + 1]
+        if through < task.distance[state]:
+            if through >= 0:
+                task.distance[state] = through
+            push(open_list, task.distance[state], 0, state)
 
 
 def measure_use(
@@ -98,7 +148,7 @@ def measure_use(
 ) -> None:
     for state in range(begin, end):
         if task.distance[state] != UNREACHABLE and is_possible(task, state):
-            regress(task, relations, open_list, state, True)
+            regress(task, relations, open_list, state, MEASURES)
 
 
 @inline
@@ -144,10 +194,10 @@ def is_possible(task: Projection, state: int) -> bool:
 
 @inline
 def regress(
-    task: Projection, relations: Relations, open_list: OpenList, state: int, is_measuring: bool
+    task: Projection, relations: Relations, open_list: OpenList, state: int, action: int
 ) -> int:
     """Visit the predecessors of a state, and return the work that took."""
-    if not is_measuring:
+    if action != MEASURES:
         decode(task, state)
     here = task.distance[state]
     work = task.blocks + 1
@@ -159,14 +209,17 @@ def regress(
         while bits:
             operator = block * BLOCK + lowest_bit(bits)
             bits &= bits - 1
-            if is_measuring and task.used[operator] == task.cost[operator]:
+            if action == MEASURES and task.used[operator] == task.cost[operator]:
                 continue
             through = min(here + task.cost[operator], UNREACHABLE - 1)
             for at in range(find_sources(task, relations, operator, state)):
                 source = task.sources[at]
                 work += 1
-                if is_measuring:
+                if action == MEASURES:
                     task.used[operator] = max(task.used[operator], task.distance[source] - here)
+                elif action == NOTES:
+                    task.found[task.found_size], task.found[task.found_size + 1] = source, through
+                    task.found_size += 2 * (through < task.distance[source])
                 elif through < task.distance[source]:
                     task.distance[source] = through
                     push(open_list, through, 0, source)

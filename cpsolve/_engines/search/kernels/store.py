@@ -71,11 +71,24 @@ def digest_of(store: Store, key: Words, width: int) -> int:
     for at in range(0, 3 * store.chunks, 3):
         chunk = store.chunk[at:]
         digest += store.shares[chunk[2] + (key[0] >> chunk[0] & chunk[1])]
-    if store.method == RANKED:
-        prefetch(store.slots, digest)
-    else:
-        prefetch(store.flags, digest >> 3)
+    prefetch_place(store, digest)
     return digest
+
+
+@inline
+def prefetch_place(store: Store, digest: int) -> None:
+    if store.method == FLAGGED:
+        prefetch(store.flags, digest >> 3)
+    else:
+        prefetch(store.slots, digest if store.method == RANKED else digest >> 63 - store.bits)
+
+
+@inline
+def move_item(batch: Batch, item: int, to: int, width: int) -> None:
+    batch.parent[to], batch.move[to] = batch.parent[item], batch.move[item]
+    batch.digest[to] = batch.digest[item]
+    for word in range(width):
+        batch.keys[to * width + word] = batch.keys[item * width + word]
 
 
 @inline
@@ -128,13 +141,35 @@ def number_batch(store: Store, batch: Batch, width: int) -> None:
 
 
 @inline
-def number_by_hash(store: Store, batch: Batch, width: int) -> None:
+def look_up(store: Store, batch: Batch, first: int, width: int) -> None:
+    """Like `number_batch` from `first` on, but it adds none: a new state gets -1."""
+    if store.method == HASHED:
+        prefetch_keys(store, batch, first, width)
+    for item in range(first, batch.size):
+        digest = batch.digest[item]
+        if store.method == HASHED:
+            slot = slot_of(store, batch.keys[item * width :], digest, width)
+            batch.number[item] = (store.slots[slot] & (1 << store.bits) - 1) - 1
+        elif store.method == RANKED:
+            batch.number[item] = store.slots[digest] - 1
+        else:
+            batch.number[item] = (store.flags[digest >> 3] >> (digest & 7) & 1) - 1
+
+
+@inline
+def prefetch_keys(store: Store, batch: Batch, first: int, width: int) -> None:
     mask = (1 << store.bits) - 1
-    for item in range(batch.size):
+    for item in range(first, batch.size):
         digest = batch.digest[item]
         entry = store.slots[digest >> 63 - store.bits]
         is_alike = (entry ^ digest) & _SLOT_MASK & ~mask == 0
         prefetch(store.keys, ((entry & mask) - 1) * width * is_alike)
+
+
+@inline
+def number_by_hash(store: Store, batch: Batch, width: int) -> None:
+    mask = (1 << store.bits) - 1
+    prefetch_keys(store, batch, 0, width)
     count = store.count
     for item in range(batch.size):
         key = batch.keys[item * width :]
