@@ -9,7 +9,6 @@ Algorithm = Literal["blind", "A*", "IDA*", "greedy"]
 
 class Settings(NamedTuple):
     mode: Mode = "adaptive"
-    threads: int | None = None  # by default the run's jobs, once the search has proven slow
     algorithms: tuple[Algorithm, ...] = get_args(Algorithm)  # blind search runs if no other can
     heuristics: tuple[str, ...] | None = None  # their names; by default, all
     is_eager: bool = False  # use every technique at once, not only when the search proves slow
@@ -18,6 +17,7 @@ class Settings(NamedTuple):
     astar_bytes: int = 2**25  # of states, past which IDA* takes over if they seldom repeat
     table_bytes: int = 2**22  # of the transposition table that it then has
     trial_states: int | None = None  # the size of the first pattern databases
+    threads: int | None = None  # by default the run's jobs, once the search has proven slow
     drops_irrelevant: bool = True
     prunes_by_h2: bool = True
     uses_stubborn_sets: bool = True
