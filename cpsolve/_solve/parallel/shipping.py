@@ -5,7 +5,8 @@ import linecache
 import pickle
 import sys
 import sysconfig
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 from threading import Lock
 from types import FunctionType, ModuleType
 from typing import Any
@@ -49,7 +50,17 @@ def unpack(packed: bytes) -> Any:
 
 def is_users_file(path: str) -> bool:
     """Whether it is Python source that belongs to no installed package."""
-    return path.endswith(".py") and not path.startswith(_INSTALLED) and "-packages" not in path
+    if not path.endswith(".py") or path.startswith(_INSTALLED) or "-packages" in path:
+        return False
+    file = Path(path)
+    return not any(file.relative_to(f).as_posix() in _installed_in(f) for f in file.parents)
+
+
+@cache
+def _installed_in(folder: Path) -> set[str]:
+    """The files that `pip install --target` has put there."""
+    records = (record.read_text("utf-8") for record in folder.glob("*.dist-info/RECORD"))
+    return {line.partition(",")[0] for text in records for line in text.splitlines()}
 
 
 def _is_users(name: str, module: object, already: set[str]) -> bool:
