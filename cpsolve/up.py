@@ -137,7 +137,8 @@ def _outcomes(problem: Any, options: Options) -> Iterator[tuple[Any, Any, str]]:
         driver.run.budget.started = started
         with closing(driver.plans()) as found:
             for plan in found:
-                is_optimal = driver.best is not None and plan.cost == driver.best.cost
+                so_far = driver.result([])
+                is_optimal = so_far.status == "optimal" and plan.cost == so_far.cost
                 status = _Status.SOLVED_OPTIMALLY if is_optimal else _Status.SOLVED_SATISFICING
                 yield status, plan_of(plan), f"a plan of cost {plan.cost}"
     except CpsolveError as error:

@@ -83,7 +83,7 @@ class JsonAnswer(Answer):
 
     def fail(self, error: CpsolveError) -> None:
         if self.count:
-            self._close({"error": str(error), "complete": False})
+            self._close({"error": self._out.error_text(error), "complete": False})
 
     def _close(self, keys: dict[str, object]) -> None:
         self._out.write(f"\n], {self._out.encode(keys)[1:]}\n")

@@ -17,6 +17,7 @@ from cpsolve._core.files import replacing, write_file
 from cpsolve._core.outcomes import Limit
 from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question
+from cpsolve._wording import exports as wording
 from cpsolve._wording.outcomes import no_task_text
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def run(call: Call) -> int:
     if suffix in _PROTO and (horizon is None or horizon < 0):
         raise CpsolveError("a CP-SAT model spans a number of moves; give it, as in --horizon 10")
     if suffix not in _PROTO and horizon is not None:
-        raise CpsolveError(f"a {suffix} file has no horizon; leave --horizon out")
+        raise CpsolveError("a {suffix} file has no horizon; leave --horizon out", suffix=suffix)
     flags.check_writable(call.args.output)
     with call.progress():
         if suffix in _PROTO:
@@ -52,34 +53,30 @@ def run(call: Call) -> int:
     if call.args.json:
         call.out.json({"files": [str(file) for file in files], "complete": True})
     else:
-        call.out.say(f"Wrote {' and '.join(map(str, files))}: {form}.")
+        both = call.out.words(wording.BOTH, first=files[0], second=path)
+        call.out.say(call.out.words(wording.WROTE, file=both if files[1:] else path, form=form))
     return exit_codes.OK
 
 
 def _task(call: Call, model: "Model") -> "Task":
     """The traced Task, or else the table of the reachable states."""
-    from cpsolve._solve.problems import can_trace, problem_of
-    from cpsolve._tracing.tabulation import tabulate
+    from cpsolve._solve.problems import can_trace, problem_of, tabulated
 
     run, out = call.run, call.out
     problem = call.variant().of(problem_of(model, run), run)
     if (unit := problem.rules.cost_unit) != 1:
-        out.note(f"Costs are whole numbers in the file: each is the task's own times {1 / unit}.")
+        out.note(out.words(wording.SCALED_COSTS, factor=1 / unit))
     if can_trace(problem, run):
         return problem.task
     no_task = problem.why_no_task()
-    why = no_task_text(no_task) if no_task else "they would take too long"
-    run.progress.phase = Phase.TABULATING
+    why = no_task_text(no_task, out.lang) if no_task else out.words(wording.TOO_LONG)
     try:
-        task = tabulate(problem.rules, Question(), run.budget).task
+        task = tabulated(problem.rules, Question(), run).task
     except LimitReached as limit:
         if limit.stop.limit is not Limit.TABLE_SIZE:
             raise
-        raise CpsolveError(
-            f"there is no task to export: the rules are not traced ({why}), and they reach more "
-            f"than the {limit.stop.amount:,} states that a table can hold, perhaps without end"
-        ) from None
-    out.note(f"The rules are not traced ({why}), so the file holds a table of their states.")
+        raise CpsolveError(out.words(wording.NO_TASK, why=why, n=limit.stop.amount)) from None
+    out.note(out.words(wording.AS_A_TABLE, why=why))
     return task
 
 
@@ -90,7 +87,7 @@ def _write_proto(call: Call, path: Path, horizon: int) -> str:
     formula = horizon_formula(_task(call, call.model()), horizon, call.run)
     with replacing(path) as draft:
         write_proto(formula, str(draft))
-    return f"a CP-SAT model of {len(formula.bounds):,} variables"
+    return call.out.words(wording.CP_SAT_MODEL, n=len(formula.bounds))
 
 
 def _write_task(call: Call, files: list[Path]) -> str:
@@ -114,5 +111,5 @@ def _write_task(call: Call, files: list[Path]) -> str:
             draft.write_bytes(domain.encode())
             write_file(files[1], problem)
     if len(task.starts) > 1:
-        call.out.note("There are several starts, so each plan begins with a free 'choose-start'.")
-    return f"{len(sas.operators):,} operators, {form_of(sas)}"
+        call.out.note(call.out.words(wording.SEVERAL_STARTS))
+    return call.out.words(wording.FORMS[form_of(sas)], n=len(sas.operators))

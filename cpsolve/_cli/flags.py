@@ -21,7 +21,7 @@ RESERVED = frozenset(
 )
 
 
-def _reader(kind: type) -> Callable[[str], object]:
+def _reader(kind: object) -> Callable[[str], object]:
     def read(text: str) -> object:
         try:
             return read_value(text, kind)
@@ -61,7 +61,7 @@ def add_question(parser: ArgumentParser) -> None:
     add("--count", action="store_true", help="the number of plans, instead of the plans")
     add("--unordered", action="store_true", help="plans with the same moves count once")
     add("--horizon", type=integer, metavar="H", help="only plans of at most H moves")
-    add("--max-cost", type=integer, metavar="C", help="only plans that cost at most C")
+    add("--max-cost", type=_reader(int | float), metavar="C", help="only plans that cost at most C")
     add("--limit", type=integer, metavar="K", help="stop after the K best plans")
     add("--first", action="store_true", help="any plan, as soon as there is one")
     add_variant(parser)

@@ -116,8 +116,8 @@ def _exit_code(words: list[str], terminal: Terminal) -> int:
         with interrupts:
             code = _dispatch(words, terminal, interrupts)
     except CpsolveError as error:
-        terminal.note(f"cpsolve: {error}")
-        terminal.finish_json({"error": str(error)})
+        terminal.note(f"cpsolve: {terminal.error_text(error)}")
+        terminal.finish_json({"error": terminal.error_text(error)})
         code = exit_codes.WRONG_INPUT
     except (LimitReached, MemoryError, KeyboardInterrupt) as stop:
         reason = stop_text(stop_of(stop), terminal.lang)

@@ -22,7 +22,7 @@ from cpsolve._cli.model_flags import ModelFlags, flag_of
 from cpsolve._cli.terminal import Terminal
 from cpsolve._cli.words import Flag, names_a_model, split_flags
 from cpsolve._core.errors import CpsolveError, suggestion
-from cpsolve._solve.loading import open_model
+from cpsolve._solve.loading import is_pddl, open_model
 from cpsolve._solve.options import make_run
 from cpsolve._wording.outcomes import notice_text
 from cpsolve._wording.terminal import REPEATED
@@ -152,7 +152,7 @@ def _take_model(leading: Flag, flags: list[Flag], parser: _Parser) -> list[str]:
         possible = [(flag, i) for flag, i in places if flag.name in parser.known]
         for flag, first in (likely or possible)[:1]:
             leading.values, flag.values = flag.values[first:], flag.values[:first]
-    if not leading.values or not leading.values[0].lower().endswith(".pddl"):
+    if not leading.values or not is_pddl(*leading.values[:2]):
         return [leading.values.pop(0)] if leading.values else []
     files, leading.values = leading.values[:2], leading.values[2:]
     for flag in flags:

@@ -8,6 +8,7 @@ import io
 import re
 import sys
 from argparse import ArgumentParser
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,6 +23,7 @@ from cpsolve._solve.state_texts import state_text
 from cpsolve._solve.typed_moves import UnknownMoveError
 from cpsolve._solve.walking import Walk
 from cpsolve._wording import checks as wording
+from cpsolve._wording.errors import message_text
 from cpsolve._wording.phrase import Phrase
 from cpsolve._wording.terminal import listing, size
 
@@ -53,6 +55,10 @@ def run(call: Call) -> int:
     if call.args.json:
         call.out.json(game.as_json())
     return exit_codes.OK
+
+
+def _begins_with_mark(stream: object) -> bool:
+    return isinstance(stream, io.BufferedReader) and stream.peek(3).startswith(BOM_UTF8)
 
 
 class _Step(NamedTuple):
@@ -101,8 +107,11 @@ class _Game:
 
     def _lines(self) -> Iterator[str]:
         source = sys.stdin or io.StringIO()
+        self._out.flush()
         if isinstance(source, io.TextIOWrapper):
-            source.reconfigure(errors="replace")
+            # PowerShell's pipe may be UTF-8 with a byte-order mark, whatever the code page is.
+            is_marked = not source.isatty() and _begins_with_mark(source.buffer)
+            source.reconfigure(encoding="utf-8" if is_marked else None, errors="replace")
         has_prompt = source.isatty() and not self._out.wants_json
         while True:
             self._out.write("> " * has_prompt)
@@ -153,7 +162,7 @@ class _Game:
         except ModelError:
             raise
         except CpsolveError as error:
-            self._print(error.message)
+            self._print(message_text(error, self._out.lang))
             return
         for label in walk.labels[: walk.stumble and walk.stumble.number - 1]:
             named = [step for step in self._options() if rules.labels[step.move] == label]

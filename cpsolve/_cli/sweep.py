@@ -65,7 +65,7 @@ def run(call: Call) -> int:
         reason = stop_text(stop_of(stop), call.out.lang)
     except CpsolveError as error:
         if statuses:
-            printer.finish(statuses, str(error))
+            printer.finish(statuses, call.out.error_text(error))
         raise
     printer.finish(statuses, reason)
     if reason is not None:

@@ -13,8 +13,9 @@ from cpsolve._solve.choice import EngineChoice
 from cpsolve._solve.sweeps.cases import RESULT_COLUMNS, Setting, check_size
 
 _Line = NewType("_Line", str)  # a state or some moves, which may hold commas
-_QUESTION_FLAGS = {
-    **dict.fromkeys(("horizon", "exactly", "limit", "max_cost"), int),
+_QUESTION_FLAGS: dict[str, Any] = {
+    **dict.fromkeys(("horizon", "exactly", "limit"), int),
+    "max_cost": int | float,
     **dict.fromkeys(("engine", "heuristic"), str),
     **dict.fromkeys(("from", "without", "after"), _Line),
 }

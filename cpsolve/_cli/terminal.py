@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import TextIO
 
 from cpsolve._cli.table import Row, Table, width
+from cpsolve._core.errors import CpsolveError
 from cpsolve._wording.phrase import Phrase
 from cpsolve._wording.terminal import title
 
@@ -54,6 +55,11 @@ class Terminal:
 
     def words(self, phrase: Phrase, **values: object) -> str:
         return phrase.say(self.lang, **values)
+
+    def error_text(self, error: CpsolveError) -> str:
+        from cpsolve._wording.errors import error_text
+
+        return error_text(error, self.lang)
 
     def titles(self, *names: str) -> list[str]:
         return [title(name, self.lang) for name in names]

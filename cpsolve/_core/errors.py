@@ -11,12 +11,17 @@ _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 
 class CpsolveError(Exception):
-    """A wrong call, model or file. The message names the place and the remedy."""
+    """A wrong call, model or file. The message names the place and the remedy.
 
-    def __init__(self, message: str, place: str | None = None) -> None:
-        super().__init__(message, place)
-        self.message = message
+    With values, the message is a template for them, which `_wording/errors.py` may translate.
+    """
+
+    def __init__(self, message: str, place: str | None = None, **values: object) -> None:
+        self.template = message
+        self.values = {name: str(value) for name, value in values.items()}
+        self.message = message.format(**self.values) if values else message
         self.place = place
+        super().__init__(self.message, place)
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}" if self.place else self.message
@@ -26,13 +31,18 @@ class ModelError(CpsolveError):
     """A mistake in a model, or a parameter that the model cannot take."""
 
 
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    """Return " Did you mean 'x'?" for the nearest choice, or "" if none is near."""
+def nearest(word: str, choices: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     by_folded = {choice.casefold(): choice for choice in choices}
-    nearest = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
-    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+    near = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
+    return by_folded[near[0]] if near else None
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """Return " Did you mean 'x'?" for the nearest choice, or "" if none is near."""
+    near = nearest(word, choices)
+    return "" if near is None else f" Did you mean {near!r}?"
 
 
 def is_own_code(code: CodeType) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
-from cpsolve._core.rules import State
+from cpsolve._core.rules import ShownCost, State
 
 
 class Scope(Enum):
@@ -24,7 +24,7 @@ class Question:
     scope: Scope = Scope.ONE
     exactly: int | None = None
     horizon: int | None = None  # engines never see both this and `exactly`
-    max_cost: int | None = None  # dearer plans are not admitted
+    max_cost: ShownCost | None = None  # dearer plans are not admitted; engines get whole units
     first: bool = False  # with Scope.ONE, any plan will do
     # Hints. The caller filters by them too, so an engine uses them only where it gains speed.
     min_cost: int = 0  # with Scope.ALL, cheaper plans are not needed

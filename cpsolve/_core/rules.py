@@ -57,6 +57,16 @@ class Rules(ABC):
         exact = cost * self.cost_unit
         return int(exact) if exact == int(exact) else float(exact)
 
+    def units_within(self, shown: ShownCost) -> int:
+        """The greatest cost that `shown_cost` gives as no more than this."""
+        if isinstance(shown, int):
+            return int(shown // self.cost_unit)
+        from fractions import Fraction
+
+        # The float 0.3 is a little less than 3/10, and so is 0.3333333333333333 than 1/3.
+        units = int(Fraction(shown) // self.cost_unit)
+        return units + 1 if self.shown_cost(units + 1) <= shown else units
+
     def refusal_of_unlisted(self, label: str, state: State) -> Refusal | None:
         """Why a move that grounding left out of `labels` is illegal. None if it does not exist."""
         return None

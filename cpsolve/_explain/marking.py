@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from glob import glob
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from cpsolve._core.files import write_file
 from cpsolve._explain.checking import Check, Checker, PlanFile
 from cpsolve._explain.replaying import Replay
 from cpsolve._wording.checks import UNCHECKED
+from cpsolve._wording.errors import message_text
 from cpsolve._wording.outcomes import stop_text
 
 _COLUMNS = ("file", "valid", "length", "cost", "optimal", "optimal_cost", "step", "move", "reason")
@@ -44,7 +46,8 @@ def check_plans(
     """One plan or one file gives a Check. A list of files, or a folder, gives Marks."""
     if (plan is None) == (given is None):
         raise CpsolveError('give the plan either as --plan "MOVES" or as --plan-file FILE')
-    places = [given] if isinstance(given, str | os.PathLike) else list(given or ())
+    named = [given] if isinstance(given, str | os.PathLike) else list(given or ())
+    places = [place for name in named for place in _matches(name)]
     if output is not None:
         _check_output(output, places)
     outcome: Check | Marks
@@ -58,6 +61,11 @@ def check_plans(
     if output is not None:
         write_file(output, _csv(outcome.results if isinstance(outcome, Marks) else [outcome]))
     return outcome
+
+
+def _matches(name: PlanFile) -> list[PlanFile]:
+    """Windows' shells leave `*.plan` as it is."""
+    return [name] if os.path.exists(name) else [*sorted(glob(os.fspath(name)))] or [name]
 
 
 def _check_output(output: PlanFile, places: list[PlanFile]) -> None:
@@ -92,7 +100,7 @@ def _mark(checker: Checker, files: list[str]) -> Marks:
         try:
             replays.append(checker.replay_file(file))
         except CpsolveError as error:
-            replays.append(error.message)
+            replays.append(message_text(error, checker.lang))
         except LimitReached as limit:
             is_complete = False
             replays.append(UNCHECKED.say(checker.lang, reason=stop_text(limit.stop, checker.lang)))

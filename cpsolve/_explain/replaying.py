@@ -12,11 +12,17 @@ from typing import Any, NamedTuple
 from cpsolve._core.budget import Budget
 from cpsolve._core.errors import CpsolveError, ModelError
 from cpsolve._core.rules import Letters, Rules
-from cpsolve._formats.plan_files import plan_lines, spelled_moves
+from cpsolve._formats.plan_files import plan_lines, spelled_moves, without_titles
 from cpsolve._solve.literals import leaves, parse
 from cpsolve._solve.state_texts import short_text
+from cpsolve._solve.typed_moves import UnknownMoveError
 from cpsolve._solve.typed_paths import Misfit, Path, read_path, read_states
 from cpsolve._solve.walking import Fault, Stumble, Walk
+
+_TITLE = (
+    "step {step}: there is no move {typed}. If this line is a title or a remark, begin it "
+    "with ';'. The moves are: {moves}"
+)
 
 
 class Replay(NamedTuple):
@@ -41,7 +47,7 @@ def replay(rules: Rules, plan: str | Iterable[Any], path: str | None, budget: Bu
     if not isinstance(plan, Iterable):
         raise CpsolveError(f"a plan is text, or a list of labels or of states, not {plan!r}")
     if isinstance(plan, str):
-        return _best(_readings(rules, plan, path, budget))
+        return _of_text(rules, plan, path, budget)
     items = list(plan)
 
     def as_states() -> Replay | None:
@@ -53,6 +59,17 @@ def replay(rules: Rules, plan: str | Iterable[Any], path: str | None, budget: Bu
     are_texts = all(isinstance(item, str) for item in items)
     as_labels = [lambda: Replay(Walk(rules, budget).follow("\n".join(items), "--plan"))]
     return _best([*as_labels * are_texts, *[as_states] * bool(items)])
+
+
+def _of_text(rules: Rules, text: str, path: str | None, budget: Budget) -> Replay:
+    """Only a text that makes no sense as a whole is searched for titles."""
+    replays = []
+    with suppress(UnknownMoveError):
+        replays.append(_best(_readings(rules, text, path, budget)))
+    if not replays or replays[0].walk.is_guess:
+        bare = without_titles(text, rules) if path else text
+        replays.append(_best(_readings(rules, bare, path, budget)))
+    return max(replays, key=lambda each: (each.cost is not None, each.legal_steps))
 
 
 def _best(readings: Iterable[Callable[[], Replay | None]]) -> Replay:
@@ -81,16 +98,24 @@ def _readings(
         return Replay(Walk(rules, budget).follow(text, "--plan"))
 
     def by_lines() -> Replay:
-        walk = Walk(rules, budget)
-        for number, move in plan_lines(text, rules.labels):
-            is_remark = move.startswith("# ") or move.endswith((":", "："))
-            if not is_remark or move in rules.labels:
+        walk, lines = Walk(rules, budget), plan_lines(text, rules.labels)
+        for number, move in lines:
+            try:
                 walk.follow(move, f"{path}:{number}" if path else "--plan")
+            except UnknownMoveError as error:
+                is_at_edge = len(lines) > 1 and number in (lines[0].number, lines[-1].number)
+                if is_at_edge and path and "near" not in error.values:
+                    raise UnknownMoveError(_TITLE, error.place, **error.values) from None
+                raise
         return Replay(walk)
 
     def as_printed_list() -> Replay | None:
         with suppress(ValueError):
             labels = parse(text)
+            if isinstance(labels, dict):  # as `solve --json` prints it
+                plans = labels.get("plans")
+                first = plans[0] if isinstance(plans, list) and plans else labels
+                labels = first.get("moves") if isinstance(first, dict) else None
             if isinstance(labels, list | tuple) and set(map(type, leaves(labels))) <= {str}:
                 return Replay(Walk(rules, budget).follow("\n".join(leaves(labels)), path))
         return None

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 from unicodedata import normalize
 
 from cpsolve._core import limits
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.files import read_text, write_file
+from cpsolve._core.files import write_file
 from cpsolve._core.rules import Letters, Rules, State
 from cpsolve._formats.run_lengths import without_run_lengths
 
@@ -73,13 +74,20 @@ _LOGS = (
     (r"Found Plan:|Problem Solved", r"[\d.]+: \(.*"),  # ENHSP
     (r"SequentialPlan:$", r"[^\s:(]+(\(.*\))?"),  # unified-planning
 )
-_NUMBER = r"(?i)(?:step\s*)?\d+(?:\.\d+)?\s*[:.)](?=[\s(])\s*"
+_EMPTY_PLAN = r"Plan.[lL]ength: ?0\b|SequentialPlan:$"
+_NUMBER = (  # or a bullet
+    r"(?i)(?:(?:step|move|action)\s*\d+\s*[:.)]|第\s*\d+\s*步\s*[:：]?"
+    r"|\d+(?:\.\d+)?\s*(?:[:.](?=[\s(])|[)、])|\d+\t|[-*•]\s)\s*"
+)
+_COMMENT = r"(?:;(?![^\[]*\])|^```|^#|^//|\s(?:#|//)\s).*"
+# What marks a line as a title or a total.
+_HEADLINE = re.compile(
+    r"(?i)\b(homework|hw|assignment|exercise|lab|problem|puzzle|level|name|student|plan|solution|"
+    r"answer|path|route|total|cost|length|steps|moves|actions|done|solved|found|time)(?![^\W\d])"
+    r"|作业|实验|问题|姓名|学号|答案|方案|路径|解|共|代价|步数"
+)
 _IN_PARENTHESES = r"\(((?:[^()]|\([^()]*\))*)\)(?:\s*\[[^\]]*\])?"  # a duration may follow
 _CALL = r"([^\s(),\[\]]+)\(([^()]*)\)"
-
-
-def read_plan_file(path: str | os.PathLike[str], labels: Iterable[str]) -> list[PlanLine]:
-    return plan_lines(read_text(path), labels)
 
 
 def plan_lines(text: str, labels: Iterable[str]) -> list[PlanLine]:
@@ -96,7 +104,7 @@ def plan_lines(text: str, labels: Iterable[str]) -> list[PlanLine]:
         if line.startswith("(") and line.endswith(")") and line[1:-1] in known:
             line = line[1:-1]
         elif line not in known:
-            line = line.partition(";")[0].strip()
+            line = re.sub(_COMMENT, "", line).strip()
             numbered = re.match(_NUMBER, line)
             if numbered and (not are_numbered or line[numbered.end() :].startswith("(")):
                 line = line[numbered.end() :]
@@ -108,17 +116,51 @@ def plan_lines(text: str, labels: Iterable[str]) -> list[PlanLine]:
             elif not have_parentheses:
                 line = _without_calls(without_cost)
             line = " ".join(line.split())
-        if line and line != "REACH-GOAL":  # FF's own last step, for a goal with alternatives
+        is_heading = line.endswith((":", "：")) and line not in known
+        if line and not is_heading and line != "REACH-GOAL":  # FF's, for a goal with alternatives
             steps.append(PlanLine(number, line))
     return steps
+
+
+def without_titles(text: str, rules: Rules) -> str:
+    """The text with blank lines for any title above the plan and any total below it.
+
+    A mistyped move must not pass for a title. So a title has a word such as "homework", or is a
+    short paragraph of its own, and does not look like a step.
+    """
+    verbs = set(map(_first_word, rules.labels)) - {""}
+
+    def is_prose(line: str) -> bool:
+        is_step = re.match(_NUMBER, line) or re.search(r"^[(\[{]|[\[{→]|-+>", line)
+        is_verb = _first_word(line) in verbs and not re.match(r"\d+ [^\W\d]{3}", line)
+        has_word = re.search(r"[^\W\d_]{2}", line)
+        return bool(has_word) and not (is_step or is_verb or spelled_moves(line, rules.letters))
+
+    lines = [line.strip() for line in text.split("\n")]
+    places = [at for at, line in enumerate(lines) if line and line[0] != ";"]
+    while places[1:] and is_prose(last := lines[places[-1]]) and _HEADLINE.search(last):
+        lines[places.pop()] = ""
+    for count, at in enumerate(takewhile(lambda at: is_prose(lines[at]), places[:-1]), 1):
+        if _first_word(lines[at].partition(": ")[2]) in verbs:
+            break
+        if _HEADLINE.search(lines[at]) or (count <= 3 and not lines[at + 1]):
+            lines[: at + 1] = [""] * (at + 1)
+    for at in [at for at in places if lines[at]][:1]:  # as in "Plan: left, right"
+        heading, _, rest = lines[at].partition(": ")
+        lines[at] = rest if rest and _HEADLINE.search(heading) and is_prose(heading) else lines[at]
+    return "\n".join(lines)
+
+
+def _first_word(text: str) -> str:
+    return "".join(re.findall(r"\w+", text.casefold())[:1])
 
 
 def _steps_of_log(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
     """Of a planner's whole output, the last plan, which is its best. Of other text, all."""
     for sign, step in _LOGS:
         signs = [n for n, line in lines if not line.startswith(";") and re.search(sign, line)]
-        if signs:
-            found = [(n, line) for n, line in lines if re.fullmatch(step, line)]
+        found = [(n, line) for n, line in lines if signs and re.fullmatch(step, line)]
+        if found or (signs and any(re.search(_EMPTY_PLAN, line) for _, line in lines)):
             first = max((n for n in signs if found and n < found[-1][0]), default=0)
             return [(n, line) for n, line in found if n > first]
     return lines
@@ -128,7 +170,7 @@ def _without_calls(line: str) -> str:
     """`go(hall, den)` becomes `go hall den`, and so does each item of a list of them."""
     if not re.search(_CALL, line):
         return line
-    listed = line[1:-1] if line.startswith("[") and line.endswith("]") else line
+    listed = re.sub(r"^(?:\w+\()?\[(.*)\]\)?$", r"\1", line)
     return re.sub(_CALL, lambda call: f"{call[1]} {call[2].replace(',', ' ')}".strip(), listed)
 
 
@@ -136,8 +178,8 @@ def spelled_moves(text: str, letters: Letters | None) -> list[str] | None:
     """The labels of a string such as `rRR` or `r2R`. None if the text is anything else."""
     if letters is None:
         return None
-    text = re.sub(r"(?im)^\s*(;.*|solution\b[^:\n]*:?)", "", normalize("NFKC", text))
-    text = re.sub(r"[\s,'\"]", "", text)
+    text = re.sub(r"(?im)^\s*([;#].*|solution\b[^:\n]*:?)", "", normalize("NFKC", text))
+    text = re.sub(r"[\s,'\"\[\]→]|->", "", text)
     labels = {letter.swapcase(): label for letter, label in letters.labels.items()}
     labels.update(letters.labels)
     try:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     pass
 
 _numbering = Lock()
+_FALSE_CLAIM = "the invariant {rule} is false in the reachable state {state}"
 
 
 class ModelRules(Rules):
@@ -53,14 +54,15 @@ class ModelRules(Rules):
             raise ModelError("the puzzle has no goal; call p.goal(...)", puzzle._place)
         for start, place in puzzle._starts.items():
             if (name := self.forbidden_by(start)) is not None:
-                raise ModelError(f"the start {self.summary(start)} is forbidden by {name!r}", place)
-            self._check_claims(start, "at the start")
+                message = "the start {state} is forbidden by {rule}"
+                raise ModelError(message, place, state=self.summary(start), rule=repr(name))
+            self._check_claims(start, "the invariant {rule} is false at the start {state}")
 
-    def _check_claims(self, state: State, where: str = "in the reachable state") -> None:
+    def _check_claims(self, state: State, message: str = _FALSE_CLAIM) -> None:
         for claim in self.invariants:
             if not self.holds(claim, state):
-                message = f"the invariant {claim.name!r} is false {where} {self.summary(state)}"
-                raise ModelError(message, claim.place)
+                shown = self.summary(state)
+                raise ModelError(message, claim.place, rule=repr(claim.name), state=shown)
 
     def origin(self, move: int) -> int:
         return self._origins[move]
@@ -79,10 +81,12 @@ class ModelRules(Rules):
         again = list(islice(self.successors(state), len(steps) or 1))
         for move, _ in {*steps} ^ {*again}:
             raise ModelError(
-                f"{self.labels[move]} is not deterministic: from the state {self.summary(state)} "
+                "{rule} is not deterministic: from the state {state} "
                 "it did not do the same twice. A rule may depend only on the state and its "
                 "arguments, not on chance, the time or earlier calls",
                 self._place_of(move),
+                rule=self.labels[move],
+                state=self.summary(state),
             )
 
     @abstractmethod
@@ -133,8 +137,13 @@ class ModelRules(Rules):
         if type(value) is int:
             return value
         if not isinstance(value, Real) or value != value:
-            message = f"the heuristic {heuristic.name} gave {value!r}, which is not a number"
-            raise ModelError(f"{message}, in the state {self.summary(state)}", heuristic.place)
+            raise ModelError(
+                "the heuristic {rule} gave {value}, which is not a number, in the state {state}",
+                heuristic.place,
+                rule=heuristic.name,
+                value=repr(value),
+                state=self.summary(state),
+            )
         return int(float(value)) if float(value).is_integer() else float(value)
 
     def _ask(self, predicate: Predicate, state: State) -> Any:
@@ -142,17 +151,16 @@ class ModelRules(Rules):
         try:
             result = self._evaluate(predicate, state)
         except Refused:
-            raise ModelError(f"{name!r} calls require, which is only for moves", place) from None
+            message = "{rule} calls require, which is only for moves"
+            raise ModelError(message, place, rule=repr(name)) from None
         except (Exception, SystemExit) as error:
             raise self._failure(error, repr(name), place, state) from error
         if result is None:
-            message = f"the predicate {name!r} returned None in {self.summary(state)}; add a return"
-            raise ModelError(message, place)
+            message = "the predicate {rule} returned None in {state}; add a return"
+            raise ModelError(message, place, rule=repr(name), state=self.summary(state))
         if hasattr(result, "__next__"):
-            message = (
-                f"the predicate {name!r} returned a generator; wrap it in any(...) or all(...)"
-            )
-            raise ModelError(message, place)
+            message = "the predicate {rule} returned a generator; wrap it in any(...) or all(...)"
+            raise ModelError(message, place, rule=repr(name))
         return result
 
     @abstractmethod
@@ -167,7 +175,10 @@ class ModelRules(Rules):
             return MemoryError()
         if isinstance(error, ModelError):
             return ModelError(error.message, error.place or raising_place(error) or place)
-        message = f"{name} raised {type(error).__name__}: {error}"
         return ModelError(
-            f"{message}, in the state {self.summary(state)}", raising_place(error) or place
+            "{rule} raised {error}, in the state {state}",
+            raising_place(error) or place,
+            rule=name,
+            error=f"{type(error).__name__}: {error}",
+            state=self.summary(state),
         )

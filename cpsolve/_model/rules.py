@@ -134,15 +134,17 @@ class PuzzleRules(ModelRules):
     ) -> State | None:
         if returned is not None:
             message = (
-                f"the move {rule.label} returned a value ({returned!r}); edit the state in place, "
+                "the move {rule} returned a value ({value}); edit the state in place, "
                 "and refuse a move with require(...)"
             )
-            raise ModelError(message, rule.place)
+            raise ModelError(message, rule.place, rule=rule.label, value=repr(returned))
         try:
             return self.layout.encode(fields)
         except (TypeError, RecursionError) as error:
-            message = f"after the move {rule.label} from {self.summary(before)}: {error}"
-            raise ModelError(message, rule.place) from None
+            message, shown = "after the move {rule} from {state}: {error}", self.summary(before)
+            raise ModelError(
+                message, rule.place, rule=rule.label, state=shown, error=error
+            ) from None
 
     def _evaluate(self, predicate: Predicate, state: State) -> Any:
         copy_fields = self.layout.opener(state)

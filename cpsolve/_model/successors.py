@@ -11,6 +11,13 @@ from cpsolve._model.model_rules import ModelRules
 from cpsolve._model.puzzle import Predicate, Puzzle, checked_cost
 from cpsolve._model.state import Refused
 
+_NO_STEP = "from {state}, successors gave {value}; yield (label, next) or (label, next, cost)"
+_NO_LABEL = "from {state}, successors gave the label {value}, which is not one line of text"
+_UNHASHABLE = (
+    "from {state}, successors gave the state {value}, which is not hashable; "
+    "use tuples and frozensets"
+)
+
 
 class SuccessorRules(ModelRules):
     """A state is the user's own, as the one item of a tuple."""
@@ -52,13 +59,12 @@ class SuccessorRules(ModelRules):
         uses: dict[str, int] = {}  # two successors with one label are two moves
         for item in given:
             if not isinstance(item, tuple | list) or len(item) not in (2, 3):
-                raise self._mistake(state, f"{item!r}; yield (label, next) or (label, next, cost)")
+                raise self._mistake(_NO_STEP, state, item)
             label, after, cost = str(item[0]), item[1], item[2] if len(item) == 3 else 1
             try:
                 hash(after)
             except TypeError:
-                fault = f"the state {after!r}, which is not hashable; use tuples and frozensets"
-                raise self._mistake(state, fault) from None
+                raise self._mistake(_UNHASHABLE, state, after) from None
             use = uses[label] = uses.get(label, -1) + 1
             move = self._known.get((label, cost)) if type(cost) is int and not use else None
             steps.append((self._move(state, label, use, cost) if move is None else move, (after,)))
@@ -66,7 +72,7 @@ class SuccessorRules(ModelRules):
 
     def _move(self, state: State, label: str, use: int, cost: Any) -> int:
         if len(label.splitlines()) != 1 or not label.strip():
-            raise self._mistake(state, f"the label {label!r}, which is not one line of text")
+            raise self._mistake(_NO_LABEL, state, label)
         if isinstance(cost, float) and cost.is_integer():
             cost = int(cost)
         cost = checked_cost(cost, f"{label} from {self.summary(state)}", self._successors.place)
@@ -78,9 +84,9 @@ class SuccessorRules(ModelRules):
     def _place_of(self, move: int) -> str | None:
         return self._successors.place
 
-    def _mistake(self, state: State, fault: str) -> ModelError:
-        message = f"from {self.summary(state)}, successors gave {fault}"
-        return ModelError(message, self._successors.place)
+    def _mistake(self, message: str, state: State, value: object) -> ModelError:
+        place = self._successors.place
+        return ModelError(message, place, state=self.summary(state), value=repr(value))
 
     def _evaluate(self, predicate: Predicate, state: State) -> Any:
         return predicate.function(state[0])

@@ -28,7 +28,7 @@ class Options(TypedDict, total=False):
     count: bool
     unordered: bool
     horizon: int | None
-    max_cost: int | None
+    max_cost: float | None
     first: bool
     limit: int | None
     start: Any

@@ -24,7 +24,7 @@ from cpsolve._engines.portfolio.search import try_task
 from cpsolve._solve.audit import Audit, WrongTraceError
 from cpsolve._solve.choice import EngineChoice
 from cpsolve._solve.invariant_search import SECONDS_FOR_TRACING, InvariantSearch
-from cpsolve._solve.problems import Model, can_trace, problem_of
+from cpsolve._solve.problems import Model, can_trace, problem_of, tabulated
 from cpsolve._solve.replay import WrongPlanError
 from cpsolve._solve.result import Plan, Result, make_result
 from cpsolve._solve.variant import AS_WRITTEN, Variant
@@ -150,7 +150,7 @@ class Driver:
         """The engine, or None where the absence of plans is already proven."""
         question, progress = self.question, self.run.progress
         if question.max_cost is not None:
-            question = replace(question, max_cost=int(question.max_cost // problem.rules.cost_unit))
+            question = replace(question, max_cost=problem.rules.units_within(question.max_cost))
         if question.exactly is not None and question.horizon is not None:
             if question.exactly > question.horizon:
                 return None
@@ -169,11 +169,8 @@ class Driver:
             if self._kind.needs is Needs.RULES:  # so only the invariant search wants a Task
                 try_task(problem, run, SECONDS_FOR_TRACING)
         if self._kind.needs is Needs.TASK and not can_trace(problem, self.run):
-            from cpsolve._tracing.tabulation import tabulate
-
-            progress.phase = Phase.TABULATING
             self._audit.check_first_steps()
-            problem = tabulate(problem.rules, question, run.budget)
+            problem = tabulated(problem.rules, question, run)
             progress.notify(Notice(Remark.TABULATED, problem.task.variables[0].size))
         elif self._kind.needs is Needs.RULES:
             self._audit.check_first_steps()

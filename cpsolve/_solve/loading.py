@@ -89,11 +89,18 @@ class Blueprint:
         return built
 
 
+def is_pddl(model: PathLike, problem: PathLike | None = None) -> bool:
+    """Two files are taken for PDDL whatever their names, such as domain.txt and pfile1."""
+    suffix = Path(model).suffix.lower()
+    are_files = problem is not None and os.path.isfile(model) and os.path.isfile(problem)
+    return suffix == ".pddl" or (are_files and suffix not in (".py", ".sas"))
+
+
 def open_model(model: PathLike, problem: PathLike | None = None) -> Blueprint:
     if not isinstance(model, str | os.PathLike):
         raise CpsolveError(f"expected a catalogue name or the path of a file, but got {model!r}")
     path = Path(model)
-    if path.suffix.lower() in TASK_SUFFIXES:
+    if path.suffix.lower() == ".sas" or is_pddl(model, problem):
         from cpsolve._formats.sources import open_source
 
         second = None if problem is None else Path(problem)
@@ -156,6 +163,7 @@ def _running_model(place: str) -> Iterator[None]:
         raise ModelError(message, raising_place(error) or place) from None
     except (Exception, SystemExit) as error:
         # A model refuses a parameter with ValueError, and its own words say enough.
-        is_refusal = type(error) is ValueError and str(error)
-        message = str(error) if is_refusal else f"the model raised {type(error).__name__}: {error}"
-        raise ModelError(message, raising_place(error) or place) from error
+        place, raised = raising_place(error) or place, f"{type(error).__name__}: {error}"
+        if type(error) is ValueError and str(error):
+            raise ModelError(str(error), place) from error
+        raise ModelError("the model raised {error}", place, error=raised) from error

@@ -1,6 +1,7 @@
 """Turns the keywords of a call, which are named after the flags, into a Question and a Run."""
 
 import re
+from math import inf
 from typing import Any
 from unicodedata import normalize
 
@@ -21,18 +22,19 @@ def make_question(
     count: bool = False,
     unordered: bool = False,
     horizon: int | None = None,
-    max_cost: int | None = None,
+    max_cost: float | None = None,
     first: bool = False,
     limit: int | None = None,
 ) -> Question:
     for flag, value, least in (
         ("exactly", exactly, 0),
         ("horizon", horizon, 0),
-        ("max-cost", max_cost, 0),
         ("limit", limit, 1),
     ):
         if value is not None:
             _check_integer(flag, value, least)
+    if max_cost is not None and not (_is_number(max_cost) and 0 <= max_cost < inf):
+        raise CpsolveError(f"--max-cost needs a number of 0 or more, not {max_cost!r}")
     if exactly is not None and exactly > limits.MAX_EXACTLY:
         raise CpsolveError(f"--exactly is past its limit of {limits.MAX_EXACTLY:,} moves")
     if all and all_optimal:
@@ -55,7 +57,7 @@ def make_question(
 def make_run(
     time_limit: float | None = None, memory_limit: float | str | None = None, jobs: int = 1
 ) -> Run:
-    if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit >= 0):
+    if time_limit is not None and not (_is_number(time_limit) and time_limit >= 0):
         raise CpsolveError(f"--time-limit needs a number of seconds, not {time_limit!r}")
     _check_integer("jobs", jobs, 1)
     if jobs > limits.MAX_JOBS:
@@ -70,6 +72,10 @@ def check_scheduler(address: object) -> None:
         raise CpsolveError(
             f"--scheduler needs an address such as tcp://127.0.0.1:8786, not {address!r}"
         )
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def _check_integer(flag: str, value: Any, least: int) -> None:

@@ -5,6 +5,8 @@ from cpsolve._core.budget import Budget
 from cpsolve._core.errors import CpsolveError
 from cpsolve._core.exploration import StateGraph
 from cpsolve._core.outcomes import NoTask, Obstacle
+from cpsolve._core.progress import Phase
+from cpsolve._core.question import Question
 from cpsolve._core.rules import Rules
 from cpsolve._core.run import Run
 from cpsolve._engines.portfolio.search import try_task
@@ -67,13 +69,26 @@ def can_trace(problem: Problem, run: Run) -> bool:
     return True
 
 
+def tabulated(rules: Rules, question: Question, run: Run) -> Problem:
+    """The problem as a table of its reachable states, for those who need a Task."""
+    from cpsolve._tracing.tabulation import tabulate
+
+    run.progress.phase = Phase.TABULATING
+    problem = tabulate(rules, question, run.budget)
+    if max(rules.costs, default=0) > limits.MAX_COST:
+        raise CpsolveError(
+            "as whole numbers the costs would be too large; give them fewer decimal places, "
+            "or solve with --engine auto"
+        )
+    return problem
+
+
 def _is_exhausted(graph: StateGraph, turn: Budget) -> bool:
     return graph.explore(limits.MAX_TABULATED_STATES, lambda: not turn.seconds_left).is_complete
 
 
 def task_problem(model: Model, run: Run) -> Problem:
     """The problem with its Task, for a verb that can do nothing without one."""
-    from cpsolve._core.progress import Phase
     from cpsolve._wording.outcomes import no_task_text
 
     problem = problem_of(model, run)

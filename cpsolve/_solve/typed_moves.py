@@ -5,13 +5,19 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
-from cpsolve._core.errors import CpsolveError, suggestion
+from cpsolve._core.errors import CpsolveError, nearest
 
 _TOKEN = re.compile(r"\w+|\n|\S")
 _SEPARATORS = frozenset({",", ";", "\n"})
 _SPELLINGS = str.maketrans({"、": ",", "→": "->", "−": "-", "–": "-", "—": "-"})
 _PIECE = r"(?:[(（][^()（）]*[)）]|[^\s,;，；、])+"  # a word, or brackets with all that they hold
 _MAX_SHOWN = 12  # labels in a message
+_UNKNOWN = {  # by whether the move is a step of a plan, and whether a label is near
+    (False, False): "there is no move {typed}. The moves are: {moves}",
+    (False, True): "there is no move {typed}. Did you mean {near}?",
+    (True, False): "step {step}: there is no move {typed}. The moves are: {moves}",
+    (True, True): "step {step}: there is no move {typed}. Did you mean {near}?",
+}
 
 
 class UnknownMoveError(CpsolveError):
@@ -58,8 +64,8 @@ class MoveReader:
         self._learn()
         labels: list[str] = []
 
-        def step() -> str:
-            return "" if first is None else f"step {first + len(labels)}: "
+        def step() -> int | None:
+            return first and first + len(labels)
 
         while text:
             tokens = _tokens(text)
@@ -69,8 +75,8 @@ class MoveReader:
             for match in matches:
                 if len(match.labels) > 1:
                     choices = " or ".join(map(repr, match.labels))
-                    message = f"{step()}{match.typed!r} could be {choices}; type it exactly"
-                    raise CpsolveError(message, place)
+                    message = f"{match.typed!r} could be {choices}; type it exactly"
+                    raise CpsolveError(f"step {step()}: " * bool(first) + message, place)
                 labels.append(match.labels[0])
             if stuck is None:
                 break
@@ -158,14 +164,16 @@ class MoveReader:
                 if exact or not is_exact:
                     yield _Match(after, typed, exact or same_case or labels)
 
-    def _unknown(self, rest: str, step: str, place: str | None) -> UnknownMoveError:
+    def _unknown(self, rest: str, step: int | None, place: str | None) -> UnknownMoveError:
         """Names what was meant as one move: a bracketed group, or as many words as labels have."""
         words = max((len(label.split()) for label in self._moves), default=1)
         typed, _ = _first_item(rest[:200], words)
         shown = ", ".join(list(self._moves)[:_MAX_SHOWN]) or "none"
         more = ", ..." if len(self._moves) > _MAX_SHOWN else "."
-        advice = suggestion(typed, self._moves) or f" The moves are: {shown}{more}"
-        error = UnknownMoveError(f"{step}there is no move {typed!r}.{advice}", place)
+        near = nearest(typed, self._moves)
+        options = {"moves": shown + more} if near is None else {"near": repr(near)}
+        message = _UNKNOWN[step is not None, near is not None]
+        error = UnknownMoveError(message, place, step=step, typed=repr(typed), **options)
         error.typed = typed
         return error
 

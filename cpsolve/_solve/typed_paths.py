@@ -11,7 +11,7 @@ from cpsolve._core.rules import Rules, State
 from cpsolve._solve.literals import Word, leaves, narrowed, parse
 from cpsolve._solve.typed_states import read_state
 
-_ARROW = re.compile(r"[-=—–]+>|[→⇒⟶➔↓]")
+_ARROW = re.compile(r"(?:(?<!\S)--?[(\[][^<>\n]{1,60}?[)\]])?[-=—–]+>|[→⇒⟶➔↓]")
 _NUMBERING = re.compile(r"(?i)(?:(?:step|state|第)\s*\d+\s*步?\s*[:.)]?|\d+\s*(?:[:)]|\.\s))\s*")
 _HEADING = re.compile(r"([^\W\d][^:=()\[\]{}]*):")
 _TOTAL = re.compile(r"(?i).*(?:total|cost|length|steps|moves|nodes|time|共|代价|步数|长度|耗时)")
@@ -36,15 +36,15 @@ def read_states(rules: Rules, items: Iterable[Any], budget: Budget) -> Path:
             path.append(read_state(rules, item))
         except ValueError as error:
             shown = item if isinstance(item, str) else f"({', '.join(map(str, leaves(item)))})"
-            path.append(Misfit(" ".join(shown.split())[:200], str(error)))
+            path.append(Misfit(" ".join(shown.split())[:200], str(error).rstrip(".")))
     return path
 
 
 def read_path(rules: Rules, text: str, budget: Budget) -> Path | None:
     """The states in the text, or None if it does not look like a list of states."""
     pattern = rules.describe(rules.starts[0])
-    paths = []
-    for items in _divisions(pattern, narrowed(text)):
+    paths, text = [], re.sub(r"<([\w ]+(?:,[\w ]+)+)>", r"(\1)", narrowed(text))  # as in <3,3,1>
+    for items in _divisions(pattern, text):
         if not items:
             continue
         first = read_states(rules, items[:1], budget)[0]
@@ -73,7 +73,8 @@ def _are_alike(rules: Rules, pattern: dict[str, Any], items: Sequence[Any], budg
 
 
 def _is_numeric(values: list[Any]) -> bool:
-    return all(isinstance(value, Word) and isinstance(value.value, int) for value in values)
+    """Mostly so, as (3, 3, L) is."""
+    return 2 * sum(isinstance(x, Word) and isinstance(x.value, int) for x in values) > len(values)
 
 
 def _divisions(pattern: dict[str, Any], text: str) -> Iterator[Sequence[Any]]:
@@ -83,13 +84,16 @@ def _divisions(pattern: dict[str, Any], text: str) -> Iterator[Sequence[Any]]:
     if _ARROW.search(bare):
         yield _between_arrows(lines)
     groups = list(_outermost_brackets(text))
-    yield groups
+    if not any(re.fullmatch(r"\d+([ ,]+\d+)+", line) for line in lines):  # which may be states too
+        yield groups
     for whole in dict.fromkeys([max(groups, key=len, default=""), bare]):
         with suppress(ValueError):
             if isinstance(data := parse(whole), list | tuple):
                 yield data
+                if all(isinstance(item, tuple) and len(item) == 2 for item in data):
+                    yield from zip(*data, strict=True)  # each state is paired with a move
     yield list(filter(None, lines))
-    yield [item.strip() for item in re.split("[,;\n]", bare) if item.strip()]
+    yield [item.strip() for item in re.split("[,;\n]| - ", bare) if item.strip()]
     yield [block for block in re.split(r"\n\s*\n", _ARROW.sub("\n\n", bare)) if block.strip()]
     with suppress(ValueError):
         values, size = leaves(parse(bare)), max(1, len(leaves(pattern)))

@@ -31,8 +31,9 @@ def read_start(problem: Problem, given: Any) -> State:
     except ValueError as error:
         pictured = _drawn_as(rules, given) if isinstance(given, str) else None
         if pictured is None:
+            fault = str(error).rstrip(".")
             example = f"The start is written: {state_text(rules, rules.starts[0])}"
-            raise CpsolveError(f"this is not a state: {error}. {example}", "--from") from None
+            raise CpsolveError(f"this is not a state: {fault}. {example}", "--from") from None
         state = pictured
     if (name := rules.impossible_by(state)) is not None:
         raise CpsolveError(f"{rules.summary(state)} breaks the invariant {name!r}", "--from")
@@ -168,6 +169,8 @@ def _typed(data: Any, pattern: Any, is_literal: bool) -> Any:
         return data.value
     if isinstance(pattern, str):
         return str(data)
+    if type(pattern) is int and re.fullmatch(r"-?\d+\.0*", data):  # as NumPy prints it
+        return Word(data.partition(".")[0]).value
     return 0 if data in _BLANKS else data.value
 
 

@@ -124,7 +124,7 @@ class Walk:
         return self.rules.refusal_of_unlisted(label, self.state) or _NOT_OFFERED
 
 
-def as_text(moves: Moves) -> str:
+def _as_text(moves: Moves) -> str:
     lines = [moves] if isinstance(moves, str) or not isinstance(moves, Iterable) else list(moves)
     for line in lines:
         if not isinstance(line, str):
@@ -139,7 +139,7 @@ def legal_labels(rules: Rules, state: State) -> list[str]:
 
 def states_after(rules: Rules, moves: Moves, run: Run) -> list[State]:
     """Where the moves of --after lead."""
-    text, walk = as_text(moves), Walk(rules, run.budget)
+    text, walk = _as_text(moves), Walk(rules, run.budget)
     try:
         walk.follow(text, "--after")
     except UnknownMoveError:
@@ -160,7 +160,7 @@ def states_after(rules: Rules, moves: Moves, run: Run) -> list[State]:
 
 def labels_named(rules: Rules, moves: Moves, run: Run) -> frozenset[str]:
     """The labels that --without names: each in full, by the name of its rule, or with a `*`."""
-    text, are_all_known = as_text(moves), rules.has_fixed_moves or rules.size is not None
+    text, are_all_known = _as_text(moves), rules.has_fixed_moves or rules.size is not None
     if not are_all_known:
         are_all_known = StateGraph(rules, run.budget).explore(_STATES_FOR_LABELS).is_complete
     reader, named = MoveReader(rules.labels), set()

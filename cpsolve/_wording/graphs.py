@@ -35,3 +35,6 @@ ONLY_A_PART = Phrase(
     "That is only a part of the graph; --max-states sets how much is included.",
     "这只是状态图的一部分；可用 --max-states 指定包含多少个状态。",
 )
+CUT_SHORT = Phrase(
+    "That is only a part of the graph: {reason}.", "这只是状态图的一部分：{reason}。"
+)

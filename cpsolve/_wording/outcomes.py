@@ -99,7 +99,7 @@ _UNREACHABLE = Phrase(
 )
 _NEEDS = Phrase("; the nearest way to {atom} needs {other}", "；达成 {atom} 最近的途径需要 {other}")
 _NEVER_ADDED = Phrase(
-    "; {atom} is false at the start, and no action makes it true",
+    "; {atom} is false at the start, and no action can make it true",
     "；{atom} 起初为假，且没有动作能使它为真",
 )
 

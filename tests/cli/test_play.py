@@ -66,3 +66,9 @@ def test_a_warning_once_the_puzzle_is_unsolvable(play):
 def test_a_label_that_is_a_number_is_no_position_in_the_list(play):
     Path("cliff.py").write_text(CLIFF + "LABELS = '2', '1'")
     assert play("cliff.py --json", "2", "2", "2").json["solved"]
+
+
+def test_a_pipe_from_powershell(cli, monkeypatch):
+    pipe = io.BufferedReader(io.BytesIO("2→1\r\n".encode("utf-8-sig")))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(pipe, "cp1252"))
+    assert cli("play water-jug --json").json["moves"] == ["2->1"]

@@ -1,6 +1,7 @@
 """`check` on plans that are given as states, on every kind of model, and on many files."""
 
 import csv
+import json
 from collections import deque
 from itertools import pairwise
 from pathlib import Path
@@ -161,3 +162,62 @@ def test_every_plan_file_is_checked(cli, homework, monkeypatch):
     marks = cpsolve.check(cpsolve.load("water-jug"), plan_file=["2.txt", "10.txt"])
     assert marks
     assert [result.excess for result in marks.results] == [0, 2]
+
+
+_POURS = ["2->1", "1->0", "0->2", "1->0", "2->1", "1->0", "0->2"]
+_LEVELS = [(0, 0, 8), (0, 5, 3), (3, 2, 3), (0, 2, 6), (2, 0, 6), (2, 5, 1), (3, 4, 1), (0, 4, 4)]
+
+
+def _lines(form, items=_POURS):
+    return "".join(form.format(item, n=n) + "\n" for n, item in enumerate(items, 1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Homework 3\n" + _lines("{}"),
+        "Li Lei 2023\n作业三\n" + _lines("{}") + "Total: 7 moves",
+        "Li Lei\n\n" + _lines("{}"),
+        "Solution found!\n" + _lines("{}") + "Done in 0.1 s",
+        "Plan: " + ", ".join(_POURS),
+        f"Solution: {_POURS}",
+        "```\n#mine\n" + _lines("- {}  # pour") + "```",
+        *map(_lines, ["{n}){}", "{n}、{}", "第{n}步：{}", "Move {n}: {}", "{n}\t{}"]),
+        ("; 我的解\n" + _lines("{}")).encode("gbk"),
+        json.dumps({"plans": [{"moves": _POURS, "cost": 7}], "status": "optimal"}),
+        _lines("[{0[0]}. {0[1]}. {0[2]}.]", _LEVELS),
+        _lines("<{0[0]},{0[1]},{0[2]}>", _LEVELS),
+        " --(1,1)--> ".join(map(str, _LEVELS)),
+        str(list(zip(_LEVELS, [None, *_POURS], strict=True))),
+    ],
+    ids=lambda text: ascii(text[:12]),
+)
+def test_a_plan_as_a_student_hands_it_in(text, tmp_path):
+    (tmp_path / "plan").write_bytes(text if isinstance(text, bytes) else text.encode())
+    verdict = cpsolve.check(cpsolve.load("water-jug"), plan_file=tmp_path / "plan")
+    assert (verdict.valid, verdict.length) == (True, 7)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("jump\n" + _lines("{}"), "如果这一行是标题"),
+        (_lines("{}") + "fly away", "第 8 步：没有操作 'fly'"),
+        ("Homework\n0->1\n" + _lines("{}"), "nothing to pour"),
+        (_lines("{}", [*_LEVELS[:3], "9 9 9", *_LEVELS[3:]]), "(9, 9, 9) 不是一个状态"),
+    ],
+    ids=["first", "last", "after a title", "among states"],
+)
+def test_a_wrong_step_does_not_pass_for_a_title(text, reason, tmp_path):
+    (tmp_path / "a.plan").write_text(text, "utf-8")
+    marks = cpsolve.check(cpsolve.load("water-jug"), plan_file=tmp_path / "*.plan", lang="zh")
+    assert not marks.valid and reason in marks.results[0].reason
+
+
+@pytest.mark.parametrize(
+    "text", ["Level 1\nrR", "rR\n\nTotal: 2", "######\n#@ $.#\n######\n['r', 'R']"]
+)
+def test_letters_with_a_title(text, tmp_path):
+    (tmp_path / "plan").write_text(text)
+    lane = cpsolve.load("sokoban", board="######/#@ $.#/######")
+    assert cpsolve.check(lane, plan_file=tmp_path / "plan").optimal

@@ -83,7 +83,7 @@ def test_flags_stand_in_for_sets_of_values_that_would_multiply_operators(monkeyp
     monkeypatch.setattr(lowering, "FEW_OPERATORS", 100)
     monkeypatch.setattr(lowering, "MAX_OPERATORS", 100)
     sas = lowering.to_sas(problem.task, Budget())
-    assert (len(sas.operators), lowering.form_of(sas)) == (5 * 4 * 3, "plain STRIPS")
+    assert (len(sas.operators), lowering.form_of(sas)) == (5 * 4 * 3, (False, False))
     assert_same_plans(problem, problem_of(sas_text(sas)), Question(horizon=1))
     assert cpsolve.solve(problem_of(sas), engine="search").cost == 13
 
@@ -207,3 +207,8 @@ def test_lists_sets_costs_that_vary_and_moves_that_never_apply(cli, tmp_path, su
     if suffix == "sas":
         cli("task.sas --engine dfs --output plan")
         assert cli("check packing.py --plan-file plan --json").json["cost"] == 3
+
+
+def test_export_follows_the_language(cli):
+    assert "18 个算子，纯 STRIPS" in cli("export hanoi --disks 3 --output h.sas --lang zh").out
+    assert ".sas 文件没有步数上限" in cli("export hanoi --horizon 2 --output h.sas --lang zh").err

@@ -104,7 +104,8 @@ def test_names_may_be_in_any_script(tmp_path):
         ("(at d)", "(at e)", "problem.pddl:3", "'e' is not declared. Add it to :objects"),
         ("(?x ?y)", "(?x ?y - objet)", "domain.pddl:4", "'objet' is not declared"),
         ("(?x ?y)", "(?x y)", "domain.pddl:4", "write ?y"),
-        ("(at ?y)", "((at ?y))", "domain.pddl:6", "does not start with a name"),
+        ("(at d)", "(or ((at c) (at d)))", "problem.pddl:3", "does not start with a name"),
+        ("(:action", "(:derived (at ?x) (road ?x ?x)) (:action", "problem.pddl:2", "derived"),
         ("(at ?y)", "(or (at ?y))", "domain.pddl:6", "'or' cannot stand here"),
         ("(at d)", "(not (at d) (at c))", "problem.pddl:3", "expected (not CONDITION)"),
         ("(at a)", "(at a) (not (at a))", "problem.pddl:2", "both true and false"),
@@ -168,6 +169,18 @@ def test_thirty_things_are_carried_at_the_least_cost():
         ([("(:domain d)", "(:domain e)")], "does not match"),
         ([(":adl", ":durative-actions")], "required but not used"),
         ([("(?x ?y)", "(?x, ?y – object)"), ("(define", "(in-package :pddl) (define")], ""),
+        ([("(?x ?y)", "(?x ?y-object)")], "'?y-object' is read as '?y - object'"),
+        ([("a b c d)", "a b c d-object)")], "'d-object' is read as 'd - object'"),
+        ([("(at ?y)", "(at ? y)"), ("(:action", "(: action")], "domain.pddl:4: the space after"),
+        (
+            [("(:action", "// walking :)\n(:action")],
+            "domain.pddl:4: this line is read as a comment",
+        ),
+        ([("(and (at ?x) (road ?x ?y))", "((at ?x) (road ?x ?y))")], "is read as (and ...)"),
+        ([("(at ?y)", "(at ?y - object)")], "the types in (at ?y - object) are ignored"),
+        ([(":objects", ":constants")], "':constants' is read as ':objects'"),
+        ([(":effect", "effect:")], "'effect:' is read as ':effect'"),
+        ([("(at ?y)", "(at ?y) (increase (total-cost) (2))")], "so every action costs 1"),
         ([(":effect", ":effects")], "':effects' is read as ':effect'"),
         ([("(and (at ?x) (road ?x ?y))", "(at ?x) (road ?x ?y)")], "several parts"),
         ([("(:goal (at d)", "(:goal (at d) (not (at a))")], "several parts"),
@@ -275,6 +288,43 @@ def test_a_damaged_file_is_read_or_refused(tmp_path_factory, data):
 def test_an_action_whose_cost_is_undefined_cannot_be_taken(tmp_path):
     problem = compiled(TOLLS.edit("(= (toll b c) 0)", ""), tmp_path)
     assert cpsolve.solve(problem, engine="dfs").cost == 7
+
+
+def test_atoms_that_only_need_one_another_are_a_chain_too(tmp_path):
+    sample = task(
+        """(:predicates (key ?x) (open ?x) (out))
+        (:action unlock :parameters (?x) :precondition (key ?x) :effect (open ?x))
+        (:action fetch :parameters (?x) :precondition (open ?x) :effect (key ?x))""",
+        "(:objects a) (:init) (:goal (exists (?d) (open ?d)))",
+    )
+    assert compiled(sample, tmp_path).proof.detail == ("(open ?d)", "(key ?x)")
+
+
+def test_swapped_arguments_in_an_action_are_named(tmp_path):
+    sample = task(
+        """(:types ball room) (:predicates (in ?b - ball ?r - room))
+        (:action put :parameters (?b - ball ?r - room)
+         :effect (in ?r ?b))""",
+        "(:objects b - ball r - room) (:init) (:goal (in b r))",
+    )
+    with pytest.raises(CpsolveError, match=r"domain\.pddl:5: \?r has the type room.*the order"):
+        compiled(sample, tmp_path)
+
+
+def test_two_files_are_pddl_whatever_their_names(cli, tmp_path):
+    (tmp_path / "domain.txt").write_text(WALK.domain)
+    (tmp_path / "pfile1").write_text(WALK.problem)
+    assert cli("domain.txt pfile1 --engine dfs --json").json["cost"] == 2
+
+
+@pytest.mark.parametrize("toll", ["0.3", "1414.2135623730951"])
+def test_a_decimal_cost_bounds_itself(toll, cli, tmp_path):
+    sample = TOLLS.edit("(toll c d) 3", f"(toll c d) {toll}").edit(
+        "(toll b d) 9", "(toll b d) 9999"
+    )
+    files = sample.write(tmp_path)
+    assert cli(f"--engine search --json --max-cost {toll}", *files).json["cost"] == float(toll)
+    assert cli(f"--engine search --max-cost {float(toll) - 1e-9}", *files).code == 11
 
 
 def test_a_task_needs_a_domain_and_a_problem(tmp_path):

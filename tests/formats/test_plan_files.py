@@ -1,8 +1,9 @@
 import pytest
 
 from cpsolve import CpsolveError
+from cpsolve._core.files import read_text
 from cpsolve._core.rules import Letters
-from cpsolve._formats.plan_files import plan_lines, read_plan_file, spelled_moves
+from cpsolve._formats.plan_files import plan_lines, spelled_moves
 from tests.formats.samples import FAULTS
 
 
@@ -43,7 +44,7 @@ def test_no_plan_writes_no_file(cli, tmp_path):
 def test_lines_as_planners_and_people_write_them(line, move, tmp_path):
     (tmp_path / "plan").write_bytes(f"\ufeff; a plan\r\n\r\n{line}\r\n; cost = 1\r\n".encode())
     labels = ["walk a b", "wait", "pour(0,1)", "(1,2)", "a;b"]
-    assert read_plan_file(tmp_path / "plan", labels) == [(3, move)]
+    assert plan_lines(read_text(tmp_path / "plan"), labels) == [(3, move)]
 
 
 @pytest.mark.parametrize(
@@ -97,3 +98,10 @@ def test_a_lurd_file_is_checked(cli):
     level, plan = FAULTS / "boards" / "lane.xsb", FAULTS / "plans" / "lane.lurd"
     verdict = cli("check sokoban --json --file", level, "--plan-file", plan).json
     assert (verdict["valid"], verdict["length"]) == (True, 3)
+
+
+@pytest.mark.parametrize(
+    "text", ["0: (GO A B) [D:1.0; C:1.0]", "SequentialPlan([go(a, b)])", "Solution found:\ngo a b"]
+)
+def test_more_forms_of_one_step(text):
+    assert [line.move.lower() for line in plan_lines(text, ["go a b"])] == ["go a b"]

@@ -179,3 +179,8 @@ def test_bounded_numbers_parameters_and_fluents_of_objects():
     problem.add_state_invariant(up.Not(up.Equals(level, 1)))
     problem.add_goal(up.And(up.Equals(level, 5), up.Equals(at, right)))
     assert str(solve(problem).plan.actions) == "[add(4), spill(right), add(3)]"
+
+
+def test_a_search_that_proves_no_optimum_claims_none():
+    result = CpsolveEngine(engine="bfs").solve(read(TOLLS))
+    assert (len(result.plan.actions), result.status.name) == (2, "SOLVED_SATISFICING")

@@ -3,20 +3,25 @@
 import os
 import warnings
 from collections.abc import Mapping
+from math import inf
 from pathlib import Path
 from typing import Any
 
+from cpsolve._core.budget import LimitReached
 from cpsolve._core.errors import CpsolveError
+from cpsolve._core.exploration import StateGraph
 from cpsolve._core.files import write_file
+from cpsolve._core.outcomes import Stop
 from cpsolve._core.progress import Phase
 from cpsolve._core.question import Question
 from cpsolve._core.run import Run
 from cpsolve._explain.graph import data, dot, mermaid
 from cpsolve._explain.graph.captions import Captions
 from cpsolve._explain.graph.picture import Picture, compose, excerpt
-from cpsolve._explain.graph.space import Space, explore
+from cpsolve._explain.graph.space import Space, explore, space_of
 from cpsolve._solve.driver import Driver
 from cpsolve._solve.problems import Model, problem_of
+from cpsolve._solve.variant import Moves, Variant
 from cpsolve._task.problem import Problem
 from cpsolve._wording.phrase import language
 
@@ -32,6 +37,7 @@ FORMATS = {
 DRAWN_STATES = 250  # by default
 STORED_STATES, STORED_UNBOUNDED_STATES = 200_000, 10_000  # the latter may grow without end
 MAX_DRAWN_STATES = 5000
+_STATES_AFTER_LIMIT = 2000  # which are written within its second of grace
 _PLAN_SECONDS = 5  # to find the plan that an excerpt shows
 
 
@@ -55,6 +61,8 @@ class Graph:
         self._max_states = max_states
         self._captions = Captions(problem.rules, language(lang))
         self._run = run
+        self._explored: StateGraph | None = None
+        self._stop: Stop | None = None  # the limit that cut the last file short
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write .svg, .png, .dot, .graphml or .mmd, as the extension says."""
@@ -81,27 +89,42 @@ class Graph:
                 "cpsolve, or write .svg, .dot, .graphml or .mmd"
             )
         self._run.progress.phase = Phase.EXPLORING
-        content: str | bytes
-        warning = None
-        if kind == "graphml":
-            content = data.as_graphml(space := self._stored())
-        elif kind == "dot":
-            content = dot.as_dot(compose(space := self._stored(), self._captions))
-        elif kind == "mermaid":
-            space, picture = self._drawn()
-            content = mermaid.as_mermaid(picture)
-            if warning := mermaid.size_warning(content, self._captions.lang):
-                content += f"  %% {warning}\n"
-        else:
-            space, picture = self._drawn()
-            draw = dot.as_svg if kind == "svg" else dot.as_png
-            content = draw(picture, seconds=self._run.budget.seconds_left / 2)
+        is_data = kind in ("graphml", "dot")
+        try:
+            space, picture = (self._stored(), None) if is_data else self._drawn()
+            content, warning = self._content(kind, space, picture)
+        except LimitReached as limit:
+            if self._explored is None:
+                raise
+            most = min(_STATES_AFTER_LIMIT if is_data else DRAWN_STATES, self._max_states or inf)
+            self._stop = limit.stop
+            space = Space(self._problem.rules, self._explored, complete=False, most=int(most))
+            content, warning = self._content(kind, space, None)
         write_file(path, content)
         return space, warning
 
+    def _content(
+        self, kind: str, space: Space, picture: Picture | None
+    ) -> tuple[str | bytes, str | None]:
+        if kind == "graphml":
+            return data.as_graphml(space), None
+        picture = picture or compose(space, self._captions)
+        if kind == "dot":
+            return dot.as_dot(picture), None
+        if kind == "mermaid":
+            text = mermaid.as_mermaid(picture)
+            warning = mermaid.size_warning(text, self._captions.lang)
+            return text + f"  %% {warning}\n" * bool(warning), warning
+        draw = dot.as_svg if kind == "svg" else dot.as_png
+        return draw(picture, seconds=self._run.budget.seconds_left / 2), None
+
     def _stored(self) -> Space:
         most = STORED_UNBOUNDED_STATES if self._problem.variables is None else STORED_STATES
-        return explore(self._problem.rules, self._max_states or most, self._run.budget)
+        return space_of(self._begun(), self._max_states or most, self._run.budget)
+
+    def _begun(self) -> StateGraph:
+        self._explored = StateGraph(self._problem.rules, self._run.budget)
+        return self._explored
 
     def _drawn(self) -> tuple[Space, Picture]:
         """The whole graph; or of one too large, a plan and the states nearest the start."""
@@ -112,7 +135,7 @@ class Graph:
                 f"a picture holds at most {MAX_DRAWN_STATES:,} states; "
                 "lower --max-states, or write .graphml or .dot"
             )
-        space = explore(rules, most, budget)
+        space = space_of(self._begun(), most, budget)
         if space.complete:
             return space, compose(space, self._captions)
         brief = Run(budget.part(min(_PLAN_SECONDS, budget.seconds_left / 2)))
@@ -138,11 +161,15 @@ def graph(
     output: str | os.PathLike[str] | None = None,
     *,
     max_states: int | None = None,
+    start: Any = None,
+    without: Moves | None = None,
+    after: Moves | None = None,
     lang: str = "en",
 ) -> Graph:
     """The graph of the reachable states, written to `output` if that is given."""
     run = Run()
-    made = Graph(problem_of(puzzle, run), max_states, lang, run)
+    problem = Variant(start, without, after).of(problem_of(puzzle, run), run)
+    made = Graph(problem, max_states, lang, run)
     if output is not None:
         made.save(output)
     return made

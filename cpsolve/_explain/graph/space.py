@@ -21,16 +21,19 @@ class Arc(NamedTuple):
 class Space:
     """States are numbered breadth-first, starts first.
 
-    An incomplete space holds some of the reachable states, and every move between two of them.
+    An incomplete space holds some of the reachable states, and every known move between them.
     It claims nothing about dead ends or optimal plans.
     """
 
-    def __init__(self, rules: Rules, graph: StateGraph, complete: bool) -> None:
+    def __init__(
+        self, rules: Rules, graph: StateGraph, complete: bool, most: int | None = None
+    ) -> None:
         self.rules, self.complete = rules, complete
-        self.states, self.numbers = graph.states, graph.numbers
-        self.depths, self.goals = graph.depths, graph.goals
+        self.states, self.numbers = graph.states[:most], graph.numbers
+        self.depths, self.goals = graph.depths[:most], graph.goals
         self.starts = range(self.depths.count(0))
-        self.arcs = [Arc(n, *edge) for n, edges in enumerate(graph.edges) for edge in edges]
+        arcs = (Arc(n, *edge) for n, edges in enumerate(graph.edges[:most]) for edge in edges)
+        self.arcs = [arc for arc in arcs if arc.target < len(self.states)]
         self._cost_left = graph.distances() if complete else {}
         self.dead_ends = set(range(len(self.states)) if complete else ()) - self._cost_left.keys()
 
@@ -66,7 +69,12 @@ def explore(rules: Rules, most: int, budget: Budget, keep: Sequence[State] = ())
 
     Each state of `keep` is a start or a successor of an earlier one, as on a plan.
     """
-    graph = StateGraph(rules, budget).explore(most)
+    return space_of(StateGraph(rules, budget), most, budget, keep)
+
+
+def space_of(graph: StateGraph, most: int, budget: Budget, keep: Sequence[State] = ()) -> Space:
+    """As `explore`, going on with a graph that the caller keeps."""
+    rules = graph.explore(most).rules
     if len(graph.states) <= most:
         return Space(rules, graph, complete=True)
     chosen = set(list(dict.fromkeys([*keep, *graph.states]))[:most])

@@ -26,8 +26,12 @@ def to_sas(task: Task, budget: Budget) -> SasTask:
     for variable in task.variables:
         if variable.size > MAX_VALUES:
             raise CpsolveError(
-                f"cannot export {task.name}: SAS and PDDL list every value, and {variable.name} "
-                f"has {variable.size:,}, past the limit of {MAX_VALUES:,}; narrow its range"
+                "cannot export {name}: SAS and PDDL list every value, and {field} has {size}, "
+                "past the limit of {limit}; narrow its range",
+                name=task.name,
+                field=variable.name,
+                size=f"{variable.size:,}",
+                limit=f"{MAX_VALUES:,}",
             )
     task = rewriting.with_one_start(rewriting.without_forbidden(task, budget))
     if not any(_is_too_large(task, case) for _, case in task.cases()):
@@ -35,17 +39,17 @@ def to_sas(task: Task, budget: Budget) -> SasTask:
             with suppress(TooLargeError):
                 return form(task, budget)
     raise CpsolveError(
-        f"cannot export {task.name}: SAS and PDDL have no arithmetic, and spelling its rules "
-        f"out value by value takes more than {MAX_PIECES:,} operators, effects and axioms; "
-        "narrow the ranges of the fields that one rule reads together"
+        "cannot export {name}: SAS and PDDL have no arithmetic, and spelling its rules "
+        "out value by value takes more than {limit} operators, effects and axioms; "
+        "narrow the ranges of the fields that one rule reads together",
+        name=task.name,
+        limit=f"{MAX_PIECES:,}",
     )
 
 
-def form_of(sas: SasTask) -> str:
-    """What a planner must support to take the task."""
-    has_conditions = any(e.conditions for operator in sas.operators for e in operator.effects)
-    features = ["conditional effects"] * has_conditions + ["axioms"] * bool(sas.derived)
-    return f"with {' and '.join(features)}" if features else "plain STRIPS"
+def form_of(sas: SasTask) -> tuple[bool, bool]:
+    """Whether a planner must support conditional effects, and axioms, to take the task."""
+    return any(e.conditions for o in sas.operators for e in o.effects), bool(sas.derived)
 
 
 def as_strips(task: Task, budget: Budget) -> SasTask:

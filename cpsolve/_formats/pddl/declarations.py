@@ -11,11 +11,15 @@ _EITHER = " or "  # joins the types of an `(either ...)` into one name
 
 
 class Declarations:
-    def __init__(self) -> None:
+    """With `splits_names`, `?a-room` is read as `?a - room` if the file uses `?a`."""
+
+    def __init__(self, splits_names: bool) -> None:
+        self._splits_names = splits_names
         self.parents: dict[str, set[str]] = {"object": set()}
         self.objects: dict[str, set[str]] = {}  # each with the types that it is declared to have
         self.constants: set[str] = set()
         self.predicates: dict[str, Parameters] = {}
+        self.derived: set[str] = set()
         self.functions: dict[str, Parameters] = {TOTAL_COST.function: ()}
         self.warnings: dict[str, CpsolveError] = {}  # the first of each kind
         self.untyped: dict[str, Block] = {}  # the problem's objects without a type
@@ -43,7 +47,7 @@ class Declarations:
                 self.untyped[name] = section
             self._use_type(kind, "object", file, section)
             self.objects.setdefault(name, set()).update(kind.split(_EITHER))
-            if section.head == ":constants":
+            if file.kind == "domain":
                 self.constants.add(name)
 
     def add_predicates(self, file: PddlFile, section: Block) -> None:
@@ -101,8 +105,11 @@ class Declarations:
         self, file: PddlFile, items: Sequence[str | Block], block: Block
     ) -> Iterator[str | Block]:
         for item, following in zip(items, [*items[1:], ""], strict=False):
-            if isinstance(item, Block) or item == "-" or "-" not in (item[0], item[-1]):
+            if isinstance(item, Block) or item == "-":
                 yield item
+            elif following != "-" and (parts := self._name_and_type(file, item)):
+                self.warn("dash", file, f"'{item}' is read as '{' '.join(parts)}'", block, item)
+                yield from parts
             elif item[0] == "-" and (item[1:] in self.parents or item[1].isalpha()):
                 self.warn("dash", file, f"'{item}' is read as '- {item[1:]}'", block, item)
                 yield from ("-", item[1:])
@@ -111,6 +118,13 @@ class Declarations:
                 yield from (item[:-1], "-")
             else:
                 yield item
+
+    def _name_and_type(self, file: PddlFile, word: str) -> tuple[str, str, str] | None:
+        for kind in sorted(self.parents, key=len, reverse=True) if self._splits_names else ():
+            name = word.removesuffix(f"-{kind}")
+            if name not in ("", word) and file.line_of(name):
+                return name, "-", kind
+        return None
 
     def _use_type(self, kind: str, user: str, file: PddlFile, block: Block) -> None:
         if _EITHER in kind:

@@ -117,16 +117,21 @@ class Explainer:
         """An atom of the goal that can never hold, and then one that each is missing.
 
         A breadth-first search back from the goal finds the nearest atom that no action adds.
-        Where atoms only need one another, it takes the fact that would let a reachable state in.
+        Where atoms only need one another, it takes the fact that would let a reachable state in,
+        or else goes once round their cycle.
         """
         reached = self._atoms(v for variable in self._variables for v in variable.values)
         reached.update(self._task.atoms)
         index = defaultdict(list)
         for atom in sorted(reached):
             index[atom.predicate].append(atom)
-        goals = filter(self._is_atom, self._ground_conjuncts(self._task.goal, {}))
-        lost = [goal for goal in goals if isinstance(goal, Literal) and goal not in reached]
-        chains: dict[Literal, tuple[Literal, ...]] = {goal: (goal,) for goal in lost[:1]}
+        lost = (
+            goal
+            for goal in self._needed_atoms(self._task.goal)
+            if goal not in reached
+            and all(self._match(goal, atom, {}) is None for atom in index[goal.predicate])
+        )
+        chains: dict[Literal, tuple[Literal, ...]] = {goal: (goal,) for goal in islice(lost, 1)}
         for is_static_first in (True, False):
             queue = list(chains)
             for atom in islice(queue, _MAX_ATOMS):  # the list grows meanwhile
@@ -139,7 +144,17 @@ class Explainer:
                         if missing not in chains:
                             chains[missing] = (*chains[atom], missing)
                             queue.append(missing)
-        return tuple(map(str, lost[:1]))
+        simple = (c for c in chains.values() if len({atom.predicate for atom in c}) == len(c))
+        longest = max(simple, key=len, default=())
+        return tuple(map(str, longest))
+
+    def _needed_atoms(self, condition: Condition) -> Iterator[Literal]:
+        """Those under `exists` keep their variables."""
+        for part in self._ground_conjuncts(condition, {}):
+            if isinstance(part, Quantified):
+                yield from self._needed_atoms(part.body)
+            elif isinstance(part, Literal) and self._is_atom(part):
+                yield part
 
     def _achievers(self, atom: Literal) -> Iterator[tuple[Action, list[Literal]]]:
         """Each effect that could add an atom of this pattern, with the atoms that it needs."""

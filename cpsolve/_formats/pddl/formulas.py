@@ -49,7 +49,11 @@ _UNSUPPORTED = {
 
 
 def number_of(item: str | Block) -> Number | None:
-    return whole(Fraction(item)) if isinstance(item, str) and _NUMBER.fullmatch(item) else None
+    """Of `2`, and of `(2)` and `(- 2)` too."""
+    if isinstance(item, Block):
+        is_signed = len(item) == 1 or (len(item) == 2 and item.head == "-")
+        item = "".join(map(str, item)) if is_signed and isinstance(item[-1], str) else ""
+    return whole(Fraction(item)) if _NUMBER.fullmatch(item) else None
 
 
 class FormulaReader:
@@ -58,7 +62,7 @@ class FormulaReader:
         self._declared = declared
 
     def condition(self, item: str | Block, parent: Block, scope: Scope) -> Condition:
-        block = self._file.block(item, parent, "a condition")
+        block = self._formula(item, parent, "a condition")
         head = block.head
         if not block:
             return TRUE
@@ -91,7 +95,7 @@ class FormulaReader:
         conditions: tuple[Condition, ...] = (),
     ) -> Iterator[Effect]:
         """The effect as a flat list, however `and`, `forall` and `when` are nested."""
-        block = self._file.block(item, parent, "an effect")
+        block = self._formula(item, parent, "an effect")
         head = block.head
         condition = Junction("and", conditions)
         if head == "and" or not block:
@@ -110,10 +114,10 @@ class FormulaReader:
             yield Effect(parameters, condition, assignment(head, fluent, term))
         elif head == "not":
             self.expect(block, "(not ATOM)")
-            atom = self.atom(self._file.block(block[1], block, "an atom"), scope)
+            atom = self.basic_atom(self._file.block(block[1], block, "an atom"), scope)
             yield Effect(parameters, condition, atom._replace(is_positive=False))
         else:
-            yield Effect(parameters, condition, self.atom(block, scope))
+            yield Effect(parameters, condition, self.basic_atom(block, scope))
 
     def term(self, item: str | Block, parent: Block, scope: Scope) -> Term:
         if (number := number_of(item)) is not None:
@@ -128,16 +132,19 @@ class FormulaReader:
         return reduce(lambda left, right: Operation(item.head, left, right), terms)
 
     def fluent(self, item: str | Block, parent: Block, scope: Scope) -> Fluent:
-        block = item
-        if isinstance(block, str):  # a function without arguments needs no parentheses
-            block = Block([block])
-            block.line = parent.line
-        self._check_use(block, self._declared.functions, "function")
-        return Fluent(block.head, self._arguments(block, scope))
+        # A function without arguments needs no parentheses.
+        block = parent.holding(item) if isinstance(item, str) else item
+        return Fluent(*self._use(block, scope, self._declared.functions, "function"))
 
     def atom(self, block: Block, scope: Scope) -> Literal:
-        self._check_use(block, self._declared.predicates, "predicate")
-        return Literal(block.head, self._arguments(block, scope))
+        return Literal(*self._use(block, scope, self._declared.predicates, "predicate"))
+
+    def basic_atom(self, block: Block, scope: Scope) -> Literal:
+        """One that :init or an effect may set."""
+        if block.head in self._declared.derived:
+            message = f"'{block.head}' is a derived predicate, so only its :derived rules set it"
+            raise self._file.error(f"{message}; remove {excerpt(block)}", block)
+        return self.atom(block, scope)
 
     def quantifier(self, block: Block, scope: Scope) -> tuple[Parameters, Scope]:
         """The variables of a `forall` or an `exists`, renamed where they would hide others."""
@@ -153,6 +160,15 @@ class FormulaReader:
             advice = "; join several parts with (and ...), or check the parentheses" * is_long
             raise self._file.error(f"expected {form}, but found {excerpt(block)}{advice}", block)
 
+    def _formula(self, item: str | Block, parent: Block, wanted: str) -> Block:
+        block = self._file.block(item, parent, wanted)
+        is_doubtful = len(block) > 1 and parent.head in ("or", "not")
+        if not block or is_doubtful or not all(isinstance(part, Block) for part in block):
+            return block
+        message = f"{excerpt(block)} does not start with a name, and is read as (and ...)"
+        self._declared.warn("and", self._file, message, block)
+        return block.holding("and", *block)
+
     def _is_atom(self, block: Block) -> bool:
         return block.head in self._declared.predicates and all(map(self._is_object, block[1:]))
 
@@ -162,15 +178,24 @@ class FormulaReader:
         is_numeric = item in self._declared.functions or number_of(item) is not None
         return item in self._declared.objects or not is_numeric
 
-    def _check_use(self, block: Block, signatures: Mapping[str, Parameters], kind: str) -> None:
+    def _use(
+        self, block: Block, scope: Scope, signatures: Mapping[str, Parameters], kind: str
+    ) -> tuple[str, tuple[str, ...]]:
+        """The name and the arguments of an atom or a fluent."""
         signature = signatures.get(block.head)
         if signature is None:
             raise self._undeclared(block, signatures, kind)
+        if "-" in block:
+            message = f"the types in {excerpt(block)} are ignored; only declarations have them"
+            self._declared.warn("typed use", self._file, message, block)
+            pairs = zip(["", *block], block, strict=False)
+            block = block.holding(*(item for before, item in pairs if "-" not in (before, item)))
         if len(signature) != len(block) - 1:
             form = " ".join([block.head, *(name for name, _ in signature)])
             takes = f"{len(signature)} argument{'s' * (len(signature) != 1)}"
             message = f"{excerpt(block)} has the wrong number of arguments: '{block.head}' takes"
             raise self._file.error(f"{message} {takes}, as in ({form})", block)
+        return block.head, self._arguments(block, scope)
 
     def _undeclared(self, block: Block, known: Mapping[str, object], kind: str) -> CpsolveError:
         head, file = block.head, self._file
@@ -182,6 +207,11 @@ class FormulaReader:
         if head in ("and", "or", "not", "imply", "when", "forall", "exists", *RELATIONS):
             advice = "; a value is set with (assign FUNCTION AMOUNT)" * (head == "=")
             return file.error(f"'{head}' cannot stand here, in {excerpt(block)}{advice}", block)
+        if kind == "predicate" and head in self._declared.functions:
+            return file.error(f"'{head}' is a function; write (= ({head} ...) NUMBER)", block)
+        if head == "always" or head in _ASSIGNMENTS:
+            home = "(:constraints ...)" if head == "always" else "an effect"
+            return file.error(f"'{head}' can stand only in {home}", block)
         advice = suggestion(head, known) or f" Add it to :{kind}s."
         return file.error(f"the {kind} '{head}' is not declared.{advice}", block, head)
 
@@ -200,7 +230,9 @@ class FormulaReader:
 
     def _unknown_name(self, name: str, block: Block, scope: Scope) -> CpsolveError:
         if name.startswith("?"):
-            fault, advice = "variable", suggestion(name, scope) or " Add it to the parameters."
+            is_in_domain = self._file.kind == "domain"
+            remedy = " Add it to the parameters." if is_in_domain else " Name an object instead."
+            fault, advice = "variable", suggestion(name, scope) or remedy
         else:
             section = ":constants" if self._file.kind == "domain" else ":objects"
             known = [*scope, *self._declared.objects]

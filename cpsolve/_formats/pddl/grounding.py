@@ -2,8 +2,9 @@
 
 import re
 
+from cpsolve._core import limits
 from cpsolve._core.errors import CpsolveError
-from cpsolve._core.outcomes import Argument, Notice, Proof, Remark
+from cpsolve._core.outcomes import Argument, NoTask, Notice, Obstacle, Proof, Remark
 from cpsolve._core.progress import Phase
 from cpsolve._core.run import Run
 from cpsolve._formats.numeric.compiling import compile_numeric
@@ -49,6 +50,9 @@ def _ground(task: LiftedTask, run: Run) -> Problem:
         problem = compile_numeric(numeric, task.place, run.budget)
     else:
         problem = compile_sas(numeric.sas, run.budget)
+    if dear := next((o for o in numeric.sas.operators if o.cost > limits.MAX_COST), None):
+        many = NoTask(Obstacle.UNSUPPORTED, dear.name, detail="a cost with many decimal places")
+        problem = Problem(problem.rules, many)
     assert isinstance(problem.rules, SasRules)
     explainer = Explainer(task, numeric.sas.variables, list(numeric.fluents))
     problem.rules.explainer = explainer.refusal

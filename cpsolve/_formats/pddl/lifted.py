@@ -107,9 +107,10 @@ class LiftedTask(NamedTuple):
         changed = {change.predicate for change in changes if isinstance(change, Literal)}
         return changed | {axiom.predicate for axiom in self.axioms}
 
-    def assignments(self) -> Iterator[Assignment]:
-        changes = (effect.change for action in self.actions for effect in action.effects)
-        return (change for change in changes if isinstance(change, Assignment))
+
+def assignments_of(actions: Sequence[Action]) -> Iterator[Assignment]:
+    changes = (effect.change for action in actions for effect in action.effects)
+    return (change for change in changes if isinstance(change, Assignment))
 
 
 def bound(arguments: tuple[str, ...], binding: Binding) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from cpsolve._core import limits
 from cpsolve._core.errors import CpsolveError
 from cpsolve._formats.numeric.model import COST, Update
 from cpsolve._formats.numeric.terms import Fluent, Number, Operation, Term, linear, substituted
-from cpsolve._formats.pddl.lifted import TOTAL_COST, TOTAL_TIME, LiftedTask
+from cpsolve._formats.pddl.lifted import TOTAL_COST, TOTAL_TIME, LiftedTask, assignments_of
 from cpsolve._formats.sas.model import Operator
 
 
@@ -16,7 +16,7 @@ class Metric:
     """A weighted sum of fluents that actions increase or decrease, and of the number of steps."""
 
     def __init__(self, task: LiftedTask) -> None:
-        changed = {assignment.fluent.function for assignment in task.assignments()}
+        changed = {assignment.fluent.function for assignment in assignments_of(task.actions)}
 
         def value_of(fluent: Fluent) -> Term | None:
             is_free = fluent.function in changed or fluent in (TOTAL_COST, TOTAL_TIME)
@@ -50,11 +50,11 @@ def in_whole_units(
     operators = []
     for operator, cost, updates in priced:
         units = int(meant[cost] * scale)
-        if not 0 <= units <= limits.MAX_COST:
+        if not 0 <= cost <= limits.MAX_COST:
             remedy = (
                 "actions may only add to a metric that is minimised"
                 if units < 0
-                else "use smaller costs, or fewer decimal places"
+                else f"use costs of at most {limits.MAX_COST:,}"
             )
             raise CpsolveError(f"({operator.name}) would cost {float(cost):g}; {remedy}", place)
         operators.append(Operator(*operator[:3], units, tuple(map(scaled, updates))))

@@ -23,6 +23,7 @@ from cpsolve._formats.pddl.lifted import (
     LiftedTask,
     Literal,
     Parameters,
+    assignments_of,
     conjuncts,
     negated,
 )
@@ -42,7 +43,7 @@ class Propositional:
         self._task = task
         self._predicates = dict(task.predicates)
         self._changing = task.changing_predicates()
-        self._assigned = {assignment.fluent.function for assignment in task.assignments()}
+        self._assigned = {change.fluent.function for change in assignments_of(task.actions)}
         self._types = {kind: f"type-{number}" for number, kind in enumerate(task.types)}
         self._types["object"] = "object"
         self._setters: list[str] = []

@@ -6,12 +6,15 @@ The translator's reader does neither and takes no numbers, so it sees only what 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 
-from cpsolve._core.errors import suggestion
+from cpsolve._core.errors import CpsolveError, suggestion
 from cpsolve._formats.numeric.terms import Fluent, Number, Operation, Term, fluents_in
 from cpsolve._formats.pddl.declarations import Declarations
 from cpsolve._formats.pddl.formulas import FormulaReader, Scope, number_of
 from cpsolve._formats.pddl.lifted import (
+    TOTAL_COST,
     TOTAL_TIME,
     Action,
     Axiom,
@@ -20,6 +23,7 @@ from cpsolve._formats.pddl.lifted import (
     LiftedTask,
     Literal,
     Quantified,
+    assignments_of,
 )
 from cpsolve._formats.pddl.syntax import Block, PddlFile, excerpt
 from cpsolve._formats.pddl.typing_faults import typing_faults
@@ -28,6 +32,7 @@ _SECTIONS = {
     "domain": (":types", ":constants", ":predicates", ":functions", ":action", ":derived"),
     "problem": (":domain", ":objects", ":init", ":goal", ":metric", ":length"),
 }
+_SYNONYMS = {"domain": {":objects": ":constants"}, "problem": {":constants": ":objects"}}
 _UNSUPPORTED = {
     ":durative-action": "durative actions",
     **dict.fromkeys((":process", ":event"), "processes and events"),
@@ -42,24 +47,39 @@ _ACTION_PARTS = (":parameters", ":precondition", ":effect")
 
 
 def read_task(domain: PddlFile, problem: PddlFile) -> LiftedTask:
-    return _Reader(domain, problem).task()
+    try:
+        return _Reader(domain, problem, splits_names=False).task()
+    except CpsolveError:
+        # `?a-room` is a good name, so it is split only where that mends the task.
+        with suppress(CpsolveError):
+            return _Reader(domain, problem, splits_names=True).task()
+        raise
 
 
 class _Reader:
-    def __init__(self, domain: PddlFile, problem: PddlFile) -> None:
+    def __init__(self, domain: PddlFile, problem: PddlFile, splits_names: bool) -> None:
         self._domain, self._problem = domain, problem
-        self._declared = Declarations()
+        self._declared = Declarations(splits_names)
         self._sections: dict[str, list[tuple[PddlFile, Block]]] = defaultdict(list)
         for file in (domain, problem):
             known = (":requirements", ":constraints", *_SECTIONS[file.kind])
             for block in file.sections():
                 if block.head in _UNSUPPORTED:
                     raise file.unsupported(_UNSUPPORTED[block.head], block)
-                if block.head not in known:
+                name = self._keyword(block.head, known, file, block)
+                if name is None:
                     advice = suggestion(block.head, known) or " Check the parentheses before it."
                     message = f"{excerpt(block)} is no section of a {file.kind}.{advice}"
                     raise file.error(message, block)
-                self._sections[block.head].append((file, block))
+                self._sections[name].append((file, block))
+
+    def _keyword(self, word: str, known: Sequence[str], file: PddlFile, block: Block) -> str | None:
+        """The known one, whatever has become of its colon and its plural."""
+        stem = _SYNONYMS[file.kind].get(word, word).strip(":").rstrip("s")
+        name = next((name for name in known if name[1:].rstrip("s") == stem), None)
+        if name not in (None, word):
+            self._declared.warn(word, file, f"'{word}' is read as '{name}'", block, word)
+        return name
 
     def task(self) -> LiftedTask:
         declared, sections = self._declared, self._sections
@@ -75,8 +95,9 @@ class _Reader:
         self._check_preamble()
         facts = [fact for _, block in sections[":init"] for fact in self._facts(block)]
         values = self._values([fact for fact in facts if fact.head == "="])
-        atoms = self._atoms([fact for fact in facts if fact.head != "="])
         axioms = [self._axiom(block) for _, block in sections[":derived"]]
+        declared.derived.update(axiom.predicate for axiom in axioms)
+        atoms = self._atoms([fact for fact in facts if fact.head != "="])
         actions = [self._action(block) for _, block in sections[":action"]]
         goal = self._goal()
         constraints = [
@@ -86,6 +107,9 @@ class _Reader:
             for constraint in self._constraints(file, item, block, {})
         ]
         metric = self._metric()
+        if metric is None and TOTAL_COST in (a.fluent for a in assignments_of(actions)):
+            message = "there is no (:metric minimize (total-cost)), so every action costs 1"
+            declared.warn("metric", self._problem, message, self._problem.root)
         declared.check_types()
         task = LiftedTask(
             name=self._problem.name,
@@ -100,9 +124,11 @@ class _Reader:
             axioms=axioms,
             constraints=constraints,
             metric=metric,
-            warnings=list(declared.warnings.values()),
+            warnings=[*self._domain.slips, *self._problem.slips, *declared.warnings.values()],
         )
-        return task._replace(suspicions=typing_faults(task, declared, self._problem, atoms))
+        return task._replace(
+            suspicions=[*islice(typing_faults(task, declared, atoms, sections), 1)]
+        )
 
     def _check_preamble(self) -> None:
         used = _CLASSICAL + ("fluents", "numeric-fluents") * bool(self._sections[":functions"])
@@ -129,7 +155,7 @@ class _Reader:
 
     def _atoms(self, facts: Sequence[Block]) -> dict[Literal, Block]:
         file, reader = self._problem, FormulaReader(self._problem, self._declared)
-        atoms = {reader.atom(fact, {}): fact for fact in facts if fact.head != "not"}
+        atoms = {reader.basic_atom(fact, {}): fact for fact in facts if fact.head != "not"}
         for fact in facts:
             if fact.head == "not":
                 reader.expect(fact, "(not ATOM)")
@@ -175,9 +201,7 @@ class _Reader:
         name = None
         for item in action[2:]:
             if isinstance(item, str):
-                name = next((p for p in parts if p.rstrip("s") == item.rstrip("s")), None)
-                if name not in (None, item):
-                    self._declared.warn(item, file, f"'{item}' is read as '{name}'", action, item)
+                name = self._keyword(item, _ACTION_PARTS, file, action)
             if name is None:
                 message = f"expected :parameters, :precondition or :effect, but found '{item}'"
                 raise file.error(message[:200], action, item if isinstance(item, str) else None)
@@ -194,9 +218,7 @@ class _Reader:
         head = file.block(block[1], block, "a predicate")
         parameters = self._declared.parameters(file, head[1:], head)
         scope = {name: name for name, _ in parameters}
-        untyped = Block([*head[:1], *scope])
-        untyped.line = head.line
-        name = reader.atom(untyped, scope).predicate
+        name = reader.atom(head.holding(*head[:1], *scope), scope).predicate
         return Axiom(name, parameters, reader.condition(block[2], block, scope))
 
     def _goal(self) -> Condition:

@@ -10,6 +10,11 @@ from cpsolve._core.files import read_text
 
 _MAX_DEPTH = 200
 _FROM_SLIDES = str.maketrans("–—−‐\u200b\ufeff\x1a", "----   ")  # dashes, and what cannot be seen
+_SLIPS = (  # a pattern, what it is read as, and the warning
+    (r"(?m)^[ \t]*(//|%|#(?!t\b)).*", "", "this line is read as a comment; begin it with ';'"),
+    (r"(?<=[\s(])([?:])[ \t]+(?=\w)", r"\1", "the space after '?' or ':' is ignored"),
+    (r"\(\s?==(?=[ (])", "(=", "'==' is read as '='"),
+)
 _SECTIONS = frozenset(
     f":{name}"
     for name in (
@@ -25,6 +30,12 @@ class Block(list["str | Block"]):
     __slots__ = ("line",)
     line: int
 
+    def holding(self, *items: "str | Block") -> "Block":
+        """Another block, on the same line."""
+        block = Block(items)
+        block.line = self.line
+        return block
+
     @property
     def head(self) -> str:
         return self[0] if self and isinstance(self[0], str) else ""
@@ -39,15 +50,17 @@ class PddlFile(NamedTuple):
     kind: str  # "domain" or "problem"
     name: str
     root: Block
+    slips: list[CpsolveError]
 
     def error(self, message: str, block: Block, word: str | None = None) -> CpsolveError:
         """An error at the block, or at the first use of a word from there on."""
-        line = block.line
-        if word is not None:
-            use = re.compile(rf"(?<![^\s()-]){re.escape(word)}(?![^\s()])")
-            later = enumerate(self.text.split("\n")[line - 1 :], line)
-            line = next((number for number, text in later if use.search(text)), line)
-        return CpsolveError(message, f"{self.path}:{line}")
+        line = word and self.line_of(word, block.line)
+        return CpsolveError(message, f"{self.path}:{line or block.line}")
+
+    def line_of(self, word: str, first: int = 1) -> int | None:
+        use = re.compile(rf"(?<![^\s()-]){re.escape(word)}(?![^\s()])")
+        later = enumerate(self.text.split("\n")[first - 1 :], first)
+        return next((number for number, text in later if use.search(text)), None)
 
     def block(self, item: "str | Block", parent: Block, wanted: str) -> Block:
         if isinstance(item, str):
@@ -81,6 +94,12 @@ def read_pddl(path: str) -> PddlFile:
     text = normalize("NFKC", text).translate(_FROM_SLIDES).lower()
     text = re.sub(r"^(\s*)\(in-package [^()\n]*\)", r"\1", text)  # as in files meant for Lisp
     text = re.sub(r",(?=[\s()?])", " ", text)
+    slips = []
+    for pattern, meant, warning in _SLIPS:
+        if slip := re.search(pattern, text):
+            line = text.count("\n", 0, slip.start()) + 1
+            slips.append(CpsolveError(warning, f"{path}:{line}"))
+            text = re.sub(pattern, meant, text)
     if not text.strip():
         raise CpsolveError("the file is empty, or holds only comments", path)
     header = re.match(r"\s*\(\s*define\s*\(\s*(domain|problem)\s+([^\s()]+)", text)
@@ -88,7 +107,7 @@ def read_pddl(path: str) -> PddlFile:
         line = text.count("\n", 0, len(text) - len(text.lstrip())) + 1
         message = "PDDL starts with '(define (domain NAME)' or '(define (problem NAME)'"
         raise CpsolveError(message, f"{path}:{line}")
-    return PddlFile(path, text, header[1], header[2], _tree(text, path))
+    return PddlFile(path, text, header[1], header[2], _tree(text, path), slips)
 
 
 def _tree(text: str, path: str) -> Block:
@@ -99,7 +118,9 @@ def _tree(text: str, path: str) -> Block:
     for number, line in enumerate(spaced.split("\n"), 1):
         for word in line.split():
             if top and len(opened) == 1:
-                message = "this ')' ends the definition, yet more follows; is one ')' too many?"
+                is_pair = spaced.split().count("define") > 1
+                advice = "give each its own file" if is_pair else "is one ')' too many?"
+                message = f"this ')' ends the definition, yet more follows; {advice}"
                 raise CpsolveError(message, f"{path}:{last_closed}")
             if word == "(":
                 block = Block()

@@ -16,6 +16,7 @@ from cpsolve._solve.problems import problem_of
 from cpsolve._solve.sweeps.cases import Case, Row, Sweep
 from cpsolve._solve.variant import Variant
 from cpsolve._task.problem import Source
+from cpsolve._wording.errors import error_text
 from cpsolve._wording.outcomes import stop_text
 
 
@@ -80,7 +81,9 @@ class Runner:
 
     def _failed(self, case: Case, error: BaseException, started: float) -> Row:
         status, reason = "error", str(error)
-        if isinstance(error, LimitReached):
+        if isinstance(error, CpsolveError):
+            reason = error_text(error, self._sweep.lang)
+        elif isinstance(error, LimitReached):
             status, reason = "unknown", stop_text(error.stop, self._sweep.lang)
         seconds = round(self._run.budget.elapsed - started, 3)
         outcome = {"status": status, "complete": False, "seconds": seconds, "reason": reason}

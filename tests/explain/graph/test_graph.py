@@ -298,3 +298,18 @@ def test_the_readmes_graph_is_what_the_command_draws(cli):
     # Positions depend on the fonts installed, so only what is drawn is compared.
     assert svg_texts(new) == svg_texts(kept)
     assert svg_groups(new, "edge").keys() == svg_groups(kept, "edge").keys()
+
+
+@pytest.mark.parametrize("suffix", ["graphml", "dot", "svg", "mmd"])
+def test_a_limit_leaves_the_states_that_were_found(suffix, cli, tmp_path):
+    done = cli(
+        f"graph sliding-tiles --max-states 5000 --memory-limit 0.01 --json --output g.{suffix}"
+    )
+    assert (done.code, done.json["complete"]) == (12, False)
+    assert done.json["states"] > 1 and "memory limit" in done.err
+    assert (tmp_path / f"g.{suffix}").stat().st_size
+
+
+def test_a_graph_from_another_start(cli):
+    done = cli("graph water-jug --from 3,5,0 --without *->2 --json --output g.graphml")
+    assert (done.json["states"], done.json["edges"]) == (1, 0)  # both other jugs are full

@@ -15,6 +15,7 @@ from cpsolve._core.question import Scope
 from cpsolve._core.run import Run
 from cpsolve._solve.parallel import engine, merging, part_jobs
 from cpsolve._solve.parallel.jobs import Kind, Pool, perform
+from cpsolve._solve.parallel.shipping import is_users_file
 from tests.crosscheck import assert_agrees, cases
 
 HANOI_PLANS = 1872  # loop-free, with three disks
@@ -198,3 +199,10 @@ def test_every_kind_of_model_can_be_swept(kind, cli, tmp_path):
     (tmp_path / "stairs.py").write_text(STAIRS[kind])
     rows = cli("sweep stairs.py --vary top=5,6 --all --engine search --json").json["rows"]
     assert [row["count"] for row in rows] == [8, 13]
+
+
+def test_a_package_in_a_target_folder_is_not_the_users(tmp_path):
+    (tmp_path / "lib-1.dist-info").mkdir()
+    (tmp_path / "lib-1.dist-info" / "RECORD").write_text("lib/core.py,sha256=x,1\n")
+    assert not is_users_file(str(tmp_path / "lib" / "core.py"))
+    assert is_users_file(str(tmp_path / "rules.py"))
