@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import chain, compress, islice
+from itertools import compress
 from math import factorial, prod
-from operator import call, contains, getitem
+from operator import call, contains
 from operator import index as as_integer
 from typing import Any
 
@@ -34,12 +34,15 @@ class Array(Field):
         self._items = take(fields, limits.MAX_VARIABLES, "fields")
         self._width = total_width(self._items)
         self._is_flat = all(isinstance(item, Scalar) for item in self._items)
-        self._is_grid = all(type(item) is Array and item._is_flat for item in self._items)
+        self._are_rows = all(isinstance(item, Array) and item._is_flat for item in self._items)
+        self._are_stacks = all(isinstance(item, List) and item._cells for item in self._items)
 
     @cached_property
     def _cells(self) -> "_Cells":
-        rows = [self] if self._is_flat else self._items
-        return _Cells([cell for row in rows for cell in row._items])  # type: ignore[attr-defined]
+        return _Cells(self._items)  # type: ignore[arg-type]
+
+    def _plain_items(self, state: State, first: int) -> Sequence[Any]:
+        return self._cells.decode(state[first : first + self._width])
 
     def _size(self) -> int | None:
         sizes = [item._size() for item in self._items]
@@ -47,11 +50,13 @@ class Array(Field):
 
     def _maker(self, state: State, first: int) -> Maker:
         if self._is_flat:
-            return partial(Row, self._cells.decode(state[first : first + self._width]))
-        if self._is_grid:
-            values = iter(self._cells.decode(state[first : first + self._width]))
-            rows = [list(islice(values, row._width)) for row in self._items]
-            return lambda: Row(map(Row, rows))
+            return partial(Row, self._plain_items(state, first))
+        if self._are_rows or self._are_stacks:
+            kind, rows = Row if self._are_rows else Stack, []
+            for item in self._items:
+                rows.append(item._plain_items(state, first))  # type: ignore[attr-defined]
+                first += item._width
+            return lambda: Row(map(kind, rows))
         makers = _makers(self._items, state, first)
         return lambda: Row(map(call, makers))
 
@@ -60,9 +65,10 @@ class Array(Field):
             raise TypeError(f"it needs {len(self._items)} values, not {len(value)}")
         if self._is_flat:
             return self._cells.write(value, codes)
-        if self._is_grid and all(type(row) is Row for row in value):
-            return self._cells.write(list(chain.from_iterable(value)), codes)
-        return all([item._write(part, codes) for item, part in zip(self._items, value)])  # noqa: B905, C419
+        fits = True
+        for item, part in zip(self._items, value):  # noqa: B905
+            fits = item._write(part, codes) and fits
+        return fits
 
 
 class Permutation(Array):
@@ -108,11 +114,13 @@ class List(Field):
         each = self._item._size()
         return None if each is None else sum(each**length for length in range(self._longest + 1))
 
+    def _plain_items(self, state: State, first: int) -> Sequence[Any]:
+        return self._cells.decode(state[first + 1 : first + 1 + state[first]])  # type: ignore[union-attr]
+
     def _maker(self, state: State, first: int) -> Maker:
-        length = state[first]
         if self._cells is not None:
-            return partial(Stack, self._cells.decode(state[first + 1 : first + 1 + length]))
-        makers = _makers([self._item] * length, state, first + 1)
+            return partial(Stack, self._plain_items(state, first))
+        makers = _makers([self._item] * state[first], state, first + 1)
         return lambda: Stack(map(call, makers))
 
     def _write(self, value: Any, codes: list[Any]) -> bool:
@@ -160,30 +168,42 @@ class Set(Field):
 
 
 class _Cells:
-    """Scalars in a row. They are coded in bulk where they are all of a kind, which is faster."""
+    """Scalars in a row. Where they are alike they are coded in bulk, which is faster."""
 
     def __init__(self, cells: Sequence[Scalar]) -> None:
         self._cells = cells
-        self._ranges = [range(cell._low, cell._high + 1) for cell in cells]
         self._are_numbers = all(cell._meanings is None for cell in cells)
+        self._ranges = [range(cell._low, cell._high + 1) for cell in cells]
         self._are_integers = all(isinstance(cell, Bool) or not cell._meanings for cell in cells)
-        self._meanings = [cell._meanings for cell in cells if cell._meanings]
-        self._names = [cell._names for cell in cells if cell._names]
+        first = cells[0] if cells else Bool()
+        self._is_one_range = self._are_numbers and len(set(self._ranges)) == 1
+        self._low, self._high = first._low, first._high
+        is_alike = all(cell._meanings is first._meanings for cell in cells)
+        self._meanings = first._meanings if is_alike else None
+        self._names = first._names if is_alike else None
 
     def decode(self, codes: Sequence[int]) -> Sequence[Any]:
         if self._are_numbers:
             return codes
-        if len(self._meanings) == len(self._cells):
-            return list(map(getitem, self._meanings, codes))
+        if self._meanings is not None:
+            return [self._meanings[code] for code in codes]
         return list(map(Scalar._decode, self._cells, codes))
 
     def write(self, values: Sequence[Any], codes: list[Any]) -> bool:
+        if self._is_one_range:
+            low, high = self._low, self._high
+            for value in values:
+                if type(value) is not int or not low <= value <= high:
+                    break
+            else:
+                codes += values
+                return True
         try:
             if self._are_integers:
                 codes += (numbers := list(map(as_integer, values)))
                 return all(map(contains, self._ranges, numbers))
-            if len(self._names) == len(self._cells):
-                codes += list(map(getitem, self._names, values))
+            if self._names is not None:
+                codes += [self._names[value] for value in values]
                 return True
         except (KeyError, TypeError):
             pass  # the cells themselves will say which it is: out of range, or the wrong kind

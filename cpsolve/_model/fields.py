@@ -92,6 +92,12 @@ class Int(Scalar):
             )
             raise ModelError(message, caller_place())
 
+    def _write(self, value: Any, codes: list[Any]) -> bool:
+        if type(value) is not int:
+            return super()._write(value, codes)
+        codes.append(value)
+        return self._low <= value <= self._high
+
     def __repr__(self) -> str:
         return f"Int({self._low}, {self._high})"
 

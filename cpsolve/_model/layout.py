@@ -30,6 +30,13 @@ class Layout:
                     self.permutations[name] = range(first, first + part._width)
         self.is_bounded = len(self.scalars) == len(self.names)
         self._places = [(name, field, self._first[name]) for name, field in fields.items()]
+        self._blank: dict[str, Any] = dict.fromkeys(fields)  # keeps the fields in their order
+        self._containers = [place for place in self._places if not isinstance(place[1], Scalar)]
+        self._lone_scalars = [
+            (name, field._meanings, first)
+            for name, field, first in self._places
+            if isinstance(field, Scalar)
+        ]
 
     @property
     def size(self) -> int | None:
@@ -39,14 +46,11 @@ class Layout:
 
     def opener(self, state: State) -> Callable[[], dict[str, Any]]:
         """A function that gives a new copy of the state's fields. Decoding is done once, here."""
-        values: dict[str, Any] = {}
-        makers = []
-        for name, field, first in self._places:
-            if isinstance(field, Scalar):
-                values[name] = field._decode(state[first])
-            else:
-                values[name] = None  # which keeps the fields in their order
-                makers.append((name, field._maker(state, first)))
+        values, makers = self._blank.copy(), []
+        for name, meanings, index in self._lone_scalars:
+            values[name] = state[index] if meanings is None else meanings[state[index]]
+        for name, field, first in self._containers:
+            makers.append((name, field._maker(state, first)))
         if not makers:
             return values.copy
 

@@ -6,15 +6,12 @@ from functools import partial
 from itertools import islice
 from numbers import Real
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cpsolve._core.errors import ModelError, raising_place
 from cpsolve._core.rules import Rules, State
 from cpsolve._model.puzzle import Predicate, Puzzle
 from cpsolve._model.state import Refused
-
-if TYPE_CHECKING:
-    pass
 
 _numbering = Lock()
 _FALSE_CLAIM = "the invariant {rule} is false in the reachable state {state}"
@@ -155,6 +152,8 @@ class ModelRules(Rules):
             raise ModelError(message, place, rule=repr(name)) from None
         except (Exception, SystemExit) as error:
             raise self._failure(error, repr(name), place, state) from error
+        if type(result) is bool:
+            return result
         if result is None:
             message = "the predicate {rule} returned None in {state}; add a return"
             raise ModelError(message, place, rule=repr(name), state=self.summary(state))

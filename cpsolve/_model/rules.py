@@ -67,7 +67,8 @@ class PuzzleRules(ModelRules):
 
         def successors(state: State) -> Iterator[tuple[int, State]]:
             copy_fields = self.layout.opener(state)
-            view, kept = StateView(fields := copy_fields()), []
+            _set_fields(view := _new(StateView), fields := copy_fields())
+            kept = []
             try:
                 for screen, calls in screens:
                     kept += calls if screen is None else screen(view, calls)
@@ -85,10 +86,8 @@ class PuzzleRules(ModelRules):
         """As `apply` for each move, but the state is decoded once and no refusal is worded."""
         if self.invariants:
             self._check_claims(state)
-        new, set_fields = object.__new__, _set_fields
         for move, function, arguments in calls:
-            view = new(StateView)
-            set_fields(view, fields := copy_fields())
+            _set_fields(view := _new(StateView), fields := copy_fields())
             try:
                 returned = function(view, *arguments)
             except Refused:
@@ -117,17 +116,20 @@ class PuzzleRules(ModelRules):
         self._check_claims(after)
         return after
 
-    def edit(self, state: State, move: int) -> State | Refusal:
+    def edit(self, state: State, move: int, explains: bool = True) -> State | Refusal:
         """Run one of `moves`, without asking whether its result is forbidden."""
         rule, fields = self.moves[move], self.layout.opener(state)()
+        _set_fields(view := _new(StateView), fields)
         try:
-            returned = rule.function(StateView(fields), *rule.arguments)
+            returned = rule.function(view, *rule.arguments)
         except Refused as refused:
             return Refusal("require", str(refused.args[0]))
         except (Exception, SystemExit) as error:
             raise self._failure(error, rule.label, rule.place, state) from error
         after = self._result(rule, state, fields, returned)
-        return Refusal("range", self.layout.misfit(fields)) if after is None else after
+        if after is None:
+            return Refusal("range", self.layout.misfit(fields) if explains else "")
+        return after
 
     def _result(
         self, rule: MoveRule, before: State, fields: dict[str, Any], returned: object
@@ -148,7 +150,8 @@ class PuzzleRules(ModelRules):
 
     def _evaluate(self, predicate: Predicate, state: State) -> Any:
         copy_fields = self.layout.opener(state)
-        result = predicate.function(StateView(fields := copy_fields()))
+        _set_fields(view := _new(StateView), fields := copy_fields())
+        result = predicate.function(view)
         if fields != copy_fields() and self._differs(fields, state):
             message = f"the predicate {predicate.name!r} edits the state; only a move may"
             raise ModelError(message, predicate.place)
@@ -176,4 +179,6 @@ class PuzzleRules(ModelRules):
         return tuple(codes[index] for index in range(len(codes)))
 
 
+# These make a StateView in a third of the time that calling the class takes.
+_new = object.__new__
 _set_fields: Callable[[StateView, dict[str, Any]], None] = vars(StateView)["__dict__"].__set__

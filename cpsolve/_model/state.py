@@ -1,7 +1,6 @@
 """The state as a rule sees it, and `require`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import repeat
 from typing import Any, NoReturn, SupportsIndex
 
 from cpsolve._core.errors import ModelError, caller_place, suggestion
@@ -24,7 +23,7 @@ class Slice(list[Any]):
     __hash__ = None
 
     def __eq__(self, other: object) -> Any:
-        if not isinstance(other, list | tuple):
+        if not isinstance(other, (list, tuple)):
             return NotImplemented
         return list.__eq__(self, list(other))
 
@@ -38,7 +37,7 @@ class Slice(list[Any]):
         return _item_of(self, index)
 
 
-_item_of = list.__getitem__
+_item_of, _set_item = list.__getitem__, list.__setitem__
 
 
 class Stack(Slice):
@@ -94,12 +93,12 @@ class Row(Slice):
     __slots__ = ()
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        if type(index) is not slice:
-            old = list.__getitem__(self, index)
-            list.__setitem__(self, index, stored(old, value) if isinstance(old, _HELD) else value)
-            return
-        olds = list.__getitem__(self, index)
-        list.__setitem__(self, index, _stored_items(olds, value))
+        old = _item_of(self, index)
+        if type(index) is slice:
+            value = _stored_items(old, value)
+        elif type(old) in _HELD:
+            value = stored(old, value)
+        _set_item(self, index, value)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Slice, (list(self),)  # so a copy is no longer part of the state, and may grow
@@ -112,14 +111,14 @@ class Row(Slice):
     __delitem__ = __iadd__ = __imul__ = _resize
 
 
-_HELD = (Row, Stack, Subset)
+_HELD = frozenset[type]({Row, Stack, Subset})
 
 
 def stored(old: Any, value: Any) -> Any:
     """What takes the place of `old` on assignment. Arrays, lists and sets are copied."""
     if isinstance(old, Row):
         return type(old)(_stored_items(list.copy(old), value))
-    if not isinstance(old, _HELD):
+    if type(old) not in _HELD:
         return value
     if not isinstance(value, Iterable):
         kind = "list" if isinstance(old, Stack) else "set"
@@ -134,14 +133,14 @@ def _copied(item: Any) -> Any:
 
 
 def _stored_items(olds: Sequence[Any], values: Any) -> list[Any]:
-    if not isinstance(values, Iterable):
+    if not isinstance(values, (list, tuple, Iterable)):  # the last is slow to ask
         raise ModelError(f"an array needs {len(olds)} values, not just one", caller_place())
     items = list(values)
     if len(items) != len(olds):
         # Like an IndexError this may happen in some states only, so it is reported with its state.
         message = f"an array has a fixed length: it needs {len(olds)} values here, not {len(items)}"
         raise ValueError(message)
-    if not any(map(isinstance, olds, repeat(_HELD))):
+    if _HELD.isdisjoint(map(type, olds)):
         return items
     return list(map(stored, olds, items))
 
@@ -164,7 +163,7 @@ class StateView:
         if name not in fields:
             raise unknown_field(name, fields)
         old = fields[name]
-        fields[name] = stored(old, value) if isinstance(old, _HELD) else value
+        fields[name] = stored(old, value) if type(old) in _HELD else value
 
     def __delattr__(self, name: str) -> None:
         raise ModelError(f"the field {name!r} cannot be deleted", caller_place())

@@ -7,6 +7,7 @@ LOOKUP. So most guards are plain sets of values, which every engine handles well
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from math import gcd
+from operator import attrgetter
 
 from cpsolve._task.evaluate import tabulate
 from cpsolve._task.expr import CONDITIONS, Expr, Op, node, postorder
@@ -15,6 +16,7 @@ SMALL = 1024  # a variable with at most this many values is reasoned about value
 
 # Tracing runs a rule once for each path, and each run builds much the same expressions.
 remembered = lru_cache(maxsize=2**13)
+_serial, _data = attrgetter("serial"), attrgetter("data")
 
 
 @remembered
@@ -27,6 +29,7 @@ TRUE = const(1)
 FALSE = const(0)
 
 
+@remembered
 def var(index: int, low: int, high: int) -> Expr:
     return const(low) if low == high else node(Op.VAR, (), index, low, high)
 
@@ -35,6 +38,7 @@ def values_of(variable: Expr) -> range:
     return range(variable.low, variable.high + 1)
 
 
+@remembered
 def sole_small_variable(expr: Expr) -> Expr | None:
     """The variable that the expression reads, if there is just one and it is small."""
     if len(expr.variables) != 1:
@@ -46,7 +50,7 @@ def sole_small_variable(expr: Expr) -> Expr | None:
 
 def member(variable: Expr, values: Iterable[int]) -> Expr:
     """The condition that a variable has one of the values."""
-    kept = frozenset(value for value in values if variable.low <= value <= variable.high)
+    kept = frozenset([value for value in values if variable.low <= value <= variable.high])
     if not kept:
         return FALSE
     if len(kept) == variable.high - variable.low + 1:
@@ -102,16 +106,21 @@ def terms_of(expr: Expr) -> tuple[list[tuple[int, Expr]], int]:
 def linear(terms: Iterable[tuple[int, Expr]], offset: int = 0) -> Expr:
     weights: dict[Expr, int] = {}
     for factor, expr in terms:
-        parts, constant = terms_of(expr)
-        offset += factor * constant
-        for weight, part in parts:
-            weights[part] = weights.get(part, 0) + factor * weight
-    args = tuple(sorted((e for e, weight in weights.items() if weight), key=lambda e: e.serial))
-    coefficients = tuple(weights[arg] for arg in args)
+        if expr.op is Op.CONST:
+            offset += factor * expr.low
+        elif expr.op is Op.SUM:
+            offset += factor * expr.data[1]
+            for weight, part in zip(expr.data[0], expr.args):  # noqa: B905
+                weights[part] = weights.get(part, 0) + factor * weight
+        else:
+            weights[expr] = weights.get(expr, 0) + factor
+    args = tuple(sorted(filter(weights.get, weights), key=_serial))
+    coefficients = tuple(map(weights.__getitem__, args))
     if coefficients == (1,) and offset == 0:
         return args[0]
     low = high = offset
-    for weight, arg in zip(coefficients, args, strict=True):
+    for arg in args:
+        weight = weights[arg]
         low += weight * (arg.low if weight > 0 else arg.high)
         high += weight * (arg.high if weight > 0 else arg.low)
     return _integer(Op.SUM, args, (coefficients, offset), low, high)
@@ -156,6 +165,7 @@ def mod(a: Expr, b: Expr) -> Expr:
     return _integer(Op.MOD, (a, b), None, min(0, b.low + 1), max(0, b.high - 1))
 
 
+@remembered
 def ite(test: Expr, a: Expr, b: Expr) -> Expr:
     if test is TRUE or a is b:
         return a
@@ -227,6 +237,7 @@ def eq(a: Expr, b: Expr) -> Expr:
     return _condition(Op.EQ, (gap,))
 
 
+@remembered
 def truth(expr: Expr) -> Expr:
     """The condition that the expression is not 0."""
     return expr if expr.op in CONDITIONS else negate(eq(expr, FALSE))
@@ -248,7 +259,8 @@ def negate(condition: Expr) -> Expr:
     return node(Op.NOT, (condition,), None, 0, 1)
 
 
-def _junction(op: Op, conditions: Iterable[Expr]) -> Expr:
+@remembered
+def _junction(op: Op, conditions: tuple[Expr, ...]) -> Expr:
     neutral, decisive = (TRUE, FALSE) if op is Op.AND else (FALSE, TRUE)
     groups: dict[Expr, list[Expr]] = {}
     others: set[Expr] = set()
@@ -261,26 +273,27 @@ def _junction(op: Op, conditions: Iterable[Expr]) -> Expr:
             elif part is not neutral:
                 others.add(part)
     join = frozenset.intersection if op is Op.AND else frozenset.union
-    parts = [
-        group[0] if len(group) == 1 else member(variable, join(*(part.data for part in group)))
-        for variable, group in sorted(groups.items(), key=lambda item: item[0].data)
-    ]
+    parts = []
+    for variable in sorted(groups, key=_data):
+        group = groups[variable]
+        parts.append(group[0] if len(group) == 1 else member(variable, join(*map(_data, group))))
     if decisive in parts:
         return decisive
-    if any(part.op is Op.NOT and part.args[0] in others for part in others):
-        return decisive
-    parts += sorted(others, key=lambda e: e.serial)
+    for part in others:
+        if part.op is Op.NOT and part.args[0] in others:
+            return decisive
+    parts += sorted(others, key=_serial)
     if len(parts) <= 1:
         return parts[0] if parts else neutral
     return node(op, tuple(parts), None, 0, 1)
 
 
 def all_of(conditions: Iterable[Expr]) -> Expr:
-    return _junction(Op.AND, conditions)
+    return _junction(Op.AND, tuple(conditions))
 
 
 def any_of(conditions: Iterable[Expr]) -> Expr:
-    return _junction(Op.OR, conditions)
+    return _junction(Op.OR, tuple(conditions))
 
 
 def conjuncts(condition: Expr) -> tuple[Expr, ...]:
@@ -334,7 +347,7 @@ def rebuild(expr: Expr, args: Sequence[Expr]) -> Expr:
         case Op.NOT:
             return negate(args[0])
         case Op.AND | Op.OR:
-            return _junction(expr.op, args)
+            return _junction(expr.op, tuple(args))
     return expr
 
 
@@ -342,11 +355,16 @@ def substitute(expr: Expr, values: Mapping[int, Expr]) -> Expr:
     """Replace variables by expressions. With a case's effects, this reads `expr` after the move."""
     if expr.variables.isdisjoint(values):
         return expr
+    return substituted([expr], values)[expr]
+
+
+def substituted(exprs: Iterable[Expr], values: Mapping[int, Expr]) -> dict[Expr, Expr]:
+    """As `substitute`, for every node under the expressions."""
     new: dict[Expr, Expr] = {}
-    for item in postorder([expr]):
+    for item in postorder(exprs):
         if item.op is Op.VAR:
             new[item] = values.get(item.data, item)
         else:
-            args = tuple(new[arg] for arg in item.args)
+            args = tuple(map(new.__getitem__, item.args))
             new[item] = item if args == item.args else rebuild(item, args)
-    return new[expr]
+    return new

@@ -1,7 +1,7 @@
 """The value of an expression in a state."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from cpsolve._task.expr import Expr, Op, postorder
@@ -25,21 +25,45 @@ _OPERATIONS: dict[Op, Callable[..., int]] = {
 }
 
 
-def evaluate(expr: Expr, state: Values) -> int:
-    """For an occasional value. Use `as_function` for many."""
-    if expr.op is Op.IN:
-        return int(state[expr.args[0].data] in expr.data)
-    if expr.op is Op.VAR:
-        return state[expr.data]
-    if expr.op is Op.CONST:
-        return expr.low
-    values: dict[Expr, int] = {}
-    for item in postorder([expr]):
-        if item.op is Op.VAR:
-            values[item] = state[item.data]
-        else:
-            values[item] = _OPERATIONS[item.op](item, *[values[arg] for arg in item.args])
-    return values[expr]
+def evaluate(expr: Expr, state: Values, known: dict[Expr, int] | None = None) -> int:
+    """Calls on one state may share `known`. For hundreds of states, use `as_function`."""
+    known = {} if known is None else known
+    try:
+        return _value(expr, state, known)
+    except RecursionError:
+        return [_value(item, state, known) for item in postorder([expr])][-1]
+
+
+def _value(expr: Expr, state: Values, known: dict[Expr, int]) -> int:
+    """Skips what cannot matter, as Python's `and`, `or` and `if` do."""
+    op, args = expr.op, expr.args
+    if op is Op.IN:
+        return 1 if state[args[0].data] in expr.data else 0
+    if not args:
+        return state[expr.data] if op is Op.VAR else expr.low
+    if expr in known:
+        return known[expr]
+    if op is Op.AND or op is Op.OR:
+        value = neutral = 1 if op is Op.AND else 0
+        for arg in args:
+            is_leaf = arg.op is Op.IN
+            truth = state[arg.args[0].data] in arg.data if is_leaf else _value(arg, state, known)
+            if truth != neutral:
+                value = 1 - neutral
+                break
+    elif op is Op.SUM:
+        weights, value = expr.data
+        for place, arg in enumerate(args):
+            term = state[arg.data] if arg.op is Op.VAR else _value(arg, state, known)
+            value += weights[place] * term
+    elif op is Op.EQ or op is Op.NOT:
+        value = 0 if _value(args[0], state, known) else 1
+    elif op is Op.ITE:
+        value = _value(args[1 if _value(args[0], state, known) else 2], state, known)
+    else:
+        value = _OPERATIONS[op](expr, *[_value(arg, state, known) for arg in args])
+    known[expr] = value
+    return value
 
 
 def tabulate(expr: Expr, variable: Expr) -> list[int]:
@@ -102,35 +126,3 @@ def as_function(exprs: Sequence[Expr]) -> Callable[[Values], tuple[int, ...]]:
     exec("\n".join(lines), tables)  # the source holds only our own names and integers
     function: Callable[[Values], tuple[int, ...]] = tables["function"]
     return function
-
-
-@lru_cache(maxsize=2**14)
-def evaluator(expr: Expr) -> Callable[[Values], int]:
-    """One expression as a function. A shallow one becomes closures, which are quick to make."""
-    op, args, data = expr.op, expr.args, expr.data
-    if op is Op.CONST:
-        return lambda state: expr.low
-    if op is Op.VAR:
-        return lambda state: state[data]
-    if op is Op.IN:
-        index = args[0].data
-        return lambda state: state[index] in data
-    if not _is_shallow(expr, 3):
-        function = as_function([expr])
-        return lambda state: function(state)[0]
-    parts = [evaluator(arg) for arg in args]
-    first = parts[0]
-    if op is Op.EQ or op is Op.NOT:
-        return lambda state: not first(state)
-    if op is Op.SUM and len(parts) == 2:
-        (a, b), offset = data
-        second = parts[1]
-        return lambda state: a * first(state) + b * second(state) + offset
-    operation = _OPERATIONS[op]
-    return lambda state: operation(expr, *[part(state) for part in parts])
-
-
-def _is_shallow(expr: Expr, depth: int) -> bool:
-    if expr.op in (Op.CONST, Op.VAR, Op.IN):
-        return True
-    return depth > 0 and all(_is_shallow(arg, depth - 1) for arg in expr.args)

@@ -6,11 +6,26 @@ deep for recursion and too shared to treat as trees.
 """
 
 from collections.abc import Container, Iterable, Sequence
-from enum import Enum
 from itertools import count
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
+
+if TYPE_CHECKING:
+    from enum import Enum
+else:
+
+    class Enum:
+        """Python 3.11 is slow to look up a real Enum's members, and Op is on every hot path."""
+
+        def __init_subclass__(cls):
+            for name in filter(str.isupper, list(vars(cls))):
+                member = cls()
+                member.name, member.value = name, getattr(cls, name)
+                setattr(cls, name, member)
+
+        def __reduce__(self):
+            return getattr, (type(self), self.name)
 
 
 class Op(Enum):
@@ -30,8 +45,6 @@ class Op(Enum):
     NOT = "not"
     AND = "and"
     OR = "or"
-
-    __hash__ = object.__hash__  # Enum's own is Python code, and this is on every hot path
 
 
 CONDITIONS = frozenset({Op.IN, Op.LE, Op.EQ, Op.NOT, Op.AND, Op.OR})
@@ -92,7 +105,7 @@ def node(op: Op, args: tuple[Expr, ...], data: Any, low: int, high: int) -> Expr
     elif len(args) == 1:
         made.variables = args[0].variables
     else:
-        made.variables = frozenset().union(*(arg.variables for arg in args))
+        made.variables = frozenset().union(*[arg.variables for arg in args])
     with _creating:
         made.serial = next(_serials)
         return _nodes.setdefault(key, made)
@@ -102,14 +115,19 @@ def postorder(roots: Iterable[Expr], known: Container[Expr] = ()) -> list[Expr]:
     """Every node under the roots once, each after its args, leaving out those `known`."""
     order: list[Expr] = []
     seen: set[Expr] = set()
-    stack = [(root, False) for root in roots]
-    stack.reverse()
-    while stack:
-        item, is_expanded = stack.pop()
-        if is_expanded:
-            order.append(item)
-        elif item not in seen and item not in known:
-            seen.add(item)
-            stack.append((item, True))
-            stack += [(arg, False) for arg in reversed(item.args)]
-    return order
+    parents: list[Expr] = []
+    stack = [iter(roots)]
+    while True:
+        for item in stack[-1]:
+            if item not in seen and item not in known:
+                seen.add(item)
+                if item.args:
+                    parents.append(item)
+                    stack.append(iter(item.args))
+                    break
+                order.append(item)
+        else:
+            if not parents:
+                return order
+            stack.pop()
+            order.append(parents.pop())

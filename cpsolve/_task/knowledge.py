@@ -24,11 +24,13 @@ class Knowledge:
         self.domains: dict[Expr, frozenset[int]] = {}  # of small variables, where narrowed
         self._ranges: dict[Expr, tuple[int, int]] = {}  # of wide variables and of sums
         self._truths: dict[Expr, Expr] = {}
+        self._mentioned: set[int] = set()  # nothing is known of any other variable
 
     def copy(self) -> "Knowledge":
         twin = Knowledge(self._siblings)
         twin.fixed, twin.domains = self.fixed.copy(), self.domains.copy()
         twin._ranges, twin._truths = self._ranges.copy(), self._truths.copy()
+        twin._mentioned = self._mentioned.copy()
         return twin
 
     def values(self, variable: Expr) -> Sequence[int]:
@@ -42,12 +44,13 @@ class Knowledge:
             return min(self.domains[expr]), max(self.domains[expr])
         if expr.op is not Op.SUM:
             return self._ranges.get(expr, (expr.low, expr.high))
-        terms, offset = build.terms_of(expr)
+        weights, offset = expr.data
         low = high = offset
-        for weight, term in terms:
-            ends = [weight * end for end in self.bounds(term)]
-            low, high = low + min(ends), high + max(ends)
-        if len(terms) > 1 and self._ranges:
+        for weight, term in zip(weights, expr.args):  # noqa: B905
+            least, most = self.bounds(term)
+            low += weight * (least if weight > 0 else most)
+            high += weight * (most if weight > 0 else least)
+        if len(weights) > 1 and self._ranges:
             sign, base = _base_of(expr)
             if base in self._ranges:
                 ends = [sign * end + offset for end in self._ranges[base]]
@@ -60,13 +63,13 @@ class Knowledge:
 
     def simplify(self, condition: Expr) -> Expr:
         """An equivalent under the assumptions: TRUE or FALSE if they decide the condition."""
-        if condition.op is Op.CONST or condition in self._truths:
+        if condition in self._truths or self._mentioned.isdisjoint(condition.variables):
             return self._truths.get(condition, condition)
         return self._decide(condition if condition.op is Op.IN else self.value(condition), {})
 
     def _decide(self, condition: Expr, done: dict[Expr, Expr]) -> Expr:
-        if condition in self._truths:
-            return self._truths[condition]
+        if condition in self._truths or self._mentioned.isdisjoint(condition.variables):
+            return self._truths.get(condition, condition)
         if condition.op is Op.IN:
             domain = self.domains.get(condition.args[0])
             if domain is not None and domain <= condition.data:
@@ -79,9 +82,9 @@ class Knowledge:
                 return FALSE
             if high <= 0 and (condition.op is Op.LE or low == 0):
                 return TRUE
-        elif condition.op is not Op.CONST:
+        else:
             if condition not in done:
-                args = tuple(self._decide(arg, done) for arg in condition.args)
+                args = tuple([self._decide(arg, done) for arg in condition.args])
                 is_same = args == condition.args
                 done[condition] = condition if is_same else build.rebuild(condition, args)
             return done[condition]
@@ -90,6 +93,7 @@ class Knowledge:
     def assume(self, condition: Expr) -> None:
         if condition is FALSE:
             raise Contradiction
+        self._mentioned |= condition.variables
         if condition.op is Op.AND:
             for part in condition.args:
                 self.assume(part)
@@ -131,7 +135,8 @@ class Knowledge:
         pending = [(variable, allowed)]
         while pending:
             variable, allowed = pending.pop()
-            old = self._domain(variable)
+            self._mentioned.add(variable.data)
+            old = self.domains.get(variable) or _domain(variable)
             new = self.domains[variable] = old & allowed
             if not new:
                 raise Contradiction
@@ -146,7 +151,7 @@ class Knowledge:
         """Each value sits in exactly one cell."""
         cells = self._siblings[variable.data]
         if variable.data in self.fixed:
-            others = frozenset(build.values_of(variable)) - self.domains[variable]
+            others = _domain(variable) - self.domains[variable]
             return [(cell, others) for cell in cells if cell is not variable]
         forced = []
         for value in removed:
@@ -157,9 +162,6 @@ class Knowledge:
                 forced.append((homes[0], frozenset((value,))))
         return forced
 
-    def _domain(self, variable: Expr) -> frozenset[int]:
-        return self.domains.get(variable) or frozenset(build.values_of(variable))
-
     def domain_conditions(self) -> list[Expr]:
         """The narrowed domains, less what goes without saying in a permutation."""
         conditions = []
@@ -169,6 +171,11 @@ class Knowledge:
                 domain = domain.union(self.fixed[c.data].low for c in cells if c.data in self.fixed)
             conditions.append(build.member(variable, domain))
         return conditions
+
+
+@build.remembered
+def _domain(variable: Expr) -> frozenset[int]:
+    return frozenset(build.values_of(variable))
 
 
 @build.remembered

@@ -17,6 +17,7 @@ _MAX_SHIFT = 60
 _MAX_EXPONENT = 8
 
 
+@build.remembered
 def fits(expr: Expr, margin: int = 2) -> bool:
     """Whether 64 bits hold it and its partial sums. The margin is for a comparison's gap."""
     size = max(-expr.low, expr.high)

@@ -6,6 +6,7 @@ rule is tried on the witnesses of its cases, and the whole Task on reachable sta
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from random import Random
 
@@ -17,7 +18,7 @@ from cpsolve._core.rules import Refusal, State
 from cpsolve._model.puzzle import MoveRule, Predicate
 from cpsolve._model.rules import PuzzleRules
 from cpsolve._task import build
-from cpsolve._task.evaluate import evaluator
+from cpsolve._task.evaluate import evaluate
 from cpsolve._task.expr import Expr, Op
 from cpsolve._task.task import Case, Task
 from cpsolve._tracing.witnesses import WitnessFinder
@@ -26,6 +27,7 @@ _REPEATS = 20  # of a run that differs from the trace, to see whether it differs
 # In runs of a rule, so that the audit costs about as much whatever the number of moves.
 _NEAREST_STATES, _RANDOM_WALKS, _PLAN_NEIGHBOURS = 1_500, 600, 2_000
 _WALKS = 2
+_FEW_CASES = 40  # are quicker to try in turn than to index
 
 
 class Rejected(BaseException):
@@ -56,7 +58,7 @@ class Comparison:
     ) -> None:
         self._rules, self._name, self._place = rules, name, place
         self._plain, self._traced = plain, traced
-        self.samples: list[State] = []  # a witness of each guard
+        self.samples: list[State] = []  # the witnesses so far
         self._raised: dict[State, ModelError] = {}
 
     @classmethod
@@ -64,10 +66,10 @@ class Comparison:
         cls, rules: PuzzleRules, rule: Predicate, condition: Expr, where: Expr
     ) -> "Comparison":
         """`where` is the condition under which the rules call it."""
-        is_called, traced = evaluator(where), evaluator(build.all_of([where, condition]))
+        traced = partial(evaluate, build.all_of([where, condition]))
 
         def plain(state: State) -> bool:
-            return bool(is_called(state)) and rules.holds(rule, state)
+            return bool(evaluate(where, state)) and rules.holds(rule, state)
 
         return cls(rules, repr(rule.name), rule.place, plain, traced)
 
@@ -76,7 +78,7 @@ class Comparison:
         cls, rules: PuzzleRules, move: int, priced: Iterable[tuple[int, Case]]
     ) -> "Comparison":
         def plain(state: State) -> list[tuple[int, State]]:
-            after = rules.edit(state, move)
+            after = rules.edit(state, move, explains=False)
             return [] if isinstance(after, Refusal) else [(rules.price(state, move), after)]
 
         rule: MoveRule = rules.moves[move]
@@ -85,7 +87,7 @@ class Comparison:
     def on_witnesses(self, finder: WitnessFinder, guard: Sequence[Expr], budget: Budget) -> None:
         states = list(finder.witnesses(guard, budget))
         self.on_states(states, budget)
-        self.samples += states[:1]
+        self.samples += states
 
     def on_states(self, states: Iterable[State], budget: Budget) -> None:
         for state in states:
@@ -117,8 +119,6 @@ class Auditor:
     def __init__(self, rules: PuzzleRules, task: Task, comparisons: list[Comparison]) -> None:
         self._rules, self._task, self._comparisons = rules, task, comparisons
         self._successors = _CaseRunner(list(task.cases()))
-        self._is_goal = evaluator(task.goal)
-        self._is_forbidden = evaluator(build.any_of(rule.condition for rule in task.forbidden))
         self._graph = StateGraph(rules, Budget())  # it outlives the budget of one turn
         self._checked: dict[State, list[State]] = {}  # with their successors
 
@@ -158,9 +158,9 @@ class Auditor:
                 is_goal = self._rules.is_goal(state)
             except ModelError as error:
                 raise Rejected(NoTask(Obstacle.MAY_FAIL, place=error.place)) from None
-            results = self._successors(state)
-            legal = [(move, after) for move, after in results if not self._is_forbidden(after)]
-            if sorted(steps) != sorted(legal) or is_goal != self._is_goal(state):
+            task, results = self._task, self._successors(state)
+            legal = [(move, after) for move, after in results if not task.is_forbidden(after)]
+            if sorted(steps) != sorted(legal) or is_goal != evaluate(task.goal, state):
                 self._blame([state, *(after for _, after in (*steps, *results))])
             self._checked[state] = [after for _, after in steps]
         return self._checked[state]
@@ -184,32 +184,33 @@ class _CaseRunner:
         self._cases = cases
         self._index: dict[int, dict[int, list[int]]] = {}  # by a variable, and by its value
         self._others: list[int] = []
-        tested = [_fixed_values(case) for _, case in cases]
+        tested = [_fixed_values(case) for _, case in cases if len(cases) > _FEW_CASES]
         variety = Counter(index for index, _ in {fact for facts in tested for fact in facts})
-        for number, facts in enumerate(tested):
+        for number, facts in enumerate(tested or [[]] * len(cases)):
             if facts:
                 index, value = max(facts, key=lambda fact: variety[fact[0]])
                 self._index.setdefault(index, {}).setdefault(value, []).append(number)
             else:
                 self._others.append(number)
-        self._guards: dict[int, list[Callable[[State], int]]] = {}
 
     def __call__(self, state: State) -> list[tuple[int, State]]:
         numbers = list(self._others)
         for index, by_value in self._index.items():
             numbers += by_value.get(state[index], ())
         results = []
+        known: dict[Expr, int] = {}
         for number in numbers:
             tag, case = self._cases[number]
-            if number not in self._guards:
-                self._guards[number] = list(map(evaluator, case.guard))
-            for test in self._guards[number]:
-                if not test(state):
+            for part in case.guard:
+                if part.op is Op.IN:
+                    if state[part.args[0].data] not in part.data:
+                        break
+                elif not evaluate(part, state, known):
                     break
             else:
                 after = list(state)
                 for index, value in case.effects.items():
-                    after[index] = int(evaluator(value)(state))
+                    after[index] = evaluate(value, state, known)
                 results.append((tag, tuple(after)))
         return results
 
@@ -219,7 +220,7 @@ def _fixed_values(case: Case) -> list[tuple[int, int]]:
     for part in case.guard:
         if part.op is Op.IN and len(part.data) == 1:
             facts.append((part.args[0].data, *part.data))
-        elif part.op is Op.EQ:
+        elif part.op is Op.EQ and len(part.variables) == 1:
             match build.terms_of(part.args[0]):
                 case [(1, variable)], offset if variable.op is Op.VAR:
                     facts.append((variable.data, -offset))

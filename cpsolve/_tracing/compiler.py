@@ -30,7 +30,7 @@ from cpsolve._tracing.paths import Diverged, Explorer, Untraceable
 from cpsolve._tracing.renaming import Original, pattern_of
 from cpsolve._tracing.snapshot import Snapshot
 from cpsolve._tracing.tracer import Failure, Mode, Trace, Tracer
-from cpsolve._tracing.witnesses import WitnessFinder, guards_of_cases, guards_of_condition
+from cpsolve._tracing.witnesses import WitnessFinder, covering, guards_of_cases, guards_of_condition
 
 T = TypeVar("T")
 
@@ -158,7 +158,7 @@ class PuzzleTracer(TaskBuilder):
         self._rule = rule.label, rule.place
         key, variables = pattern_of(rule, self._rules.layout) or (None, [])
         if key in self._originals:
-            cases, samples = self._originals[key].renamed(variables)
+            cases, samples = self._originals[key].renamed(variables, self._coding.variables)
             priced = [(rule.cost, case) for case in cases]
             comparison = Comparison.of_move(self._rules, move, priced)
             yield partial(comparison.on_states, samples if self.is_audited else ())
@@ -171,7 +171,7 @@ class PuzzleTracer(TaskBuilder):
         comparison = Comparison.of_move(self._rules, move, priced)
         yield from self._finish_rule(comparison, exprs, guards_of_cases(cases))
         if key is not None and len(cases) >= _WORTH_RENAMING and len(self._failures) == failures:
-            self._originals[key] = Original(variables, cases, comparison.samples)
+            self._originals[key] = Original(variables, cases, covering(comparison.samples, cases))
         return priced
 
     def _priced_cases(self, rule: MoveRule) -> Work[list[tuple[int, Case]]]:

@@ -9,7 +9,7 @@ veritesting (Avgerinos and others, 2014). Threads exclude one another, so their 
 from math import inf
 from typing import Any, NamedTuple
 
-from cpsolve._model.state import Refused
+from cpsolve._model.state import Refused, require
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
 from cpsolve._task.expr import Expr
@@ -17,6 +17,7 @@ from cpsolve._tracing import values as v
 from cpsolve._tracing.branches import Branch
 from cpsolve._tracing.bytecode import Program
 from cpsolve._tracing.context import Context, NotTaken, Unmergeable
+from cpsolve._tracing.lookahead import is_refused
 
 RULE_ERRORS = (Exception, SystemExit, Refused)
 
@@ -107,13 +108,15 @@ class Flow:
         """Merge the threads that are furthest behind. False if they have returned, or are gone."""
         while self._waiting:
             place = min(self._waiting)
-            threads = [thread for thread in self._waiting.pop(place) if self._is_possible(thread)]
-            if threads:
+            threads = self._waiting.pop(place)
+            if len(threads) > 1 or threads[0].branch is not _ROOT:
+                threads = list(filter(self._is_possible, threads))
                 threads.sort(key=lambda thread: len(thread.branch.conditions))
+            if threads:
                 self.position, self.branch, self.stack, self.slots = threads.pop()
                 for thread in reversed(threads):
                     self._absorb(thread)
-                self._limit = min(self._waiting, default=inf)
+                self._limit = min(self._waiting) if self._waiting else inf
                 self.context.conditions = self._outer + self.branch.conditions
                 return place != inf
         self.stack = []
@@ -178,13 +181,22 @@ class Flow:
 
     def jump_unless(self, target: int, goes_on: bool = True) -> None:
         value = self.stack.pop()
-        if type(value) is bool:
-            return None if value is goes_on else self.jump(target)
-        truth = self.context.truth(value)
-        is_kept = bool(self.stack) and self.stack[-1] is value and v.is_bool(value)  # `a and b`
+        if type(value) in v.SCALARS:
+            if bool(value) is not goes_on:
+                self.jump(target)
+            return
+        truth, stack = self.context.truth(value), self.stack
         condition = truth if goes_on else build.negate(truth)
-        self.go_on_if(condition, target, goes_on if is_kept else None)
-        return None
+        is_kept = bool(stack) and stack[-1] is value  # as in `a and b`
+        if is_kept and self.is_refused(target, [*stack[:-1], not goes_on]):
+            self.context.call(require, v.boolean(condition))
+        else:
+            self.go_on_if(condition, target, goes_on if is_kept and v.is_bool(value) else None)
+
+    def is_refused(self, position: int, stack: list[Any]) -> bool:
+        """Whether a fork to there can be left out. Merging spends no path on it anyway."""
+        is_forking = not self.context.is_merging and not self.context.handlers
+        return is_forking and is_refused(self.program, position, stack)
 
     def jump_if(self, target: int) -> None:
         self.jump_unless(target, goes_on=False)

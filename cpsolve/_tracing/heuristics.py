@@ -1,9 +1,11 @@
 """A model's heuristic as one expression, so that a solver can reason about all states at once."""
 
+from functools import partial
+
 from cpsolve._core.budget import Budget
 from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._model.rules import PuzzleRules
-from cpsolve._task.evaluate import evaluator
+from cpsolve._task.evaluate import evaluate
 from cpsolve._task.expr import Expr, postorder
 from cpsolve._task.task import Task
 from cpsolve._tracing.arithmetic import fits
@@ -33,7 +35,8 @@ def trace_heuristic(rules: PuzzleRules, task: Task, name: str, budget: Budget) -
     for condition, line in failures:
         if finder.find(condition, budget) is not None:
             return NoTask(Obstacle.MAY_FAIL, name, line or place)
-    comparison = Comparison(rules, name, place, rules.heuristics[name], evaluator(explorer.result))
+    traced = partial(evaluate, explorer.result)
+    comparison = Comparison(rules, name, place, rules.heuristics[name], traced)
     guards = [guard for move in range(len(task.moves)) for guard in guards_of_move(task, move)]
     try:
         for guard in guards + guards_of_condition(task.goal):

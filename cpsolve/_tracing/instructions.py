@@ -9,6 +9,7 @@ from typing import Any
 
 from cpsolve._core.outcomes import Obstacle
 from cpsolve._task.build import TRUE
+from cpsolve._tracing import prelude
 from cpsolve._tracing import values as v
 from cpsolve._tracing.bytecode import NULL
 from cpsolve._tracing.context import NO_KEYWORDS, Context
@@ -156,6 +157,9 @@ class Frame(Flow):
     def unpack(self, shape: tuple[int, int | None]) -> None:
         """`after` counts the targets after a starred one."""
         (before, after), context, value = shape, self.context, self.stack.pop()
+        if type(value) is tuple and len(value) == before and after is None:
+            self.stack += value[::-1]
+            return
         if type(value) is tuple or type(value) is v.ListValue or after is not None:
             items = items_of(context, value)
         else:
@@ -212,6 +216,9 @@ class Frame(Flow):
         parts = self._popped(count - len(names) + 2)
         if parts[0] is NULL or parts[1] is NULL:
             del parts[parts[1] is NULL]
+        is_quantifier = (parts[0] is all or parts[0] is any) and len(parts) == 2 and not names
+        if is_quantifier and self.is_refused(self.position, [*self.stack, parts[0] is any]):
+            parts[0] = prelude.require_none if parts[0] is any else prelude.require_all
         self.stack.append(self.context.call(*parts, keywords=keywords))
 
     def call_unpacking(self, has_keywords: bool) -> None:

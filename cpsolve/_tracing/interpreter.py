@@ -14,7 +14,7 @@ from cpsolve._core.errors import is_user_code
 from cpsolve._model.state import Subset
 from cpsolve._tracing import prelude
 from cpsolve._tracing import values as v
-from cpsolve._tracing.allowed import ENTRIES, Entry
+from cpsolve._tracing.allowed import ENTRIES, PURE, Entry
 from cpsolve._tracing.attributes import kind_of
 from cpsolve._tracing.bytecode import Program, translate
 from cpsolve._tracing.context import NO_KEYWORDS, Context, NotTaken
@@ -25,6 +25,7 @@ from cpsolve._tracing.tables import in_table
 Keywords = Mapping[str, Any]
 
 _BUILT_IN = frozenset({str, int, list, tuple, dict, set, frozenset})
+_INDIRECT = frozenset({v.Either, v.Deferred, *v.Mutable.__subclasses__()})
 
 
 class Interpreter(Context):
@@ -58,7 +59,11 @@ class Interpreter(Context):
         if kind is v.Method:
             return self._method(self.resolve(function.owner), function.name, args, keywords)
         if kind is BuiltinMethodType and type(function.__self__) in _BUILT_IN:
-            return self._method(function.__self__, function.__name__, args, keywords)
+            owner, name = function.__self__, function.__name__
+            is_pure = not self.is_merging and getattr(type(owner), name) in PURE
+            if is_pure and not keywords and not v.is_symbolic((owner, *args)):
+                return function(*args)
+            return self._method(owner, name, args, keywords)
         if kind is MethodType:
             return self.call(function.__func__, function.__self__, *args, keywords=keywords)
         if kind is partial:
@@ -92,8 +97,8 @@ class Interpreter(Context):
     def _handled(self, entry: Entry, args: tuple[Any, ...], keywords: Keywords) -> Any:
         if entry.handler is None or len(args) not in entry.counts:
             return NotImplemented
-        if entry.resolves:
-            args = [self.resolve(a) if isinstance(a, v.StandIn) else a for a in args]  # type: ignore[assignment]
+        if entry.resolves and not _INDIRECT.isdisjoint(map(type, args)):
+            args = tuple(map(self.resolve, args))
         if not keywords:
             return entry.handler(self, *args)
         if not entry.takes_any_keyword and not entry.keywords.issuperset(keywords):

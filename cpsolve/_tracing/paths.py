@@ -184,17 +184,18 @@ class Path:
         self, options: tuple[Expr, ...] | Callable[[], list[Expr]], expr: Expr | None = None
     ) -> int:
         """The values of `expr` come as a function, so that they are built only for a new fork."""
-        forks = self._explorer.forks
-        if self.depth == len(forks):
+        forks, depth = self._explorer.forks, len(self.taken)
+        if depth == len(forks):
             listed = tuple(options()) if callable(options) else options
             forks.append(_Fork(listed if expr is None else expr, listed))
             self._explorer.spend_paths(len(forks[-1].options) - 1, self.place)
-        fork = forks[self.depth]
+        fork = forks[depth]
         if (options if isinstance(options, tuple) else expr) != fork.question:
             raise Diverged
         chosen = len(fork.results)
         self.taken.append(fork.options[chosen])
-        if self.known.simplify(fork.options[chosen]) is FALSE:
+        is_new = chosen > 0 or expr is not None  # the caller has simplified the first
+        if is_new and self.known.simplify(fork.options[chosen]) is FALSE:
             raise Contradiction
         self.known.assume(fork.options[chosen])
         return chosen

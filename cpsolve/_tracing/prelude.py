@@ -3,6 +3,8 @@
 # ruff: noqa: SIM110
 from typing import Any
 
+from cpsolve._model.state import require
+
 _NOTHING = object()
 
 
@@ -18,6 +20,18 @@ def all_(items: Any) -> bool:
         if not item:
             return False
     return True
+
+
+def require_all(items: Any) -> bool:
+    for item in items:
+        require(item)
+    return True
+
+
+def require_none(items: Any) -> bool:
+    for item in items:
+        require(not item)
+    return False
 
 
 def map_(function: Any, items: Any, *others: Any) -> Any:

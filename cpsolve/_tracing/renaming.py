@@ -15,7 +15,7 @@ from cpsolve._model.fields import Field
 from cpsolve._model.layout import Layout
 from cpsolve._model.puzzle import MoveRule
 from cpsolve._task import build
-from cpsolve._task.expr import Expr, Op, postorder
+from cpsolve._task.expr import Expr
 from cpsolve._task.task import Case
 from cpsolve._tracing.bytecode import JUMPS, STORE_ITEM, translate
 from cpsolve._tracing.values import exactly, is_atom
@@ -55,30 +55,31 @@ class Original(NamedTuple):
     cases: list[Case]
     witnesses: list[State]
 
-    def renamed(self, variables: list[int]) -> tuple[list[Case], list[State]]:
+    def renamed(self, variables: list[int], symbols: list[Expr]) -> tuple[list[Case], list[State]]:
         numbers = dict(zip(self.variables, variables, strict=True))
         sources = dict(zip(variables, self.variables, strict=True))
-        new: dict[Expr, Expr] = {}
-        for item in postorder(e for c in self.cases for e in (*c.guard, *c.effects.values())):
-            if item.op is Op.VAR:
-                new[item] = build.var(numbers.get(item.data, item.data), item.low, item.high)
-            else:
-                new[item] = build.rebuild(item, [new[arg] for arg in item.args])
+        exprs = [expr for case in self.cases for expr in (*case.guard, *case.effects.values())]
+        new = build.substituted(exprs, {old: symbols[number] for old, number in numbers.items()})
         cases = [
             Case(
-                build.conjuncts(build.all_of(new[part] for part in guard)),
-                dict(sorted((numbers.get(i, i), new[value]) for i, value in effects.items())),
+                build.conjuncts(build.all_of(map(new.__getitem__, guard))),
+                dict(sorted([(numbers.get(i, i), new[value]) for i, value in effects.items()])),
             )
             for guard, effects in self.cases
         ]
-        return cases, [tuple(w[sources.get(i, i)] for i in range(len(w))) for w in self.witnesses]
+        order = [sources.get(index, index) for index in range(len(symbols))]
+        return cases, [tuple(map(state.__getitem__, order)) for state in self.witnesses]
 
 
 @lru_cache(maxsize=64)
 def _is_uniform(array: Array) -> bool:
     def shape(item: Field) -> Iterable[object]:
         for name, part, _ in walk("", item, 0):
-            yield name, type(part), repr([vars(part).get(k) for k in ("_low", "_high", "_values")])
+            yield (
+                name,
+                type(part),
+                exactly(tuple(map(vars(part).get, ("_low", "_high", "_values")))),
+            )
 
     shapes = {tuple(shape(item)) for item in set(array._items)}
     has_permutation = any(isinstance(part, Permutation) for _, part, _ in walk("", array, 0))

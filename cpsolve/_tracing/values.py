@@ -24,6 +24,7 @@ Conditions = tuple[Expr, ...]
 Member = tuple[Expr, Any]  # an item, after the condition that it is there
 
 SCALARS = frozenset({int, bool, str, type(None), float, range, Fraction, bytes})
+_NEVER_SYMBOLIC = SCALARS | {list, set, frozenset, dict}
 UNSET = object()  # the value of a variable that has none yet
 
 
@@ -174,7 +175,7 @@ def is_bool(value: Any) -> bool:
 def is_symbolic(value: Any) -> bool:
     if type(value) is not tuple:
         return isinstance(value, StandIn)
-    return not SCALARS.issuperset(map(type, value)) and any(map(is_symbolic, value))
+    return not _NEVER_SYMBOLIC.issuperset(map(type, value)) and any(map(is_symbolic, value))
 
 
 def _is_plain_class(kind: type) -> bool:

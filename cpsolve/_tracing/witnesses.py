@@ -6,7 +6,7 @@ holding. Where that search can neither find a witness nor rule one out, CP-SAT i
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from random import Random
 
@@ -14,7 +14,7 @@ from cpsolve._core.budget import Budget, LimitReached
 from cpsolve._core.rules import State
 from cpsolve._sat.witness import find_state
 from cpsolve._task import build
-from cpsolve._task.evaluate import Values, evaluator
+from cpsolve._task.evaluate import Values, evaluate
 from cpsolve._task.expr import Expr, Op, postorder
 from cpsolve._task.task import Case, Task
 from cpsolve._task.tidy import tidy
@@ -55,6 +55,24 @@ def guards_of_condition(condition: Expr) -> list[Sequence[Expr]]:
     return _repeated([build.conjuncts(way) for way in ways])
 
 
+def covering(states: Sequence[State], cases: Sequence[Case]) -> list[State]:
+    """Few of the states that still meet the same guards, and fail the same conditions alone."""
+    if len(states) * len(cases) > _MAX_WORK:
+        return list(states)
+    roles: dict[State, set[tuple[int, ...]]] = {state: set() for state in states}
+    for state, played in roles.items():
+        known: dict[Expr, int] = {}
+        for number, (guard, _) in enumerate(cases):
+            failed = [i for i, part in enumerate(guard) if not evaluate(part, state, known)]
+            if len(failed) <= 1:
+                played.add((number, *failed))
+    chosen, left = [], set().union(*roles.values())
+    while left:  # greedy set cover
+        chosen.append(max(roles, key=lambda state: len(roles[state] & left)))
+        left -= roles.pop(chosen[-1])
+    return chosen
+
+
 def _repeated(guards: list[Sequence[Expr]]) -> list[Sequence[Expr]]:
     return [guard for guard in guards for _ in range(max(1, _LEAST_WITNESSES // len(guards)))]
 
@@ -70,7 +88,6 @@ class WitnessFinder:
         self.cells = {index: cells for cells in task.permutations for index in cells}
         self.admitted = dict.fromkeys(build.conjuncts(task.admitted()))
         self.rules = _by_variable(self.admitted)
-        self.distance = cache(_distance)
         self.size = cache(lambda condition: len(postorder([condition])))
         self._last: Sequence[Expr] | None = None  # the guard whose witnesses were found last
         self._bases = list(task.starts[:_SCRAMBLED])
@@ -195,8 +212,8 @@ class _Search:
         return tidy(Case(tuple(map(self._wanted, self.conditions)), {}), (), {}) is not None
 
     def _repair(self, suspects: list[Expr], depth: int) -> bool:
-        state, distance = self.state, self._finder.distance
-        broken = [c for c in dict.fromkeys(suspects) if distance(self._wanted(c))(state)]
+        state, failed, known = self.state, self._failed, dict[Expr, int]()
+        broken = [c for c in dict.fromkeys(suspects) if evaluate(c, state, known) == (c is failed)]
         if not broken:
             return True
         self._work += sum(map(self._finder.size, suspects))
@@ -220,15 +237,15 @@ class _Search:
 
     def _branching(self, condition: Expr) -> tuple[int, list[int]]:
         """A variable that brings the condition nearer if any does, and its values, best first."""
-        state, distance = self.state, self._finder.distance(condition)
+        state = self.state
         free = sorted(condition.variables - self._fixed)
-        gap = distance(state)
+        gap = _distance(condition, state, {})
         best: tuple[int, list[int]] = 0, []
         for index in free:
             old, scored = state[index], []
             for value in self._candidates(index, old, gap):
                 state[index] = value
-                scored.append((distance(state), value))
+                scored.append((_distance(condition, state, {}), value))
             state[index] = old
             self._work += len(scored) * self._finder.size(condition)
             scored.sort(key=lambda pair: pair[0])
@@ -262,19 +279,17 @@ def _by_variable(conditions: Iterable[Expr]) -> dict[int, list[Expr]]:
     return readers
 
 
-def _distance(condition: Expr, depth: int = 3) -> Callable[[Values], int]:
-    """A function that is 0 where the condition holds, and otherwise grows with the work left."""
+def _distance(condition: Expr, state: Values, known: dict[Expr, int], depth: int = 3) -> int:
+    """0 where the condition holds, and otherwise it grows with the work left."""
     op, args = condition.op, condition.args
-    if op is Op.IN:
-        index, values = args[0].data, condition.data
-        return lambda state: state[index] not in values
-    if op in (Op.LE, Op.EQ):
-        gap = evaluator(args[0])
-        return (lambda s: abs(gap(s))) if op is Op.EQ else (lambda s: max(gap(s), 0))
+    if op is Op.LE or op is Op.EQ:
+        gap = evaluate(args[0], state, known)
+        return abs(gap) if op is Op.EQ else max(gap, 0)
+    if evaluate(condition, state, known):
+        return 0
     if op is Op.NOT and args[0].op in (Op.AND, Op.OR):
         op, args = Op.OR if args[0].op is Op.AND else Op.AND, tuple(map(build.negate, args[0].args))
-    if op in (Op.AND, Op.OR) and depth:
-        parts, join = [_distance(arg, depth - 1) for arg in args], sum if op is Op.AND else min
-        return lambda state: join([part(state) for part in parts])
-    value = evaluator(condition)
-    return lambda state: 1 - value(state)
+    if op not in (Op.AND, Op.OR) or not depth:
+        return 1
+    parts = [_distance(arg, state, known, depth - 1) for arg in args]
+    return sum(parts) if op is Op.AND else min(parts)

@@ -21,7 +21,7 @@ from cpsolve._task.evaluate import evaluate
 from cpsolve._task.expr import Op
 from cpsolve._tracing import compiler, witnesses
 from cpsolve._tracing.heuristics import trace_heuristic
-from cpsolve._tracing.renaming import pattern_of
+from cpsolve._tracing.renaming import Original, pattern_of
 from cpsolve._tracing.tracer import Mode
 from tests.tracing.comparing import assert_exact, traced
 
@@ -265,6 +265,31 @@ def test_moves_are_renamed_only_where_the_rule_cannot_tell_items_apart(rule):
     problem = tubes(rule)
     assert (pattern_of(problem.rules.moves[0], problem.rules.layout) is not None) == (rule is pours)
     assert_exact(problem)
+
+
+def test_a_renamed_move_is_audited_where_each_condition_fails_alone(monkeypatch):
+    def turn(s, i):
+        require(s.dial[i][0] != 777)
+        s.dial[i][1] = [3, 0, 5, 1, 6, 2, 4].index(s.dial[i][1])
+        for _ in range(s.dial[i][1]):
+            s.dial[i][0] += 1
+
+    def without_the_rare_condition(self, *args):
+        cases, states = renamed(self, *args)
+        return [case._replace(guard=tuple(map(widened, case.guard))) for case in cases], states
+
+    def widened(part):
+        is_rare = part.op is Op.IN and part.args[0].high > 777
+        return build.member(part.args[0], part.data | {777}) if is_rare else part
+
+    p = Puzzle("test", dial=Array([Array([Int(0, 999), Int(0, 6)])] * 2))
+    p.start(dial=[[0, 0], [0, 0]])
+    p.goal(lambda s: s.dial[0][0] == 9)
+    p.move(range(2), label="turn {0}")(turn)
+    renamed = Original.renamed
+    monkeypatch.setattr(Original, "renamed", without_the_rare_condition)
+    why = traced(p).no_task
+    assert why.obstacle is Obstacle.MISMATCH and "777" in why.detail
 
 
 def test_a_heuristic_on_a_permutation_is_a_flat_sum():
