@@ -47,6 +47,12 @@ TRIALS = [
     *_trials("Forward branching", {"forward_branching": False}, _TILES, _TOADS),
     *_trials("Operator counting", {"operator_counting": False}, Subject("gripper/prob05"), _PEGS),
     *_trials(
+        "Reduced costs",
+        {"reduced_costs": False},
+        Subject("driverlog/p09"),
+        Subject("elevators-opt08-strips/p01"),
+    ),
+    *_trials(
         "Parallel steps, --first",
         {"parallel": False},
         Subject("zenotravel/p11"),

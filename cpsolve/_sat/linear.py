@@ -11,8 +11,14 @@ _glop: Any = pywraplp
 class LinearProgram:
     """Minimises a weighted sum of real variables. Its answers are approximate."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_growing: bool = False) -> None:
+        """One that grows between solves goes on from its last answer."""
         self._solver = _glop.Solver.CreateSolver("GLOP")
+        if is_growing:
+            self._solver.SetSolverSpecificParametersAsString(
+                "use_preprocessing:false use_dual_simplex:true"
+            )
+        self._rows: list[Any] = []
         self._infinity = self._solver.infinity()
         self._variables: list[Any] = []
 
@@ -24,10 +30,19 @@ class LinearProgram:
         return len(self._variables) - 1
 
     def at_most(self, terms: Iterable[tuple[int, int]], bound: int) -> None:
-        """Each variable may come only once among the terms."""
-        row = self._solver.Constraint(-self._infinity, float(bound))
+        self.between(terms, -self._infinity, bound)
+
+    def between(self, terms: Iterable[tuple[int, int]], low: float, high: float) -> int:
+        """Return the number of the row. Each variable may come only once among the terms."""
+        row = self._solver.Constraint(float(low), float(high))
         for coefficient, variable in terms:
             row.SetCoefficient(self._variables[variable], float(coefficient))
+        self._rows.append(row)
+        return len(self._rows) - 1
+
+    def duals(self) -> list[float]:
+        """For each row, how the minimum of the last solve grows with its bound."""
+        return [row.dual_value() for row in self._rows]
 
     def solve(self, seconds: float) -> tuple[Sequence[float] | None, bool]:
         """The best values if there are any, and whether more time could not change that."""

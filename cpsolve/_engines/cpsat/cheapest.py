@@ -10,18 +10,16 @@ from cpsolve._core.question import Route
 from cpsolve._engines.cpsat.bounds import Bounds
 from cpsolve._engines.cpsat.encoding import Encoding
 from cpsolve._engines.cpsat.horizon import Horizon
-from cpsolve._engines.cpsat.operator_counting import OperatorCounting
-from cpsolve._engines.cpsat.parallel import parallel_plans, sequenced
+from cpsolve._engines.cpsat.parallel import parallel_plans
 from cpsolve._engines.cpsat.side_job import SideJob
 from cpsolve._engines.cpsat.statistics import count_use, note_model
 from cpsolve._sat.solver import CLAUSAL, Outcome
 
 _FEW_CASES = 120  # up to here, simplifying clauses between restarts pays for itself
-_COUNTING_SECONDS, _SECONDS_WITHOUT_GAIN = 2.0, 0.5
+_MARGIN = 4  # moves
 _HEAD_START_FOR_FIRST = 2.0  # seconds that parallel steps have alone, where any plan will do
 # Work is in CP-SAT's deterministic seconds, each about a real one or two.
 _SHALLOW_WORK = 0.2  # for one horizon, before the dear analyses have run
-_SEQUENCING_WORK = 0.3
 # Shares of the time, for the jobs beside the solver.
 _FOR_CLOSED_SET, _FOR_PLANS, _FOR_CHEAPER_PLANS, _FOR_FIRST_PLAN = 0.08, 0.1, 0.25, 0.8
 
@@ -51,10 +49,9 @@ class CheapestPlan:
         while True:
             self._bounds.heed_other_engines()
             if encoding.deepen_if_slow():
-                bound = self._bounds.lower
                 self._begin_deep_work()
-                if self._bounds.lower > bound:
-                    stride = 1  # the new bound may be exact
+                if not self._is_settled():
+                    stride = self._stride(self._shortest() - 1)
             if self._is_settled():
                 return
             shortest = self._shortest()
@@ -66,11 +63,21 @@ class CheapestPlan:
             outcome = self._optimise(horizon, self._analysis.unit_cost is not None, limit)
             if outcome.is_proven:
                 self._covered = length
-                stride = max(1, round(length * (encoding.options.growth - 1)))
+                stride = self._stride(length)
                 if self._is_settled() or self._is_exhausted(length, outcome.work):
                     return
             if self._take_turns():
                 return
+
+    def _stride(self, length: int) -> int:
+        """How far the next horizon goes past this length. Operator counts often come close."""
+        stride = max(1, round(length * (self._encoding.options.growth - 1)))
+        counting = self._encoding.counting
+        if counting is None or not counting.length:
+            return stride
+        if self._analysis.unit_cost is None:
+            return max(stride, counting.length + _MARGIN - length)
+        return min(stride, max(0, length - counting.length) + _MARGIN)
 
     def _shortest(self) -> int:
         least = self._analysis.least_length(self._bounds.lower)
@@ -113,6 +120,7 @@ class CheapestPlan:
     def _optimise(self, horizon: Horizon, proves_bound: bool, work: float | None = None) -> Outcome:
         bounds = self._bounds
         total = horizon.bound_cost(bounds.lower, bounds.max_cost)
+        horizon.bound_waste()
         horizon.formula.minimize([(1, total)])
         most = horizon.formula.bounds[total][1]
 
@@ -127,7 +135,8 @@ class CheapestPlan:
         if self._encoding.options.tuned_solver:
             count_use(self._run, "tuned_solver")
             # Trying the lower bound first climbs the lengths in one solve, which keeps its clauses.
-            climbs = proves_bound and not self._question.first
+            is_tight = proves_bound or self._analysis.reduced_costs is not None
+            climbs = is_tight and not self._question.first
             parameters = {**CLAUSAL, "use_objective_lb_search": climbs}
             parameters["use_sat_inprocessing"] = len(self._analysis.live_cases) <= _FEW_CASES
         if work is not None:
@@ -171,11 +180,11 @@ class CheapestPlan:
 
     def _counting_steps(self) -> Iterator[None]:
         if not self._is_settled() and (counting := self._encoding.counting) is not None:
-            self._count_operators(counting)
-            yield
-            is_promising = 4 * counting.bound >= 3 * self._bounds.lower
-            if is_promising and not self._is_settled() and counting.add_pairs():
-                self._count_operators(counting)
+            for bound in counting.bounds(lambda: self._bounds.lower):
+                self._bounds.prove(bound)
+                if self._is_settled():
+                    return
+                yield
 
     def _parallel_steps(self) -> Iterator[None]:
         count_use(self._run, "parallel")
@@ -188,21 +197,3 @@ class CheapestPlan:
             yield
         if closed_set.holds_no_goal:
             self._bounds.refute(Proof(Argument.NO_REACHABLE_GOAL))
-
-    def _count_operators(self, counting: OperatorCounting) -> None:
-        """The cheapest counts bound the cost. If they can be put in order, that plan is optimal."""
-        bounds = self._bounds
-        allowance = self._run.budget.part(_COUNTING_SECONDS)
-        patience = allowance.part(_SECONDS_WITHOUT_GAIN)
-        for uses in counting.solutions(bounds.lower, allowance):
-            is_tight = counting.bound >= bounds.lower
-            if counting.bound > bounds.lower:
-                patience = allowance.part(_SECONDS_WITHOUT_GAIN)
-            bounds.prove(counting.bound)
-            if uses is not None and is_tight and not self._is_settled():
-                route = sequenced(self._analysis, uses, _SEQUENCING_WORK)
-                if route is not None:
-                    bounds.offer(route)
-            is_useless = 2 * counting.bound < bounds.lower or (uses is not None and not is_tight)
-            if self._is_settled() or is_useless or not patience.seconds_left:
-                return

@@ -139,6 +139,7 @@ class Encoding:
         horizon.end_short_of_goal()
         if max_cost is not None:
             horizon.bound_cost(0, max_cost, is_prefix=True)
+            horizon.bound_waste(is_prefix=True)
         parameters = {**CLAUSAL, "max_deterministic_time": work}
         if max_cost is not None:  # cost alone often settles it, and much sooner
             outcome = solve(horizon.formula, self.run, parameters)

@@ -1,14 +1,18 @@
 """The model of one horizon, with a method for each family of constraints."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from cpsolve._core.question import Route
 from cpsolve._core.rules import State
 from cpsolve._engines.cpsat.loops import Successors, forbid_loops
 from cpsolve._engines.cpsat.statistics import count_use
 from cpsolve._engines.cpsat.unrolling import Unrolling
-from cpsolve._sat.encoder import Encoder, is_true
+from cpsolve._sat.encoder import Cell, Encoder, is_true
 from cpsolve._sat.formula import FALSE, TRUE
+
+_LEAST_SHARE = 0.6  # of the cost, that the bound must explain for waste to be worth counting
+_MAX_AMOUNT = 2**36  # so that no sum of them overflows
 
 
 class Horizon:
@@ -68,8 +72,7 @@ class Horizon:
 
     def forbid_loops(self, possible: Successors | None) -> None:
         """No state comes twice. Only for plans that do not idle."""
-        cells = [[state.cell(cell) for cell in self._state.cells] for state in self._states]
-        forbid_loops(self.formula, cells, possible, self.analysis.run)
+        forbid_loops(self.formula, self._cells, possible, self.analysis.run)
 
     def bound_cost(self, low: int, high: int | None, is_prefix: bool = False) -> int:
         """Return a variable for the plan's cost, into which the heuristic fits at every step."""
@@ -115,6 +118,43 @@ class Horizon:
             left = zip(shares, owed, strict=True)
             self.formula.linear([*left, so_far, (-1, total)], None, 0, [~goal])
 
+    def bound_waste(self, is_prefix: bool = False) -> None:
+        """What the plan wastes fits between the bound of the reduced costs and its own cost.
+
+        It is counted twice: step by step, which is exact, and once for each kind of waste, which
+        lets the solver learn clauses that hold whenever it happens. Not for listings.
+        """
+        costs, formula = self.analysis.reduced_costs, self.formula
+        if costs is None or not self.analysis.options.reduced_costs:
+            return
+        if costs.bound < _LEAST_SHARE * costs.scale * formula.bounds[self.total][0]:
+            return
+        if max(costs.largest_amount, formula.bounds[self.total][1]) > _MAX_AMOUNT:
+            return
+        count_use(self.analysis.run, "reduced_costs")
+        encoder = Encoder(formula, ())
+        waste, copies = self._unrolling.waste(formula, self.length, costs)
+        kinds = [(amount, [copy(x) for copy in copies]) for amount, x in waste.amounts]
+        for share, hit in waste.hits:
+            seen, repeats = FALSE, []
+            for copy in copies:
+                repeats.append(formula.boolean())
+                formula.clause([~seen, ~copy(hit), repeats[-1]])
+                seen = encoder.any_of([seen, copy(hit)])
+            kinds.append((share, repeats))
+            if not is_prefix:
+                formula.clause([seen])
+        rest = [(-costs.scale, self.total)]
+        for amount, facts in () if is_prefix else waste.ends:
+            rest.append((amount, encoder.all_of(self._states[-1](fact) for fact in facts)))
+        stepwise = [(amount, x) for amount, group in kinds for x in group]
+        formula.linear([*stepwise, *rest], None, -waste.bound)
+        kinds[: waste.levels] = [(amount, self.uses(case)) for case, amount in waste.cases.items()]
+        once = [(amount, formula.boolean()) for amount, _ in kinds]
+        for (_, ever), (_, group) in zip(once, kinds, strict=True):
+            formula.implies_all(~ever, [~x for x in group])
+        formula.linear([*once, *rest], None, -waste.bound)
+
     def decisions(self) -> list[int]:
         """The variables that fix a plan, in order of time."""
         moves = [step(x) for step in self._steps for x in self._step.choices.values()]
@@ -145,8 +185,11 @@ class Horizon:
         return Route(start, tuple(moves))
 
     def states(self, solution: Sequence[int]) -> list[State]:
-        cells = self._state.cells
-        return [tuple(state.cell(cell).read(solution) for cell in cells) for state in self._states]
+        return [tuple(cell.read(solution) for cell in cells) for cells in self._cells]
+
+    @cached_property
+    def _cells(self) -> list[list[Cell]]:
+        return [[state.cell(cell) for cell in self._state.cells] for state in self._states]
 
     def never_idle(self) -> None:
         self._assert(~idle for idle in self._idles)

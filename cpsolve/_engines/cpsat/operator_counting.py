@@ -5,12 +5,12 @@ equation). So its counts are a solution, and the cheapest solution bounds its co
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from cpsolve._analysis.flows import Node, Projection, Projector
-from cpsolve._analysis.landmarks import LandmarkFinder
-from cpsolve._core.budget import Budget
+from cpsolve._analysis.reduced_costs import ReducedCosts
+from cpsolve._engines.cpsat.linear_counting import LinearCounting
 from cpsolve._engines.cpsat.statistics import count_use
 from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._sat.encoder import Encoder, cell_of
@@ -28,10 +28,10 @@ _LINEAR: Parameters = {
 }
 
 _MOST_USES = 1_000
-_MAX_TRIES = 3
 _ARC_BUDGET = 4_000
 _PATH_WORK = 0.05
-_SECONDS_TO_MATCH = 0.25
+_WHOLE_WORK = 0.1
+_SECONDS = 1.0  # for each linear program
 
 
 class OperatorCounting:
@@ -40,63 +40,54 @@ class OperatorCounting:
         self._costs = {
             index: analysis.abstraction.operators[index].cost for index in analysis.operators
         }
-        self._finder = LandmarkFinder(analysis.sets, analysis.operators, analysis.run.budget)
         self._landmarks = [landmark for _, landmark in analysis.landmarks]
         self._projector = Projector(
             analysis.abstraction, analysis.operators, analysis.can_hold, analysis.run.budget
         )
         self._singles = list(self._projector.singles(_ARC_BUDGET))
-        self._projections = self._singles[:]
         # A variable must have a limit. A plan that passes it with a paid move is dear, but free
         # moves can be counted only if something limits the length.
         are_counted = analysis.least_move_cost or self.longest_path is not None
         self._uncounted = {i for i, cost in self._costs.items() if not (cost or are_counted)}
-        self.bound = 0
+        # Projections see only the parts of the goal that are about one variable.
+        self._has_joint_goal = any(p.op is not Op.IN for p in build.conjuncts(analysis.task.goal))
+        self.length = 0  # of the cheapest counts
 
-    def add_pairs(self) -> bool:
-        """Add flows over pairs of features, which are stronger and slower. False if none."""
-        pairs = list(self._projector.pairs(_ARC_BUDGET))
-        self._projections += pairs
-        return bool(pairs)
+    def bounds(self, to_match: Callable[[], int]) -> Iterator[int]:
+        """Ever stronger bounds on the cost. The analysis gets the reduced costs of the best.
 
-    def solutions(self, to_match: int, allowance: Budget) -> Iterator[dict[int, int] | None]:
-        """Raise `bound`, and yield after each solve the uses that might make a plan, or None.
-
-        Counts that miss a landmark cannot. That landmark is added, which may raise the bound.
-        A solve is given up when the allowance ends, and sooner if it stays below `to_match`.
+        Flows over pairs of features are slow, so they are left out if the rest is far below
+        `to_match`.
         """
+        analysis, budget = self._analysis, self._analysis.run.budget
+        count_use(analysis.run, "operator_counting")
+        program = LinearCounting(analysis)
+        yield self._keep(program.solve(self._singles, budget.part(_SECONDS)), program)
+        self._landmarks = program.landmarks
+        if self._has_joint_goal:
+            yield self._least_whole_cost()
+        known = analysis.reduced_costs
+        is_promising = known is not None and 4 * known.least_cost >= 3 * to_match()
+        if is_promising and (pairs := list(self._projector.pairs(_ARC_BUDGET))):
+            yield self._keep(program.solve(pairs, budget.part(_SECONDS)), program)
 
-        def is_over() -> bool:
-            is_behind = self.bound < to_match and allowance.elapsed > _SECONDS_TO_MATCH
-            return is_behind or not allowance.seconds_left
+    def _keep(self, costs: ReducedCosts | None, program: LinearCounting) -> int:
+        known = self._analysis.reduced_costs
+        if costs is not None and (known is None or costs.bound > known.bound):
+            self._analysis.reduced_costs = costs
+            self.length = round(sum(program.counts.values()))
+        return 0 if costs is None else costs.least_cost
 
-        count_use(self._analysis.run, "operator_counting")
-        tried: list[dict[int, int]] = []
-        while len(tried) < _MAX_TRIES:
-            formula = Formula()
-            variables = self._add_to(formula)
-            cost = [(self._costs[index], x) for index, x in variables.items()]
-            formula.linear(cost, self.bound, None)
-            for uses in tried:  # ask for other counts, which says nothing about the bound
-                formula.linear([(1, x) for i, x in variables.items() if i not in uses], 1, None)
-            formula.minimize(cost)
-            note = None if tried else self._note_bound
-            outcome = solve(formula, self._analysis.run, _LINEAR, on_bound=note, until=is_over)
-            if outcome.solution is None:
-                yield None
-                return
-            uses = {i: outcome.solution[x] for i, x in variables.items() if outcome.solution[x]}
-            total = sum(self._costs[index] * times for index, times in uses.items())
-            if outcome.is_proven and not tried:
-                self._note_bound(total)
-            missed = [landmark for _, landmark in self._finder.cost_disjoint(uses)]
-            self._landmarks += missed
-            is_candidate = not self._uncounted and not missed and total == self.bound
-            yield uses if is_candidate else None
-            if is_candidate:
-                tried.append(uses)
-            elif not missed:
-                return
+    def _least_whole_cost(self) -> int:
+        """With whole numbers of uses, which end in a state that meets all of the goal."""
+        formula, bounds = Formula(), [0]
+        cost = [(self._costs[index], x) for index, x in self._add_to(formula).items()]
+        formula.minimize(cost)
+        parameters = {**_LINEAR, "max_deterministic_time": _WHOLE_WORK}
+        outcome = solve(formula, self._analysis.run, parameters, on_bound=bounds.append)
+        if outcome.is_proven and outcome.solution is not None:
+            bounds.append(sum(weight * outcome.solution[x] for weight, x in cost))
+        return min(max(bounds), _MOST_USES * min(filter(None, self._costs.values()), default=0))
 
     def most_moves(self, max_cost: int, work: float) -> int:
         """A bound on the length of a plan within this cost. Every move must cost something."""
@@ -133,21 +124,16 @@ class OperatorCounting:
             return -max(bounds)
         return -1 if outcome.solution is None else sum(outcome.solution[x] for x in uses.values())
 
-    def _note_bound(self, bound: int) -> None:
-        least = min(filter(None, self._costs.values()), default=0)
-        self.bound = max(self.bound, min(bound, _MOST_USES * least))
-
     def _add_to(self, formula: Formula) -> dict[int, int]:
         """Add the constraints, and return the variable for the uses of each operator."""
         uses = {i: formula.integer(0, _MOST_USES) for i in self._costs}
         for landmark in self._landmarks:
             formula.linear([(1, uses[index]) for index in landmark], 1, None)
         counted = {index: x for index, x in uses.items() if index not in self._uncounted}
-        ends = [_one_of(formula, projection.goals) for projection in self._projections]
-        for projection, end in zip(self._projections, ends, strict=True):
+        ends = [_one_of(formula, projection.goals) for projection in self._singles]
+        for projection, end in zip(self._singles, ends, strict=True):
             _conserve_flow(formula, projection, counted, end)
-        goal = self._analysis.task.goal
-        if any(part.op is not Op.IN for part in build.conjuncts(goal)):
+        if self._has_joint_goal:
             self._end_in_real_goal(formula, ends)
         return uses
 
@@ -157,7 +143,7 @@ class OperatorCounting:
         cells = [cell_of(formula, variable) for variable in task.variables]
         encoder = Encoder(formula, cells)
         encoder.require(task.goal)
-        for projection, end in zip(self._singles, ends, strict=False):
+        for projection, end in zip(self._singles, ends, strict=True):
             for place, (index, value) in enumerate(features[projection.pattern[0]]):
                 is_end = end.get((place,), FALSE)
                 formula.linear([(1, encoder.has_value(cells[index], value)), (-1, is_end)], 0, 0)

@@ -23,6 +23,7 @@ class Options:
     move_pruning: bool = True  # no move undoes the last, or does with it what one move can
     symmetry: bool = True
     ordering: bool = True  # independent neighbours in one order only, as --unordered allows
+    reduced_costs: bool = True  # what a plan wastes must fit between a linear bound and its cost
     operator_counting: bool = True
     forward_branching: bool = True  # on the moves in order of time, where a trial favours it
     parallel: bool = True  # plans found early with several independent moves a step

@@ -3,45 +3,16 @@
 Nothing here proves anything. Its plans bound the cost from above.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
-from cpsolve._core.question import Route
 from cpsolve._engines.cpsat.bounds import Bounds
 from cpsolve._engines.cpsat.horizon import Horizon
-from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import CLAUSAL, solve
 
 _FIRST_WORK = 0.05  # deterministic seconds
 _MISSES_IN_A_SWEEP = 3
 _MAX_BYTES = 2**28
-
-
-def sequenced(analysis: TaskAnalysis, uses: dict[int, int], work: float) -> Route | None:
-    """A plan that uses each operator at most so often, if one is quickly found."""
-    allowed: Counter[int] = Counter()
-    for index, times in uses.items():
-        allowed[analysis.abstraction.operators[index].case] += times
-    cases = {id(analysis.cases[case][1]): times for case, times in allowed.items()}
-    moves = [
-        m._replace(cases=tuple(c for c in m.cases if id(c) in cases)) for m in analysis.task.moves
-    ]
-    options = replace(
-        analysis.options, heuristic=False, grounding=False, landmarks=False, move_pruning=False
-    )  # no cost is bounded here
-    part = TaskAnalysis(replace(analysis.task, moves=tuple(moves)), options, analysis.run)
-    part.deepen()
-    if part.is_hopeless:
-        return None
-    horizon = Horizon(Unrolling(part, is_parallel=True), allowed.total())
-    horizon.end_at_first_goal(0)
-    for case in part.live_cases:
-        times = cases[id(part.cases[case][1])]
-        horizon.formula.linear([(1, chosen) for chosen in horizon.uses(case)], None, times)
-    outcome = solve(horizon.formula, analysis.run, {**CLAUSAL, "max_deterministic_time": work})
-    return None if outcome.solution is None else horizon.route(outcome.solution)
 
 
 def parallel_plans(
@@ -68,6 +39,7 @@ def parallel_plans(
             horizon.end_at_first_goal(0)
             if max_cost is not None:
                 horizon.formula.minimize([(1, horizon.bound_cost(bounds.lower, max_cost))])
+                horizon.bound_waste()
             limit = work + horizon.formula.loading_work()
             outcome = solve(
                 horizon.formula, analysis.run, {**CLAUSAL, "max_deterministic_time": limit}

@@ -57,7 +57,7 @@ class StateEncoding:
                 self._formula.linear([(1, integer)], None, value - 1, [~is_reached])
         return integer
 
-    def _fact_literal(self, fact: int) -> int | None:
+    def fact_literal(self, fact: int) -> int | None:
         """None for a variable that is an integer: giving it Booleans would undo the saving."""
         index, value = self._analysis.sets.facts[fact]
         literals = self.cells[index].literals
@@ -86,11 +86,11 @@ class StateEncoding:
         for fact in bits(analysis.possible):
             mutexes = analysis.possible & ~analysis.pairs.partners[fact] & (1 << fact) - 1
             mutexes &= ~analysis.sets.whole[analysis.sets.feature_of[fact]]
-            literal = self._fact_literal(fact)
+            literal = self.fact_literal(fact)
             if literal is not None and room > 0:
                 variable = analysis.sets.facts[fact][0]
                 others = [f for f in bits(mutexes) if analysis.sets.facts[f][0] != variable]
-                known = [x for other in others if (x := self._fact_literal(other)) is not None]
+                known = [x for other in others if (x := self.fact_literal(other)) is not None]
                 self._formula.implies_all(literal, [~other for other in known])
                 room -= len(known)
         if room < _MAX_MUTEXES:
@@ -101,7 +101,7 @@ class StateEncoding:
         sets, terms = self._analysis.sets, []
         for table in self._analysis.heuristic:
             columns = [
-                [self._fact_literal(fact) for fact in bits(sets.whole[feature])]
+                [self.fact_literal(fact) for fact in bits(sets.whole[feature])]
                 for feature in table.pattern
             ]
             known = [[x for x in column if x is not None] for column in columns]
@@ -113,7 +113,7 @@ class StateEncoding:
         """The literals of the facts at each distance above 0."""
         grouped: dict[int, list[int]] = {}
         for fact in bits(self._analysis.possible):
-            literal = self._fact_literal(fact)
+            literal = self.fact_literal(fact)
             if depths[fact] and literal is not None and literal != FALSE:
                 grouped.setdefault(depths[fact], []).append(literal)
         return grouped

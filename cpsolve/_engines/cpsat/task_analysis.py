@@ -15,6 +15,7 @@ from cpsolve._analysis.move_pruning import RedundantPair, redundant_pairs
 from cpsolve._analysis.parity import length_parity
 from cpsolve._analysis.pattern_databases import CostPartitioning, Node, PatternDatabase
 from cpsolve._analysis.reachability import Layers, layers
+from cpsolve._analysis.reduced_costs import ReducedCosts
 from cpsolve._core.run import Run
 from cpsolve._engines.cpsat.options import Options
 from cpsolve._engines.cpsat.statistics import count_use
@@ -33,6 +34,7 @@ class TaskAnalysis:
         self.pairs: Pairs | None = None
         self.landmarks: list[tuple[int, list[int]]] = []  # a share of cost, and operators
         self.redundant_pairs: list[RedundantPair] = []
+        self.reduced_costs: ReducedCosts | None = None
         self.is_deep = False
         self._take(task)
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from cpsolve._analysis.reduced_costs import ReducedCosts
 from cpsolve._engines.cpsat.ordering import excuses
 from cpsolve._engines.cpsat.state import StateEncoding
 from cpsolve._engines.cpsat.step import StepEncoding
 from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
+from cpsolve._engines.cpsat.waste import StepWaste
 from cpsolve._sat.encoder import Cell
 from cpsolve._sat.formula import BYTES_PER_CHARACTER, FALSE, TRUE, Formula
-from cpsolve._sat.template import Draft
+from cpsolve._sat.template import Draft, Template
 
 
 class Copy(NamedTuple):
@@ -55,6 +57,8 @@ class Unrolling:
         self.step = StepEncoding(self.state.encoder, after, analysis, is_parallel)
         self._excuses = excuses(self.state.encoder, self.step, analysis) if is_ordered else {}
         self._step_template = draft.cut()
+        self._draft = draft
+        self._waste: tuple[StepWaste, Template] | None = None
 
         self._formula = Formula()
         self.states = [self._new_state()]
@@ -73,14 +77,37 @@ class Unrolling:
     def estimated_bytes(self, length: int) -> int:
         return BYTES_PER_CHARACTER * (self._state_template.size + self._step_template.size) * length
 
+    def waste(
+        self, formula: Formula, length: int, costs: ReducedCosts
+    ) -> tuple[StepWaste, list[Copy]]:
+        """Add to a formula of this many steps what each wastes, by the first `costs` ever given.
+
+        It is no part of `formula`, since its helpers are free and would repeat a listing's plans.
+        """
+        if self._waste is None:
+            waste = StepWaste(self.state, self.step, self.analysis, costs, self.is_parallel)
+            self._waste = waste, self._draft.cut()
+        waste, template = self._waste
+        copies = []
+        for time, step in enumerate(self.steps[:length]):
+            imported = self._states_around(time)
+            first = step.shift + len(imported)
+            imported += range(first, first + len(self._step_template.bounds))
+            copies.append(Copy(template.stamp(formula, imported) - len(imported)))
+        return waste, copies
+
+    def _states_around(self, time: int) -> list[int]:
+        imported = [TRUE]
+        for state in self.states[time : time + 2]:
+            imported += range(state.shift + 1, state.shift + 1 + self._width)
+        return imported
+
     def _new_state(self) -> Copy:
         return Copy(self._state_template.stamp(self._formula, [TRUE]) - 1)
 
     def _add_step(self) -> None:
         self.states.append(self._new_state())
-        imported = [TRUE]
-        for state in self.states[-2:]:
-            imported += range(state.shift + 1, state.shift + 1 + self._width)
+        imported = self._states_around(len(self.steps))
         step = Copy(self._step_template.stamp(self._formula, imported) - len(imported))
         if self.steps:
             for case, literals in self._excuses.items():

@@ -1,6 +1,8 @@
 """Each technique of the CP-SAT engine, forced on or left out, against brute force."""
 
+from contextlib import closing
 from dataclasses import replace
+from itertools import islice, product
 from math import inf
 
 import pytest
@@ -11,9 +13,12 @@ from cpsolve._core.budget import Budget
 from cpsolve._core.question import Scope
 from cpsolve._core.run import Run
 from cpsolve._engines.cpsat.engine import CpSatEngine
+from cpsolve._engines.cpsat.horizon import Horizon
 from cpsolve._engines.cpsat.operator_counting import OperatorCounting
 from cpsolve._engines.cpsat.options import EAGER, TECHNIQUES
 from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
+from cpsolve._engines.cpsat.unrolling import Unrolling
+from cpsolve._sat.solver import enumerate_solutions, solve
 from tests.crosscheck import assert_agrees, cases, puzzles
 
 FAMILIES = st.sampled_from(["mixed", "strips", "commuting", "symmetric"])
@@ -61,7 +66,37 @@ def test_no_bound_exceeds_the_true_cost(data):
         if costs.get(state, inf) < inf:
             assert sum(table.at(values) for table in analysis.heuristic) <= costs[state]
     counting = OperatorCounting(analysis)
-    counting.add_pairs()
-    list(counting.solutions(0, Budget(5)))
-    assert counting.bound <= optimum
+    assert max(counting.bounds(lambda: 0)) <= optimum
     assert counting.longest_path is None or counting.longest_path >= max(lengths)
+
+
+@settings(max_examples=40)
+@given(data=st.data())
+def test_no_plan_is_charged_more_waste_than_it_has(data):
+    """Dear plans too, and with reduced costs that have since been replaced by better ones."""
+    task = data.draw(puzzles(data.draw(FAMILIES))).problem.build_task(Budget())
+    if task is None:
+        return
+    analysis = TaskAnalysis(task, EAGER, Run())
+    analysis.deepen()
+    if analysis.is_hopeless:
+        return
+    early = Unrolling(analysis)
+
+    def horizon(unrolling):
+        made = Horizon(unrolling, 6)
+        made.end_at_first_goal(0)
+        made.bound_cost(0, None)
+        return made
+
+    plain = horizon(early)
+    with closing(enumerate_solutions(plain.formula, analysis.run, list)) as solutions:
+        routes = [plain.route(solution) for solution in islice(solutions, 5)]
+    for _ in OperatorCounting(analysis).bounds(lambda: 0):
+        for unrolling, route in product([early, Unrolling(analysis)], routes):
+            charged = horizon(unrolling)
+            charged.bound_waste()
+            charged.begin_with(route.moves)
+            cost = sum(task.moves[move].cost for move in route.moves)
+            charged.formula.linear([(1, charged.total)], cost, cost)
+            assert solve(charged.formula, analysis.run).solution is not None
