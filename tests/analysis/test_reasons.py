@@ -6,6 +6,9 @@ import sys
 import pytest
 
 import cpsolve
+from cpsolve import Array, Int, Puzzle
+from cpsolve._analysis.invariants.finder import find_quantities
+from cpsolve._analysis.invariants.regions import Region
 from cpsolve._core.budget import Budget, LimitReached
 from cpsolve._core.outcomes import Limit, Stop
 from cpsolve._core.question import Question
@@ -130,6 +133,23 @@ def test_a_limit_stays_a_limit_where_there_is_a_plan():
 def test_the_engine_can_be_left_to_itself():
     assert ask(Cramped, 5, engine_only=True)[0].status == "unknown"
     assert "match[i]" not in cpsolve.solve(cpsolve.load("matches"), engine="dfs").reason
+
+
+def test_the_search_pauses_between_the_parts_of_a_goal(monkeypatch):
+    p = Puzzle("test", bit=Array([Int(0, 1)] * 30))
+    p.start(bit=[0] * 30)
+    p.goal(lambda s: any(a and b for a, b in zip(s.bit, s.bit[1:], strict=False)))
+    p.move(range(30), label="{0}")(lambda s, i: s.bit.__setitem__(i, 1))
+    task, settled, parts = task_problem(p, Run()).task, Region.settled, [0]
+
+    def counted(*args):
+        parts[-1] += 1
+        return settled(*args)
+
+    monkeypatch.setattr(Region, "settled", counted)
+    for _ in find_quantities(task, Budget()):
+        parts.append(0)
+    assert sum(parts) >= 29 and max(parts) == 1
 
 
 def test_the_search_keeps_to_its_share(monkeypatch):

@@ -64,7 +64,7 @@ def assert_spreads_cover(rng, task, steps, goals):
         while region is not None:
             assert all(fits(quantity, view, quantity.of(goal)) for view in basis.views(region))
             parts = region.split(groups)
-            region = None if parts is None else next(p for p in parts if contains(p, goal))
+            region = None if parts is None else next(p for p in parts if p and contains(p, goal))
 
 
 @settings(max_examples=40)

@@ -47,7 +47,9 @@ def find_flaw(task: Task, quantities: Sequence[Quantity], check: Callable[[], No
             parts = region.split(groups)
             if parts is None:
                 break
-            pending += [(part, starts) for part in parts]
+            for part in parts:
+                check()
+                pending += [(part, starts)] if part else []
     return "the sum does not separate every start from every goal"
 
 

@@ -82,6 +82,7 @@ class _Space:
         for _, case in self._task.cases():
             yield 0
             for change in self._basis.changes(case):
+                yield 0
                 self._changes.append(change)
                 first, others = _directions(change)
                 for row in (first, *others):
@@ -110,8 +111,7 @@ class _Space:
         """Separate each start from each part of the goal, with few quantities."""
         # Most tasks have a plan, and most of those show it at the first goal that is tried.
         leaf = root
-        while parts := leaf.split(self._basis.groups):
-            yield 0
+        while parts := (yield from _listed(leaf.split(self._basis.groups))):
             leaf = parts[-1]
         first = yield from self._separate([(self._task.starts[0], leaf)], may_be_one_way)
         if first is None and parts is None:
@@ -127,13 +127,14 @@ class _Space:
             region, starts = pending.pop()
             left = starts
             for quantity in found:
+                yield 0
                 left = checker.unseparated(quantity, self._basis, region, left)
-            parts = region.split(self._basis.groups) if left else []
+            split = region.split(self._basis.groups) if left else None
             while left and len(found) < _MAX_QUANTITIES:
                 if first and not checker.unseparated(first, self._basis, region, left[:1]):
                     new: Quantity | None = first
                 else:
-                    is_worth_solver = may_be_one_way and (parts is None or region is root)
+                    is_worth_solver = may_be_one_way and (split is None or region is root)
                     new = yield from self._separate([(left[0], region)], is_worth_solver)
                 if new is None:
                     break
@@ -142,7 +143,7 @@ class _Space:
                 left = checker.unseparated(new, self._basis, region, left[1:])
             pairs += [(start, region) for start in starts if start not in left]
             if left:
-                if parts is None or len(found) == _MAX_QUANTITIES:
+                if len(found) == _MAX_QUANTITIES or (parts := (yield from _listed(split))) is None:
                     break
                 pending += [(part, left) for part in parts]
         return None
@@ -213,6 +214,17 @@ class _Space:
             and all(checker.allows(short, change) for change in self._changes)
         )
         return short if is_better else plain
+
+
+def _listed(parts: Iterator[Region | None] | None) -> Steps[list[Region] | None]:
+    """The parts of a split that are not empty, with a pause after each."""
+    if parts is None:
+        return None
+    listed = []
+    for part in parts:
+        yield 0
+        listed += [part] if part else []
+    return listed
 
 
 def _shifted(quantity: Quantity, families: Iterable[Sequence[Feature]]) -> Quantity:

@@ -1,6 +1,6 @@
 """Sets of states, as the values left to each variable and the conditions not yet used."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from cpsolve._task import build
@@ -66,13 +66,16 @@ class Region:
                 break
         return region
 
-    def split(self, groups: Iterable[Sequence[int]]) -> "list[Region] | None":
-        """Smaller regions that together cover this one, or None if there is no way to divide it."""
+    def split(self, groups: Iterable[Sequence[int]]) -> "Iterator[Region | None] | None":
+        """Smaller regions that together cover this one, or None if there is no way to divide it.
+
+        A goal can have thousands, so they come one at a time, with None for each that is empty.
+        """
         for position, condition in enumerate(self.conditions):
             if (branches := self._branches(condition)) is not None:
                 others = self.conditions[:position] + self.conditions[position + 1 :]
                 parts = (Region(self.task, self.box).where([*b, *others]) for b in branches)
-                return [done for part in parts if part and (done := part.settled(groups))]
+                return (part and part.settled(groups) for part in parts)
         return None
 
     def _branches(self, condition: Expr) -> list[list[Expr]] | None:

@@ -168,9 +168,9 @@ def _goal_spans(task: Task, quantity: Quantity) -> list[checker.Span]:
         spans = (checker.span_of(quantity, view) for view in basis.views(region))
         apart = [s for s in spans if all(checker.rules_out(quantity, x, s) for x in starts)]
         found += apart[:1]
-        if (parts := [] if apart else region.split(groups)) is None:
+        if (parts := () if apart else region.split(groups)) is None:
             break
-        pending += parts
+        pending += filter(None, parts)
     return []
 
 
