@@ -139,7 +139,11 @@ def test_the_search_pauses_between_the_parts_of_a_goal(monkeypatch):
     p = Puzzle("test", bit=Array([Int(0, 1)] * 30))
     p.start(bit=[0] * 30)
     p.goal(lambda s: any(a and b for a, b in zip(s.bit, s.bit[1:], strict=False)))
-    p.move(range(30), label="{0}")(lambda s, i: s.bit.__setitem__(i, 1))
+
+    @p.move(range(30))
+    def switch_on(s, i):
+        s.bit[i] = 1
+
     task, settled, parts = task_problem(p, Run()).task, Region.settled, [0]
 
     def counted(*args):
