@@ -109,7 +109,7 @@ def parse(
         raise CpsolveError(f"{leading.values[0]!r} is neither a flag nor the value of one")
 
     early = vars(parser.read([flag for flag in flags if flag.name.casefold() in _EARLY], []))
-    lang = terminal.lang = early.get("lang", "en")
+    terminal.speak(lang := early.get("lang", "en"))
     run = make_run(early.get("time_limit"), early.get("memory_limit"), early.get("jobs", 1))
     run.progress.on_notice = lambda notice: terminal.note(f"cpsolve: {notice_text(notice, lang)}")
     interrupts.watch(run)  # before the model's file runs, since that may never end

@@ -35,12 +35,24 @@ class Terminal:
         if isinstance(self._out, io.TextIOWrapper):
             self._out.reconfigure(errors="backslashreplace")
         self._encoding = getattr(self._out, "encoding", None) or "utf-8"
-        self.is_unicode = self._encoding.lower().replace("-", "") == "utf8"
         self.is_interactive = self._err.isatty() and os.environ.get("TERM") != "dumb"
         self._shares_screen = self.is_interactive and self._out.isatty()
         self._has_json = False
         self._status_width = 0
         self._screen = threading.RLock()
+
+    @property
+    def is_unicode(self) -> bool:
+        return self._encoding.lower().replace("-", "") == "utf8"
+
+    def speak(self, lang: str) -> None:
+        """Windows gives a file or a pipe its code page, which may have no Chinese."""
+        self.lang = lang
+        if lang == "zh" and self.printable("解") != "解" and not self._out.isatty():
+            self._encoding = "utf-8"
+            for stream in (self._out, self._err):
+                if isinstance(stream, io.TextIOWrapper):
+                    stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
     def write(self, text: str) -> None:
         """Send text to standard output as it is."""

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+import ortools  # noqa: F401  (first, for the reason that linear.py gives)
 from ortools.sat.python import cp_model_helper
 
 from cpsolve._core.budget import Budget

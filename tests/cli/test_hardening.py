@@ -166,6 +166,11 @@ def test_a_terminal_that_cannot_show_chinese(tmp_path):
     assert json.loads(out)["plans"][0]["states"][0]["位置"] == "左岸"
 
 
+def test_chinese_results_in_a_file_whose_code_page_has_no_chinese():
+    process = start("hanoi --engine dfs --lang zh", env={"PYTHONIOENCODING": "cp1252"})
+    assert finish(process)[1].startswith("最优解：3 步")
+
+
 @pytest.mark.long
 def test_a_slow_run_shows_progress_on_a_terminal_and_suggests_auto():
     screen, device = os.openpty()

@@ -353,6 +353,7 @@ def test_limits_cover_grounding_and_leave_nothing_behind(limit, tmp_path, monkey
     assert not any(scratch.iterdir())
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_ends_the_translator(tmp_path):
     command = [sys.executable, "-m", "cpsolve", *ENDLESS.write(tmp_path), "--time-limit", "20"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:

@@ -1,7 +1,10 @@
 """Reads a PDDL domain and problem into a LiftedTask.
 
 What is sloppy but has one meaning is taken with a warning, and a fault is named with its line.
-The translator's reader does neither and takes no numbers, so it sees only what this one passes.
+That is why no library reads the files. Fast Downward's translator does neither, and takes no
+numeric fluents. unified-planning 1.3 refuses `(either ...)` parameters, an object declared twice
+and a domain that names an object of the problem. The translator still does the grounding, on tidy
+PDDL that is written from this task.
 """
 
 from collections import defaultdict
