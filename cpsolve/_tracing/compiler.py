@@ -1,10 +1,10 @@
 """Builds the Task of a puzzle: traces each rule, proves what must be proven, and audits it all."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from typing import TypeVar
 
 from cpsolve._core import limits
@@ -24,6 +24,7 @@ from cpsolve._tracing.arithmetic import fits
 from cpsolve._tracing.audit import Auditor, Comparison, Rejected, not_deterministic
 from cpsolve._tracing.coding import Coding
 from cpsolve._tracing.context import Unmergeable
+from cpsolve._tracing.forecast import Forecast
 from cpsolve._tracing.invariants import counterexample, not_inductive
 from cpsolve._tracing.jobs import Resumable, Work
 from cpsolve._tracing.paths import Diverged, Explorer, Untraceable
@@ -35,8 +36,6 @@ from cpsolve._tracing.witnesses import WitnessFinder, covering, guards_of_cases,
 T = TypeVar("T")
 
 _WORTH_RENAMING = 5  # cases
-_LONGEST_REST = 4  # times what a rule has taken; its share can look tiny just before it merges
-_TELLING_RULES = 4  # that must be done before their times predict the rest
 
 
 class PuzzleTracer(TaskBuilder):
@@ -63,25 +62,17 @@ class PuzzleTracer(TaskBuilder):
         self._auditor: Auditor | None = None
         self._rule: tuple[str | None, str | None] = None, None  # its name and place
         self._explorer: Explorer[object] | None = None
-        self._rules_left = len(rules.moves) + len(predicates)
-        self._finished = [0.0]  # the seconds spent when each rule was done
+        self._forecast = Forecast(len(rules.moves) + len(predicates))
+        self._unmet = Counter(id(rule.function) for rule in rules.moves)  # functions' moves
         self._work = Resumable(self._outcome())
 
     def build(self, budget: Budget) -> Task | NoTask:
         return self._work.run(budget)
 
     def seconds_left(self) -> float:
-        """The rest of this rule, and for each other what the last few took.
-
-        The first few say little: predicates are unlike moves, and a move may be traced for many.
-        """
-        explorer, spent = self._explorer, self._work.seconds_spent
-        # Tracing is about half of a rule's work.
-        share = 0 if explorer is None or explorer.is_done else explorer.share_done / 2
-        current = (spent - self._finished[-1]) * min(1 / share - 1, _LONGEST_REST) if share else 0
-        recent = sorted(after - before for before, after in pairwise(self._finished[-6:]))
-        typical = recent[(len(recent) - 1) // 2] if len(recent) >= _TELLING_RULES else 0
-        return current + typical * self._rules_left + 0.1 * spent
+        explorer = self._explorer
+        share = 0 if explorer is None or explorer.is_done else explorer.share_done
+        return self._forecast.seconds_left(self._work.seconds_spent, share)
 
     def given_up(self) -> NoTask:
         line = self._explorer and self._explorer.busiest_line
@@ -164,6 +155,8 @@ class PuzzleTracer(TaskBuilder):
             yield partial(comparison.on_states, samples if self.is_audited else ())
             yield from self._finish_rule(comparison, (), ())
             return priced
+        if key is None:
+            self._forecast.moves_alike = self._unmet.pop(id(rule.function), 1) - 1
         failures = len(self._failures)
         priced = yield from self._priced_cases(rule)
         cases = [case for _, case in priced]
@@ -242,8 +235,7 @@ class PuzzleTracer(TaskBuilder):
         self._comparisons.append(comparison)
         for guard in guards if self.is_audited else ():
             yield partial(comparison.on_witnesses, self._finder, guard)
-        self._rules_left -= 1
-        self._finished.append(self._work.seconds_spent)
+        self._forecast.finish_rule(self._work.seconds_spent)
 
     def _without_failures(self, task: Task) -> Work[Task]:
         """Shows that no rule fails in an admitted state, or else that no move leads to one."""
