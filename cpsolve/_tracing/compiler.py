@@ -15,7 +15,6 @@ from cpsolve._model.puzzle import Function, MoveRule, Predicate
 from cpsolve._model.rules import PuzzleRules
 from cpsolve._task import build
 from cpsolve._task.build import FALSE, TRUE
-from cpsolve._task.evaluate import evaluate
 from cpsolve._task.expr import Expr, postorder
 from cpsolve._task.problem import TaskBuilder
 from cpsolve._task.task import Case, Move, Rule, Task, Variable
@@ -25,13 +24,13 @@ from cpsolve._tracing.audit import Auditor, Comparison, Rejected, not_determinis
 from cpsolve._tracing.coding import Coding
 from cpsolve._tracing.context import Unmergeable
 from cpsolve._tracing.forecast import Forecast
-from cpsolve._tracing.invariants import counterexample, not_inductive
+from cpsolve._tracing.invariants import counterexample, not_inductive, without_failures
 from cpsolve._tracing.jobs import Resumable, Work
 from cpsolve._tracing.paths import Diverged, Explorer, Untraceable
-from cpsolve._tracing.renaming import Original, pattern_of
+from cpsolve._tracing.renaming import Original, covering, pattern_of
 from cpsolve._tracing.snapshot import Snapshot
 from cpsolve._tracing.tracer import Failure, Mode, Trace, Tracer
-from cpsolve._tracing.witnesses import WitnessFinder, covering, guards_of_cases, guards_of_condition
+from cpsolve._tracing.witnesses import WitnessFinder, guards_of_cases, guards_of_condition
 
 T = TypeVar("T")
 
@@ -93,7 +92,7 @@ class PuzzleTracer(TaskBuilder):
     def _outcome(self) -> Work[Task | NoTask]:
         try:
             task = yield from self._traced_task()
-            task = yield from self._without_failures(task)
+            task = yield from without_failures(task, self._failures)
             yield from self._prove_invariants(task)
             if self.is_audited:
                 yield from self._audit_whole(task)
@@ -236,25 +235,6 @@ class PuzzleTracer(TaskBuilder):
         for guard in guards if self.is_audited else ():
             yield partial(comparison.on_witnesses, self._finder, guard)
         self._forecast.finish_rule(self._work.seconds_spent)
-
-    def _without_failures(self, task: Task) -> Work[Task]:
-        """Shows that no rule fails in an admitted state, or else that no move leads to one."""
-        finder, possible = WitnessFinder(task), []
-        for name, failure in self._failures:
-            if (yield partial(finder.find, failure.condition)) is not None:
-                possible.append((name, failure))
-        if not possible:
-            return task
-        is_safe = build.negate(build.any_of(failure.condition for _, failure in possible))
-        rejected = Rejected(NoTask(Obstacle.MAY_FAIL, possible[0][0], possible[0][1].place))
-        if not all(evaluate(is_safe, start) for start in task.starts):
-            raise rejected
-        task = replace(task, invariants=(*task.invariants, Rule("no rule fails", is_safe)))
-        finder = WitnessFinder(task)
-        for move in range(len(task.moves)):
-            if (yield partial(counterexample, finder, is_safe, move)) is not None:
-                raise rejected
-        return task
 
     def _prove_invariants(self, task: Task) -> Work[None]:
         """The starts were checked on plain values. What remains is that each move keeps them."""

@@ -1,16 +1,45 @@
 """Proves claims about all reachable states by induction over one move."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
 from cpsolve._core.budget import Budget
 from cpsolve._core.errors import ModelError
+from cpsolve._core.outcomes import NoTask, Obstacle
 from cpsolve._core.rules import Refusal, State
 from cpsolve._model.puzzle import Predicate
 from cpsolve._model.rules import PuzzleRules
 from cpsolve._task import build
 from cpsolve._task.build import FALSE
+from cpsolve._task.evaluate import evaluate
 from cpsolve._task.expr import Expr
 from cpsolve._task.knowledge import Contradiction, Knowledge
-from cpsolve._task.task import Case, Task
+from cpsolve._task.task import Case, Rule, Task
+from cpsolve._tracing.audit import Rejected
+from cpsolve._tracing.jobs import Work
+from cpsolve._tracing.tracer import Failure
 from cpsolve._tracing.witnesses import WitnessFinder
+
+
+def without_failures(task: Task, failures: Iterable[tuple[str, Failure]]) -> Work[Task]:
+    """Shows that no rule fails in an admitted state, or else that no move leads to one."""
+    finder, possible = WitnessFinder(task), []
+    for name, failure in failures:
+        if (yield partial(finder.find, failure.condition)) is not None:
+            possible.append((name, failure))
+    if not possible:
+        return task
+    is_safe = build.negate(build.any_of(failure.condition for _, failure in possible))
+    rejected = Rejected(NoTask(Obstacle.MAY_FAIL, possible[0][0], possible[0][1].place))
+    if not all(evaluate(is_safe, start) for start in task.starts):
+        raise rejected
+    task = replace(task, invariants=(*task.invariants, Rule("no rule fails", is_safe)))
+    finder = WitnessFinder(task)
+    for move in range(len(task.moves)):
+        if (yield partial(counterexample, finder, is_safe, move)) is not None:
+            raise rejected
+    return task
 
 
 def counterexample(finder: WitnessFinder, claim: Expr, move: int, budget: Budget) -> State | None:

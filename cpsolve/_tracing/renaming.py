@@ -4,7 +4,7 @@ If a parameter appears only as in `s.tubes[a]`, and `s.tubes` only in that way, 
 one tube from another. Its cases for other tubes are then the same cases, on other variables.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import NamedTuple
@@ -15,11 +15,13 @@ from cpsolve._model.fields import Field
 from cpsolve._model.layout import Layout
 from cpsolve._model.puzzle import MoveRule
 from cpsolve._task import build
+from cpsolve._task.evaluate import evaluate
 from cpsolve._task.expr import Expr
 from cpsolve._task.task import Case
 from cpsolve._tracing.bytecode import JUMPS, STORE_ITEM, translate
 from cpsolve._tracing.values import exactly, is_atom
 
+_MAX_COVER_WORK = 100_000  # guards evaluated
 _INDEXINGS = ([("subscript", None)], STORE_ITEM, [("copy", 2), ("copy", 2), ("subscript", None)])
 
 
@@ -69,6 +71,24 @@ class Original(NamedTuple):
         ]
         order = [sources.get(index, index) for index in range(len(symbols))]
         return cases, [tuple(map(state.__getitem__, order)) for state in self.witnesses]
+
+
+def covering(states: Sequence[State], cases: Sequence[Case]) -> list[State]:
+    """Few of the states that still meet the same guards, and fail the same conditions alone."""
+    if len(states) * len(cases) > _MAX_COVER_WORK:
+        return list(states)
+    roles: dict[State, set[tuple[int, ...]]] = {state: set() for state in states}
+    for state, played in roles.items():
+        known: dict[Expr, int] = {}
+        for number, (guard, _) in enumerate(cases):
+            failed = [i for i, part in enumerate(guard) if not evaluate(part, state, known)]
+            if len(failed) <= 1:
+                played.add((number, *failed))
+    chosen, left = [], set().union(*roles.values())
+    while left:  # greedy set cover
+        chosen.append(max(roles, key=lambda state: len(roles[state] & left)))
+        left -= roles.pop(chosen[-1])
+    return chosen
 
 
 @lru_cache(maxsize=64)
