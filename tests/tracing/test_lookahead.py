@@ -1,5 +1,7 @@
 """A branch that leads straight to a failing `require` takes no path, and no other is left out."""
 
+import sys
+
 import pytest
 
 from cpsolve import Array, Int, Puzzle, require
@@ -16,7 +18,7 @@ def chain(s):
 
 
 def neither(s):
-    require(not (s.row[0] or s.row[1] == 1))
+    require(not (s.row[0] > 0 or s.row[1] == 1))
 
 
 def every(s):
@@ -91,4 +93,5 @@ def test_only_a_branch_that_is_sure_to_be_refused_is_left_out(monkeypatch, rule)
     p.goal(row=[3, 3, 3])
     p.move()(rule)
     assert_exact(traced(p, is_audited=False))
-    assert any(answers) == (rule in REFUSING)
+    is_inlined = rule in (every, none) and sys.version_info >= (3, 14)  # as a loop, which forks
+    assert any(answers) == (rule in REFUSING and not is_inlined)
