@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cpsolve._cli import exit_codes, flags
 from cpsolve._cli.call import Call
 from cpsolve._cli.words import plain
-from cpsolve._core.errors import CpsolveError, ModelError, suggestion
+from cpsolve._core.errors import CpsolveError, ModelError, nearest
 from cpsolve._core.rules import Refusal, State
 from cpsolve._formats.plan_files import spelled_moves
 from cpsolve._solve.hints import Adviser
@@ -155,7 +155,8 @@ class _Game:
             walk.follow(line)
         except UnknownMoveError as error:
             if (labels := spelled_moves(line, rules.letters)) is None:
-                advice = suggestion(error.typed, [*rules.labels, *_COMMANDS.values()])
+                near = nearest(error.typed, [*rules.labels, *_COMMANDS.values()])
+                advice = self._out.words(wording.DID_YOU_MEAN, move=near) if near else ""
                 self._print(self._out.words(wording.NO_SUCH_MOVE, move=error.typed) + advice)
                 return
             walk.make(labels)

@@ -17,7 +17,8 @@ ShownCost = Any  # an int, but for a float where a task has decimal costs
 class Refusal(NamedTuple):
     """Why a move is illegal: a `require` reason, a field out of range, or a `forbid` name."""
 
-    kind: Literal["require", "range", "forbid", "cost"]  # the last: here it has another cost
+    # "cost": here it has another cost. "absent": a successors function does not give it here.
+    kind: Literal["require", "range", "forbid", "cost", "absent"]
     text: str
 
 
@@ -42,6 +43,7 @@ class Rules(ABC):
     costs: Sequence[int]
     starts: Sequence[State]
     has_fixed_moves = True  # whether `labels` and `costs` are whole from the beginning
+    has_fixed_labels = True  # whether later moves only repeat labels, at other costs
     size: int | None = None  # how many states the fields admit, where they are known and bounded
     cost_unit: "Fraction | int" = 1  # what a cost of 1 is in the task's own units
     letters: Letters | None = None
@@ -133,6 +135,7 @@ class RestrictedRules(Rules):
         self.name, self.starts = whole.name, whole.starts
         self.labels, self.costs, self.size = whole.labels, whole.costs, whole.size
         self.has_fixed_moves, self.heuristics = whole.has_fixed_moves, whole.heuristics
+        self.has_fixed_labels = whole.has_fixed_labels
         self.cost_unit, self.letters = whole.cost_unit, whole.letters
 
     def refusal_of_unlisted(self, label: str, state: State) -> Refusal | None:

@@ -153,8 +153,8 @@ class PuzzleRules(ModelRules):
         _set_fields(view := _new(StateView), fields := copy_fields())
         result = predicate.function(view)
         if fields != copy_fields() and self._differs(fields, state):
-            message = f"the predicate {predicate.name!r} edits the state; only a move may"
-            raise ModelError(message, predicate.place)
+            message = "the predicate {rule} edits the state; only a move may"
+            raise ModelError(message, predicate.place, rule=repr(predicate.name))
         return result
 
     def _differs(self, fields: dict[str, Any], state: State) -> bool:

@@ -22,7 +22,7 @@ _UNHASHABLE = (
 class SuccessorRules(ModelRules):
     """A state is the user's own, as the one item of a tuple."""
 
-    has_fixed_moves = False
+    has_fixed_moves = has_fixed_labels = False
 
     def __init__(self, puzzle: Puzzle) -> None:
         assert puzzle._successors is not None

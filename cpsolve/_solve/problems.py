@@ -1,5 +1,7 @@
 """From any kind of model to a Problem. Nothing is traced here."""
 
+import time
+
 from cpsolve._core import limits
 from cpsolve._core.budget import Budget
 from cpsolve._core.errors import CpsolveError
@@ -19,7 +21,7 @@ from cpsolve._task.task import Variable
 
 Model = Puzzle | Source | Problem
 
-_TURN, _LONG_TRACE = 0.5, 2.0  # seconds
+_TURN, _LONG_TRACE, _PATIENCE = 0.5, 2.0, 4.0  # seconds
 
 
 def problem_of(model: Model, run: Run) -> Problem:
@@ -59,11 +61,12 @@ def traceable(rules: Rules) -> Problem:
 
 def can_trace(problem: Problem, run: Run) -> bool:
     """Trace until there is a Task, or until tabulating the states proves the quicker way."""
-    graph = StateGraph(problem.rules, run.budget)
+    graph, began = StateGraph(problem.rules, run.budget), time.thread_time()
     while not try_task(problem, run, _TURN):
         if problem.builder is None or problem.no_task is not None:
             return False
-        is_slow = problem.builder.seconds_left() > _LONG_TRACE
+        is_overdue = time.thread_time() - began > _PATIENCE  # the forecast can be far too low
+        is_slow = is_overdue or problem.builder.seconds_left() > _LONG_TRACE
         if is_slow and _is_exhausted(graph, run.budget.part(_TURN)):
             return False
     return True

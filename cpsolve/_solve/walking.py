@@ -20,7 +20,7 @@ from cpsolve._wording.terminal import listing
 Moves = str | Iterable[str]  # as typed on one line, or a move an item
 
 _STATES_FOR_LABELS = 2000  # explored to learn the labels of a successors function
-_NOT_OFFERED = Refusal("require", "it is not among the successors of this state")
+_NOT_OFFERED = Refusal("absent", "")
 
 
 class Fault(Enum):
@@ -65,7 +65,7 @@ class Walk:
     def follow(self, text: str, place: str | None = None) -> "Walk":
         """Make the moves in the text. A CpsolveError names one that does not exist."""
         rules = self.rules
-        if rules.has_fixed_moves or rules.size is not None:
+        if rules.has_fixed_labels:
             labels = self._reader.read(text, place, self.length + 1, self._is_unlisted)
             return self.make(labels)
         # The labels of a successors function are known only as its states are expanded.
@@ -160,7 +160,7 @@ def states_after(rules: Rules, moves: Moves, run: Run) -> list[State]:
 
 def labels_named(rules: Rules, moves: Moves, run: Run) -> frozenset[str]:
     """The labels that --without names: each in full, by the name of its rule, or with a `*`."""
-    text, are_all_known = _as_text(moves), rules.has_fixed_moves or rules.size is not None
+    text, are_all_known = _as_text(moves), rules.has_fixed_labels
     if not are_all_known:
         are_all_known = StateGraph(rules, run.budget).explore(_STATES_FOR_LABELS).is_complete
     reader, named = MoveReader(rules.labels), set()

@@ -8,6 +8,7 @@ _FORBIDDEN = Phrase(
 )
 _OUT_OF_RANGE = Phrase("{text}", "取值越界（{text}）")
 _UNMET = Phrase("a condition that it requires is false", "它所需的条件不成立")
+_ABSENT = Phrase("it is not among the successors of this state", "它不是这个状态的后继")
 _REQUIRED = Phrase("{text}", "条件不成立（{text}）")
 
 NO_MOVE = Phrase("no move leads from {before} to {after}", "没有操作能从 {before} 到达 {after}")
@@ -84,14 +85,15 @@ IS_UNSOLVABLE = Phrase("the puzzle is unsolvable from here", "从这里出发已
 REFUSED = Phrase("{move} is illegal: {reason}.", "{move} 不合法：{reason}。")
 NO_SUCH_NUMBER = Phrase("There is no move number {n}.", "没有编号为 {n} 的操作。")
 NO_SUCH_MOVE = Phrase("There is no move {move!r}.", "没有操作“{move}”。")
+DID_YOU_MEAN = Phrase(" Did you mean {move!r}?", "是不是“{move}”？")
 NOTHING_TO_UNDO = Phrase("There is nothing to undo.", "没有可撤销的操作。")
 PLAYED = Phrase("Moves played: {moves}", "所走的操作：{moves}")
 
 
 def refusal_text(refusal: Refusal, lang: str) -> str:
     kind, text = refusal
-    phrase = {"forbid": _FORBIDDEN, "range": _OUT_OF_RANGE}.get(kind, _REQUIRED if text else _UNMET)
-    return phrase.say(lang, text=text)
+    phrases = {"forbid": _FORBIDDEN, "range": _OUT_OF_RANGE, "absent": _ABSENT}
+    return phrases.get(kind, _REQUIRED if text else _UNMET).say(lang, text=text)
 
 
 def subject_text(subject: str, lang: str) -> str:

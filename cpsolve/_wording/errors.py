@@ -15,6 +15,9 @@ CHINESE = {
         "操作 {rule} 返回了一个值（{value}）；请直接修改状态，并用 require(...) 拒绝操作"
     ),
     "after the move {rule} from {state}: {error}": "从状态 {state} 执行操作 {rule} 之后：{error}",
+    "the predicate {rule} edits the state; only a move may": (
+        "谓词 {rule} 修改了状态；只有操作才可以修改"
+    ),
     "the predicate {rule} returned None in {state}; add a return": (
         "谓词 {rule} 在状态 {state} 下返回了 None；请加上 return"
     ),

@@ -323,3 +323,9 @@ def test_a_damaged_board_is_read_or_refused(text, data):
     for read in (boards.rush_hour, boards.sokoban, boards.tiles):
         with suppress(ModelError):
             assert read(damaged)
+
+
+def test_levels_with_no_line_between_them_keep_their_numbers(tmp_path):
+    lanes = [f"{'#' * n}\n#@${'.#':>{n - 3}}\n{'#' * n}" for n in (5, 6, 7)]
+    (tmp_path / "levels.xsb").write_text(f"{lanes[0]}\n{lanes[1]}\n\n{lanes[2]}\n")
+    assert read_boards(tmp_path / "levels.xsb") == dict(enumerate(lanes, 1))

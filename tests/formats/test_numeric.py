@@ -240,3 +240,14 @@ def test_costs_agree_with_enhsp(sample, tmp_path):
     log.write_bytes(subprocess.run(command, capture_output=True, timeout=60).stdout)
     verdict = cpsolve.check(cpsolve.load(domain, problem), plan_file=log)
     assert (verdict.valid, verdict.excess) == (True, 0)
+
+
+def test_a_misspelt_action_is_named_where_costs_depend_on_the_state(cli, tmp_path):
+    files = task(
+        """(:functions (n) (total-cost))
+        (:action grow :effect (and (increase (n) 1) (increase (total-cost) (n))))""",
+        "(:init (= (n) 1)) (:goal (= (n) 3)) (:metric minimize (total-cost))",
+    ).write(tmp_path)
+    assert cli("check --json --plan grow,grow", *files).json["cost"] == 1 + 2
+    for done in (cli("check --plan grow,gorw", *files), cli("solve --without gorw", *files)):
+        assert done.code == 2 and "Did you mean 'grow'?" in done.err

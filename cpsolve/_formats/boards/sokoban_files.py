@@ -4,7 +4,8 @@ A damaged level is kept, since dropping it would give every later level the wron
 """
 
 import re
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 
 from cpsolve._core.errors import ModelError
 from cpsolve._formats.boards.text import MAX_CHARACTERS
@@ -27,13 +28,27 @@ def sokoban_levels(text: str, source: str) -> dict[int, str]:
     for are_rows, group in groupby((r for line in lines for r in _decoded(line, source)), _is_row):
         block = list(group)
         if are_rows and _is_level(block):
-            levels.append("\n".join(block))
-            gaps.append([])
+            for rows in _parted(block):
+                levels.append("\n".join(rows))
+                gaps.append([])
         else:
             titles = (re.match(_NUMBERED_TITLE, line) for line in block)
             gaps[-1] += [int(title[1]) for title in titles if title]
     before, after = [gap[-1] for gap in gaps[:-1] if gap], [gap[0] for gap in gaps[1:] if gap]
     return _numbered(levels, before, after)
+
+
+def _parted(rows: list[str]) -> Iterator[list[str]]:
+    """Levels with no line between them part where two rows of wall lie between two players."""
+    symbols = [row.partition(";")[0] for row in rows]
+    players = [at for at, row in enumerate(symbols) if re.search("[@+pP]", row)]
+    first = 0
+    for above, below in pairwise(players):
+        walls = [at for at in range(above + 1, below) if not symbols[at].strip("#-_ \t")]
+        if cut := next((b for a, b in pairwise(walls) if b == a + 1), None):
+            yield rows[first:cut]
+            first = cut
+    yield rows[first:]
 
 
 def _numbered(levels: list[str], *numberings: list[int]) -> dict[int, str]:
