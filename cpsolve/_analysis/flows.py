@@ -11,6 +11,8 @@ from cpsolve._core.budget import Budget
 
 Node = tuple[int, ...]
 
+_WORK = 8  # times the allowance, in arcs to look at
+
 
 class Projection(NamedTuple):
     pattern: tuple[int, ...]
@@ -18,6 +20,13 @@ class Projection(NamedTuple):
     starts: set[Node]
     goals: list[Node]
     arcs: dict[int, list[tuple[Node, Node]]]  # for each operator that changes a feature
+
+    def labels(self) -> dict[tuple[tuple[Node, Node], ...], list[int]]:
+        """The operators, grouped by their arcs."""
+        groups: dict[tuple[tuple[Node, Node], ...], list[int]] = {}
+        for index, arcs in self.arcs.items():
+            groups.setdefault(tuple(arcs), []).append(index)
+        return groups
 
 
 class Projector:
@@ -50,19 +59,22 @@ class Projector:
     def _smallest_first(
         self, patterns: list[tuple[int, ...]], allowance: int
     ) -> Iterator[Projection]:
-        """The allowance is for arcs that need a variable of their own."""
+        """The allowance is for arcs that need a variable. In a pair, each label has one set."""
         sizes = [len(facts) for facts in self._abstraction.features]
 
         def guess(pattern: tuple[int, ...]) -> int:
             nodes = prod(sizes[feature] for feature in pattern)
             return sum(len(self._movers[f]) * nodes // sizes[f] for f in pattern)
 
+        work = _WORK * allowance
         for pattern in sorted(patterns, key=guess):
             self._budget.check()
-            if len(pattern) > 1 and guess(pattern) > allowance:
+            work -= guess(pattern)
+            if len(pattern) > 1 and work < 0:
                 return
             projection = self._project(pattern)
-            cost = sum(len(arcs) for arcs in projection.arcs.values() if len(arcs) > 1)
+            kinds = projection.labels() if len(pattern) > 1 else projection.arcs.values()
+            cost = sum(len(arcs) for arcs in kinds if len(arcs) > 1)
             if cost <= allowance:
                 allowance -= cost
                 yield projection

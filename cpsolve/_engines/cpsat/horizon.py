@@ -11,7 +11,7 @@ from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.encoder import Cell, Encoder, is_true
 from cpsolve._sat.formula import FALSE, TRUE
 
-_LEAST_SHARE = 0.6  # of the cost, that the bound must explain for waste to be worth counting
+_LEAST_SHARE = 0.8  # of the cost, that the bound must explain for waste to be worth counting
 _MAX_AMOUNT = 2**36  # so that no sum of them overflows
 
 

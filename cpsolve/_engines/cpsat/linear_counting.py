@@ -76,12 +76,14 @@ class LinearCounting:
         program.between([(1, x) for x in starts.values()], 1, 1)
         for start, x in starts.items():
             leaving[start].append((-1, x))
-        for index, arcs in projection.arcs.items():
-            shares = [self._uses[index]]
-            if len(arcs) != 1:
-                shares = [program.variable() for _ in arcs]
-                program.between([(-1, self._uses[index]), *((1, x) for x in shares)], 0, 0)
-            for (old, new), share in zip(arcs, shares, strict=True):
+        for arcs, indices in projection.labels().items():
+            uses = [self._uses[index] for index in indices]
+            if len(arcs) == 1:
+                flows = [(arcs[0], x) for x in uses]
+            else:
+                flows = [(arc, program.variable()) for arc in arcs]
+                program.between([*((-1, x) for x in uses), *((1, x) for _, x in flows)], 0, 0)
+            for (old, new), share in flows:
                 if old != new:
                     leaving[old].append((1, share))
                     leaving[new].append((-1, share))

@@ -28,10 +28,10 @@ _LINEAR: Parameters = {
 }
 
 _MOST_USES = 1_000
-_ARC_BUDGET = 4_000
+_SINGLE_ARCS, _PAIR_ARCS = 4_000, 16_000
 _PATH_WORK = 0.05
 _WHOLE_WORK = 0.1
-_SECONDS = 1.0  # for each linear program
+_SECONDS = 2.0  # for each linear program
 
 
 class OperatorCounting:
@@ -44,7 +44,7 @@ class OperatorCounting:
         self._projector = Projector(
             analysis.abstraction, analysis.operators, analysis.can_hold, analysis.run.budget
         )
-        self._singles = list(self._projector.singles(_ARC_BUDGET))
+        self._singles = list(self._projector.singles(_SINGLE_ARCS))
         # A variable must have a limit. A plan that passes it with a paid move is dear, but free
         # moves can be counted only if something limits the length.
         are_counted = analysis.least_move_cost or self.longest_path is not None
@@ -68,7 +68,7 @@ class OperatorCounting:
             yield self._least_whole_cost()
         known = analysis.reduced_costs
         is_promising = known is not None and 4 * known.least_cost >= 3 * to_match()
-        if is_promising and (pairs := list(self._projector.pairs(_ARC_BUDGET))):
+        if is_promising and (pairs := list(self._projector.pairs(_PAIR_ARCS))):
             yield self._keep(program.solve(pairs, budget.part(_SECONDS)), program)
 
     def _keep(self, costs: ReducedCosts | None, program: LinearCounting) -> int:
