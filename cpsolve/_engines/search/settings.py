@@ -18,6 +18,7 @@ class Settings(NamedTuple):
     table_bytes: int = 2**22  # of the transposition table that it then has
     trial_states: int | None = None  # the size of the first pattern databases
     threads: int | None = None  # by default the run's jobs, once the search has proven slow
+    refines_patterns: bool = True
     drops_irrelevant: bool = True
     prunes_by_h2: bool = True
     uses_stubborn_sets: bool = True

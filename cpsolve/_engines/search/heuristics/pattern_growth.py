@@ -1,4 +1,7 @@
-"""Grows patterns greedily from the goals, along the causal graph. Any pattern is sound."""
+"""Grows patterns greedily from the goals, along the causal graph or by the flaws of abstract plans.
+
+Any pattern is sound.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,9 +11,12 @@ from random import Random
 from typing import NamedTuple
 
 from cpsolve._core.budget import Budget
+from cpsolve._engines.search.heuristics.pattern_refinement import Flaws
 from cpsolve._engines.search.heuristics.projection import Pattern, Projector
 
 _GOALS_CONSIDERED = 64  # for one pattern
+_LOW_WEIGHT = 0.1  # below it, a pattern takes all of one goal's flaws before another goal
+_OTHER_ORDERS = 5
 _NEAR = 3  # moves
 _NEARNESS = 0.2  # its weight, where dependence has 1
 
@@ -19,9 +25,10 @@ class Strategy(NamedTuple):
     goal_weight: float  # how much a pattern prefers another goal to a feature that it depends on
     reserves_costs: bool  # whether a pattern leaves alone the costs of moves that serve other goals
     order: int  # of the goals: 0 as declared, 1 reversed, or else the seed of a shuffle
+    follows_flaws: bool = False  # of abstract plans, in place of the causal graph
 
 
-_FIRST_STRATEGIES = [
+_CAUSAL_STRATEGIES = [
     Strategy(2.0, True, 0),
     Strategy(0.3, True, 0),
     Strategy(0.01, False, 1),
@@ -29,18 +36,18 @@ _FIRST_STRATEGIES = [
     Strategy(0.3, False, 1),
     Strategy(0.01, True, 0),
 ]
+_FLAW_STRATEGIES = [
+    Strategy(0.3, True, 0, follows_flaws=True),
+    Strategy(0.3, False, 1, follows_flaws=True),
+    Strategy(0.01, False, 0, follows_flaws=True),
+]
 
 
-def all_strategies() -> Iterator[Strategy]:
-    yield from _FIRST_STRATEGIES
+def all_strategies(follows_flaws: bool) -> Iterator[Strategy]:
+    first = _FLAW_STRATEGIES if follows_flaws else _CAUSAL_STRATEGIES
+    yield from first
     for seed in count(2):
-        yield _FIRST_STRATEGIES[seed % len(_FIRST_STRATEGIES)]._replace(order=seed)
-
-
-def other_strategies(tried: Strategy) -> list[Strategy]:
-    """Those that follow dependence most come first, since small trials underrate them."""
-    others = [strategy for strategy in _FIRST_STRATEGIES if strategy != tried]
-    return sorted(others, key=lambda strategy: (not strategy.reserves_costs, strategy.goal_weight))
+        yield first[seed % len(first)]._replace(order=seed)
 
 
 class PatternGrower:
@@ -50,8 +57,23 @@ class PatternGrower:
         self._budget = budget
         self.serves = self._goals_served()
         self.goals = sorted(set().union(*self.serves)) or sorted(self._abstraction.goal)
+        self.flaws: dict[int, Flaws] = {}  # of the goals that have been refined
         self._dependence: dict[int, dict[int, float]] = {}
         self._distances: dict[int, dict[int, int]] = {}
+
+    @property
+    def has_flaws(self) -> bool:
+        return any(map(any, self.flaws.values()))
+
+    def other_strategies(self, tried: Strategy) -> list[Strategy]:
+        """Those that follow dependence most come first, since small trials underrate them."""
+        if tried.follows_flaws:
+            others = [tried._replace(order=order) for order in range(_OTHER_ORDERS)]
+        else:
+            others = _FLAW_STRATEGIES[: self.has_flaws] + sorted(
+                _CAUSAL_STRATEGIES, key=lambda each: (not each.reserves_costs, each.goal_weight)
+            )
+        return [strategy for strategy in others if strategy != tried]
 
     def _goals_served(self) -> list[set[int]]:
         """For each operator, the goals that it changes, leaving out any that more moves change.
@@ -109,9 +131,25 @@ class PatternGrower:
         if strategy.order > 1:
             Random(strategy.order).shuffle(left)
         while left:
-            pattern = self._grown(left[:_GOALS_CONSIDERED], strategy.goal_weight, limit)
+            grow = (
+                self._refined if strategy.follows_flaws and left[0] in self.flaws else self._grown
+            )
+            pattern = grow(left[:_GOALS_CONSIDERED], strategy.goal_weight, limit)
             left = [goal for goal in left if goal not in pattern]
             yield pattern
+
+    def _refined(self, goals: list[int], goal_weight: float, limit: int) -> Pattern:
+        """Add goals, each with the features that it needs, while they fit."""
+        pattern = {goals[0]}
+        needed, others = self.flaws[goals[0]]
+        companions = [[goal, *self.flaws[goal].needed] for goal in goals if goal in self.flaws]
+        companions.sort(key=lambda features: -len(set(needed).intersection(features)))
+        spare = [[feature] for feature in others]
+        later = [*companions, *spare] if goal_weight > _LOW_WEIGHT else [*spare, *companions]
+        for features in (*([feature] for feature in needed), *later):
+            if self.size(list(pattern.union(features))) <= limit:
+                pattern.update(features)
+        return tuple(sorted(pattern))
 
     def _grown(self, goals: list[int], goal_weight: float, limit: int) -> Pattern:
         """Add the feature that the pattern depends on most, or the next goal, while any fits."""

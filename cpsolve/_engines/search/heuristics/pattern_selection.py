@@ -17,21 +17,22 @@ from cpsolve._engines.search.heuristics.pattern_growth import (
     PatternGrower,
     Strategy,
     all_strategies,
-    other_strategies,
 )
+from cpsolve._engines.search.heuristics.pattern_refinement import PatternRefiner
 from cpsolve._engines.search.heuristics.projection import Database, Projector
 from cpsolve._engines.search.heuristics.sampling import random_states
 from cpsolve._engines.search.jit.runtime import OutOfMemory
 from cpsolve._engines.search.kernels.projection import RECIPROCAL_BITS, UNREACHABLE
 from cpsolve._engines.search.space import Space
 
-_TRIAL_STATES = 4096
+_TRIAL_STATES, _MAX_TRIAL_STATES = 2**12, 2**17
 _MAX_STATES = 2 ** (RECIPROCAL_BITS - 1)  # of a collection
 _FEW_STATES = 2**20  # too few to look the memory limit up for
 _MAX_REPEATED_STATES = 2**23  # a larger collection gets no rival of its size
 _BYTES_PER_STATE = 24  # for a database, its copy and its open list, and to leave most room to A*
 _MAX_COLLECTIONS = 4
 _MAX_TRIALS = 12
+_LEAST_REFINING = 0.08  # seconds
 _WALKS, _LONGEST_WALK = 200, 200
 
 
@@ -57,7 +58,8 @@ class PatternSelector:
         self._abstraction = abstraction_of(space.plain_task, space.runtime.run.budget)
         self.projector = Projector(space.plain_task, self._abstraction, space.runtime)
         self._grower = PatternGrower(self.projector, space.runtime.run.budget)
-        self._strategies = all_strategies()
+        self._refiner = PatternRefiner(self.projector, space.runtime.run.budget)
+        self._strategies = {kind: all_strategies(kind) for kind in (False, True)}
         self._collections: list[Collection] = []  # the best first
         self._unbiased: list[tuple[int, ...]] = []
         self._samples: list[tuple[int, ...]] = []
@@ -77,11 +79,8 @@ class PatternSelector:
         scale = max(1, min(int(4 * seconds), 64))
         limit = self._space.settings.trial_states or _TRIAL_STATES * scale
         known = self._collections
-        trials = [self._collection(next(self._strategies), limit)]
-        while len(trials) < 2 or (
-            self._clock() - began < seconds / 4 and len(trials) < _MAX_TRIALS
-        ):
-            trials.append(self._collection(next(self._strategies), limit))
+        limit = max(limit, self._refine(began + max(seconds / 3, _LEAST_REFINING)))
+        trials = self._trials(limit, seconds / 4)
         collections = self._best([*known, *trials]) or trials[:1]
         for collection in collections.copy():
             with suppress(OutOfMemory):
@@ -91,8 +90,9 @@ class PatternSelector:
                 break
         for best in self._best(collections)[:1]:
             with suppress(OutOfMemory):  # time that allows no larger patterns goes on other ones
-                for strategy in other_strategies(best.strategy) if best.limit > limit else ():
-                    if self._can_repeat(best, began + seconds):
+                others = self._grower.other_strategies(best.strategy) if best.limit > limit else ()
+                for strategy in others:
+                    if self._can_repeat(best, strategy, began + seconds):
                         trials.append(self._collection(strategy, best.limit))
         self._samples = [*self._unbiased, *map(self._abstraction.values_in, samples)]
         collections = self._best([*collections, *trials])
@@ -102,13 +102,37 @@ class PatternSelector:
         self._collections = collections
         return [collection.databases for collection in collections]
 
-    def _can_repeat(self, collection: Collection, deadline: float) -> bool:
-        runtime, states = self._space.runtime, sum(collection.built)
+    def _refine(self, deadline: float) -> int:
+        """Find the flaws of more goals, and return the states that trials need to use them."""
+        grower, settings = self._grower, self._space.settings
+        if self._space.task.permutations or not settings.refines_patterns:
+            return 0  # in a permutation, a plan fails on every value alike
+        for goal in grower.goals:
+            if goal not in grower.flaws and (settings.is_eager or self._clock() < deadline):
+                grower.flaws[goal] = self._refiner.flaws(goal, self._unbiased)
+                self._space.runtime.run.progress.effort["goals refined for patterns"] += 1
+        sizes = (grower.size([goal, *flaws.needed]) for goal, flaws in grower.flaws.items())
+        return 0 if settings.trial_states else min(max(sizes, default=0), _MAX_TRIAL_STATES)
+
+    def _trials(self, limit: int, seconds: float) -> list[Collection]:
+        """Collections by as many strategies as there is time for, and by two at least."""
+        deadline, trials = self._clock() + seconds, list[Collection]()
+        while len(trials) < 2 or (self._clock() < deadline and len(trials) < _MAX_TRIALS):
+            follows_flaws = self._grower.has_flaws and len(trials) % 2 == 1
+            trials.append(self._collection(next(self._strategies[follows_flaws]), limit))
+        return trials
+
+    def _can_repeat(self, collection: Collection, strategy: Strategy, deadline: float) -> bool:
+        """Whether there is time and room for another strategy's patterns of the same size."""
+        runtime, grower = self._space.runtime, self._grower
+        if self._clock() + collection.seconds >= deadline:
+            return False
+        states = sum(map(grower.size, grower.patterns(strategy, collection.limit)))
         if states > _FEW_STATES:
             room = runtime.run.budget.memory_limit - runtime.allocated
             if states > min(room // _BYTES_PER_STATE, _MAX_REPEATED_STATES):
                 return False
-        return self._clock() + collection.seconds < deadline
+        return self._clock() + collection.seconds * states / (sum(collection.built) + 1) < deadline
 
     def _enlarged(self, collection: Collection, seconds: float) -> Collection | None:
         """The strategy on larger patterns, if there is time for them and they can be larger."""
