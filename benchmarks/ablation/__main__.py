@@ -1,4 +1,4 @@
-"""What each technique contributes: python -m benchmarks.ablation ENGINE --pddl FOLDER
+"""What each technique contributes: python -m benchmarks.ablation ENGINE --pddl FOLDER...
 
 Each task is solved with every technique, and then with one of them off. Times are processor
 seconds in the engine, with its kernels already compiled. It exits 1 if two answers differ.
@@ -58,7 +58,7 @@ def _distinct(plans: Iterator[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
             yield plan
 
 
-def _row(trial: Trial, pddl: Path, limit: float) -> list[object]:
+def _row(trial: Trial, pddl: list[Path], limit: float) -> list[object]:
     name, problem = trial.subject.name, trial.subject.compile(pddl)
     _attempt(problem, trial.question, trial.on, min(limit, 2))  # loads and compiles what it needs
     on, off = (_attempt(problem, trial.question, each, limit) for each in (trial.on, trial.off))
@@ -71,7 +71,7 @@ def _row(trial: Trial, pddl: Path, limit: float) -> list[object]:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.ablation", description=__doc__)
     parser.add_argument("engine", choices=_TRIALS)
-    parser.add_argument("--pddl", type=Path, help="the folder of competition tasks")
+    parser.add_argument("--pddl", type=Path, nargs="+", help="the folders of competition tasks")
     parser.add_argument("--only", default="", help="techniques with this in their name")
     parser.add_argument("--time-limit", type=float, default=10)
     arguments = parser.parse_args()

@@ -19,10 +19,10 @@ class Subject(NamedTuple):
     model: str | cpsolve.Puzzle | None = None  # without one, the name is a PDDL problem
     parameters: dict[str, Any] | None = None
 
-    def compile(self, pddl: Path) -> Problem:
+    def compile(self, folders: list[Path]) -> Problem:
         model = self.model
         if model is None:
-            file = pddl / f"{self.name}.pddl"
+            file = next(filter(Path.exists, (each / f"{self.name}.pddl" for each in folders)))
             model = cpsolve.load(file.with_name("domain.pddl"), file)
         elif isinstance(model, str):
             model = cpsolve.load(model, **self.parameters or {})

@@ -150,7 +150,7 @@ class Portfolio:
 
     def _prune(self, blind: Component) -> None:
         """If h² rules out many cases, start afresh without them."""
-        self._pruning_due, budget = inf, self.space.runtime.run.budget
+        due, self._pruning_due, budget = self._pruning_due, inf, self.space.runtime.run.budget
         seconds = min(_PRUNING_SHARE * blind.seconds, budget.seconds_left / 4)
         try:
             space = self.space.pruned(None if self._settings.is_eager else seconds)
@@ -160,7 +160,7 @@ class Portfolio:
         if space is not self.space:
             self.space, self._components = space, {}
             self._components[_BLIND] = Component(self._blind_search())
-            self._components[_BLIND].seconds = blind.seconds
+            self._components[_BLIND].seconds += due * 0.75  # the rest yields sample states
             if self._settings.searches_backward:
                 self._backward_due = 0
 

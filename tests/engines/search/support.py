@@ -14,7 +14,7 @@ KORF_1 = "14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3"
 KORF_55 = "13 8 14 3/9 1 0 7/15 5 4 10/12 2 6 11"
 
 _BLIND = Settings(algorithms=("blind",), searches_orbits=False)
-_ASTAR = Settings(algorithms=("A*",), is_eager=True, searches_orbits=False)
+_ASTAR = Settings(algorithms=("A*",), is_eager=True, searches_orbits=False, refines_patterns=False)
 _GREEDY = _BLIND._replace(algorithms=("blind", "greedy"), is_eager=True, mode="interpreted")
 
 # Settings that force one technique, by the key of `progress.effort` that shows it ran.
@@ -29,6 +29,9 @@ PINNED = {
     "perfect hash tables": _BLIND._replace(is_eager=True, splits_cases=False),
     "turns of A* with pattern databases": _ASTAR._replace(
         heuristics=("pattern databases",), trial_states=12
+    ),
+    "goals refined for patterns": _ASTAR._replace(
+        heuristics=("pattern databases",), trial_states=12, refines_patterns=True
     ),
     "symmetries": Settings(is_eager=True, searches_backward=False, trial_states=12),
     "turns of A* with breakpoints": _ASTAR._replace(heuristics=("breakpoints",)),
