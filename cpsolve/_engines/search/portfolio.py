@@ -60,7 +60,8 @@ class Portfolio:
             self._heuristics_due += _SECONDS_PER_INSTRUCTION * space.instructions
         # Symmetries and heuristics are those of the pruned task, so pruning comes before both.
         self._pruning_due = self._symmetries_due
-        if not settings.prunes_by_h2 or (space.task.permutations and not settings.is_eager):
+        suits_h2 = not space.task.permutations and self._heuristics_due < 2 * self._symmetries_due
+        if not settings.prunes_by_h2 or not (suits_h2 or settings.is_eager):
             self._pruning_due = inf
         self._stubborn_sets: StubbornSets | None = None
         if not may_fold or not settings.searches_orbits or space.counts_steps:
@@ -195,7 +196,8 @@ class Portfolio:
             return False
         expanded = blind.algorithm.expanded
         patience = max(_BRIEF_SECONDS, sum(each.seconds for each in self._components.values()))
-        left = blind.algorithm.states_to_expand(self._size) - expanded
+        expected = blind.algorithm.states_to_expand(self._size)
+        left = (expected if expanded < expected else self._size) - expanded
         return 0 <= left < patience * expanded / seconds
 
     def _make_room(self) -> bool:
