@@ -38,7 +38,9 @@ def run(call: Call) -> int:
     if args.json:
         call.out.json({"output": args.output, "status": result.status, "complete": result.complete})
     else:
-        call.out.say(WROTE.say(args.lang, file=args.output, status=result.status))
+        call.out.say(
+            WROTE.say(args.lang, file=args.output, status=call.out.titles(result.status)[0])
+        )
     if not result.complete:
         call.out.note(INCOMPLETE.say(args.lang, reason=result._reason_in(args.lang)))
     return exit_codes.OK if result.complete else exit_codes.CUT_SHORT

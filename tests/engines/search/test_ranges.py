@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 import cpsolve
+from cpsolve._core.errors import CpsolveError
 from cpsolve._core.outcomes import Obstacle
 from cpsolve._core.run import Run
 from cpsolve._engines.search.engine import obstacle_to
+from cpsolve._engines.search.jit.loader import load
 from cpsolve._engines.search.ranges import cases_fit
 from cpsolve._engines.search.splitting import Splitter
 from cpsolve._engines.search.successor_generator import branches_of
@@ -66,3 +68,9 @@ def test_splitting_does_not_multiply_out_what_would_overflow():
 def test_a_missing_compiler_is_an_obstacle(monkeypatch):
     monkeypatch.setitem(sys.modules, "llvmlite", None)
     assert obstacle_to(task_with()).obstacle is Obstacle.NO_COMPILER
+
+
+def test_a_compiler_that_does_not_load_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "llvmlite.binding", None)
+    with pytest.raises(CpsolveError, match=r"llvmlite does not load.*reinstall it"):
+        load(lambda: 0)

@@ -73,7 +73,13 @@ def has_cached_code(kernel: Kernel) -> bool:
 def load(kernel: Kernel) -> Any:
     with _loading:
         if kernel not in _loaded:
-            import llvmlite.binding as llvm
+            try:
+                import llvmlite.binding as llvm
+            except (ImportError, OSError) as error:
+                raise CpsolveError(
+                    f"llvmlite does not load ({error}); reinstall it, or uninstall it so that "
+                    "search runs the rules as they are"
+                ) from None
 
             engine = _engine()
             engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(kernel)))
