@@ -103,6 +103,13 @@ def test_names_may_be_in_any_script(tmp_path):
         ("(at ?y)", "(at ?x ?y)", "domain.pddl:6", "'at' takes 1 argument, as in (at ?x)"),
         ("(at d)", "(at e)", "problem.pddl:3", "'e' is not declared. Add it to :objects"),
         ("(?x ?y)", "(?x ?y - objet)", "domain.pddl:4", "'objet' is not declared"),
+        (
+            "(at ?x) (road ?x ?y))\n :effect",
+            "(?x = ?y))\n :effect",
+            "domain.pddl:5",
+            "write (= ?x ?y)",
+        ),
+        (":parameters (?x ?y)", ":parameters ?x ?y", "domain.pddl:4", "in parentheses"),
         ("(?x ?y)", "(?x y)", "domain.pddl:4", "write ?y"),
         ("(at d)", "(or ((at c) (at d)))", "problem.pddl:3", "does not start with a name"),
         ("(:action", "(:derived (at ?x) (road ?x ?x)) (:action", "problem.pddl:2", "derived"),
@@ -188,7 +195,10 @@ def test_thirty_things_are_carried_at_the_least_cost():
         ([("(?x ?y)", "(?x ?y - t)"), ("c d) (:init", "c d - t) (:init")], "'t' is not declared"),
         ([("(:predicates", "(:constants a) (:predicates")], "'a' is declared twice"),
         ([("(at ?y)", "(when (at ?x) (forall (?x) (when (= ?x ?y) (at ?x))))")], ""),
-        ([("(:action", "(:action walk :precondition (road ?x ?x) :parameters (?x)) (:action")], ""),
+        (
+            [("(:action", "(:action walk :precondition (road ?x ?x) :parameters (?x)) (:action")],
+            "two actions are named 'walk'",
+        ),
     ],
     ids=lambda value: value[0][1][:20] if isinstance(value, list) else "",
 )
@@ -298,6 +308,12 @@ def test_atoms_that_only_need_one_another_are_a_chain_too(tmp_path):
         "(:objects a) (:init) (:goal (exists (?d) (open ?d)))",
     )
     assert compiled(sample, tmp_path).proof.detail == ("(open ?d)", "(key ?x)")
+
+
+def test_a_metric_that_no_action_adds_to_gets_a_warning(cli, tmp_path):
+    sample = WALK.edit("(:goal (at d))", "(:goal (at d)) (:metric minimize (total-cost))")
+    done = cli("--engine search --json", *sample.write(tmp_path))
+    assert done.json["cost"] == 0 and "every plan costs 0" in done.err
 
 
 def test_swapped_arguments_in_an_action_are_named(tmp_path):

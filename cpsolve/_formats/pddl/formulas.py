@@ -201,6 +201,9 @@ class FormulaReader:
         head, file = block.head, self._file
         if head in _UNSUPPORTED:
             return file.unsupported(_UNSUPPORTED[head], block)
+        if len(block) == 3 and isinstance(block[1], str) and block[1] in RELATIONS:
+            meant = excerpt(block.holding(block[1], block[0], block[2]))
+            return file.error(f"in PDDL the operator comes first; write {meant}", block)
         if not head:
             advice = "remove a pair of parentheses, or join several parts with (and ...)"
             return file.error(f"{excerpt(block)} does not start with a name; {advice}", block)

@@ -110,9 +110,7 @@ class _Reader:
             for constraint in self._constraints(file, item, block, {})
         ]
         metric = self._metric()
-        if metric is None and TOTAL_COST in (a.fluent for a in assignments_of(actions)):
-            message = "there is no (:metric minimize (total-cost)), so every action costs 1"
-            declared.warn("metric", self._problem, message, self._problem.root)
+        self._check_actions(actions, metric)
         declared.check_types()
         task = LiftedTask(
             name=self._problem.name,
@@ -132,6 +130,22 @@ class _Reader:
         return task._replace(
             suspicions=[*islice(typing_faults(task, declared, atoms, sections), 1)]
         )
+
+    def _check_actions(self, actions: Sequence[Action], metric: Term | None) -> None:
+        """Warn of what is legal PDDL, but seldom meant."""
+        warn, problem = self._declared.warn, self._problem
+        has_costs = TOTAL_COST in (change.fluent for change in assignments_of(actions))
+        if metric is None and has_costs:
+            message = "there is no (:metric minimize (total-cost)), so every action costs 1"
+            warn("metric", problem, message, problem.root)
+        elif metric == TOTAL_COST and not has_costs:
+            message = "no action increases (total-cost), so every plan costs 0 and is optimal"
+            warn("metric", problem, message, self._sections[":metric"][0][1])
+        names = set()
+        for action, (file, block) in zip(actions, self._sections[":action"], strict=True):
+            if action.name in names:
+                warn("action", file, f"two actions are named '{action.name}'; both are kept", block)
+            names.add(action.name)
 
     def _check_preamble(self) -> None:
         used = _CLASSICAL + ("fluents", "numeric-fluents") * bool(self._sections[":functions"])
@@ -207,6 +221,7 @@ class _Reader:
                 name = self._keyword(item, _ACTION_PARTS, file, action)
             if name is None:
                 message = f"expected :parameters, :precondition or :effect, but found '{item}'"
+                message += "; put the parameters in parentheses" * str(item).startswith("?")
                 raise file.error(message[:200], action, item if isinstance(item, str) else None)
             if isinstance(item, Block):
                 if parts[name]:
