@@ -5,6 +5,7 @@ puzzles do. That is why pyproject.toml pins the minor version of OR-Tools.
 """
 
 import atexit
+import json
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
@@ -191,7 +192,9 @@ class _Callback(_helper.SolutionCallback):  # type: ignore[misc]
         self._on_solution = on_solution
 
     def OnSolutionCallback(self) -> None:
-        self._on_solution(list(self.Response().solution))
+        response = self.Response()
+        # Going through its text is several times quicker than reading the values one by one.
+        self._on_solution(json.loads(str(response.solution)))
 
 
 class _Solve:

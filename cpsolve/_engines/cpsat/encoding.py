@@ -44,12 +44,12 @@ class Encoding:
         least = 0 if self.question.first else _MIN_INDEPENDENT_SHARE
         return independent_share(self.analysis) > least
 
-    def deepen_if_slow(self) -> bool:
+    def deepen_if_slow(self, may_ground: bool = True) -> bool:
         """Run the dear analyses once plain solving has had its chance. True if they ran now."""
         analysis, options = self.analysis, self.options
         is_due = not analysis.is_deep and self.clock.elapsed >= options.patience
         if is_due:
-            analysis.deepen()
+            analysis.deepen(may_ground)
             self._unrollings.clear()
             self._closed_set = None
         if (

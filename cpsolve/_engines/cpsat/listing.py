@@ -46,7 +46,8 @@ class Listing:
             elif is_last:
                 return
             else:
-                self._encoding.deepen_if_slow()
+                # Each solution costs as much as the model is large, and grounding enlarges it.
+                self._encoding.deepen_if_slow(may_ground=False)
                 was_empty |= not self._open(length, self._min_cost)
                 is_last = exactly is not None or self._is_longest(length, was_empty)
                 cleared = self._cleared_after(length)

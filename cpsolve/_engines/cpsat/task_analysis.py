@@ -45,9 +45,10 @@ class TaskAnalysis:
         self.sets = FactSets(self.abstraction)
         self._prune(list(range(len(self.abstraction.operators))), self.sets.everything)
 
-    def deepen(self) -> None:
+    def deepen(self, may_ground: bool = True) -> None:
         self.is_deep = True
-        if self.options.grounding and (ground := grounded(self.task, self.run.budget)) is not None:
+        may_ground &= self.options.grounding
+        if may_ground and (ground := grounded(self.task, self.run.budget)) is not None:
             count_use(self.run, "grounding")
             self._take(ground)
         if self.options.mutexes and len(self.sets.facts) <= _MAX_PAIR_FACTS:
