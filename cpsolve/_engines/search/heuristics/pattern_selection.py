@@ -19,7 +19,7 @@ from cpsolve._engines.search.heuristics.pattern_growth import (
     all_strategies,
 )
 from cpsolve._engines.search.heuristics.pattern_refinement import PatternRefiner
-from cpsolve._engines.search.heuristics.projection import Database, Projector
+from cpsolve._engines.search.heuristics.projection import Database, Pattern, Projector
 from cpsolve._engines.search.heuristics.sampling import random_states
 from cpsolve._engines.search.jit.runtime import OutOfMemory
 from cpsolve._engines.search.kernels.projection import RECIPROCAL_BITS, UNREACHABLE
@@ -61,6 +61,7 @@ class PatternSelector:
         self._refiner = PatternRefiner(self.projector, space.runtime.run.budget)
         self._strategies = {kind: all_strategies(kind) for kind in (False, True)}
         self._collections: list[Collection] = []  # the best first
+        self._tried: set[tuple[tuple[Pattern, ...], bool]] = set()
         self._unbiased: list[tuple[int, ...]] = []
         self._samples: list[tuple[int, ...]] = []
 
@@ -81,6 +82,7 @@ class PatternSelector:
         known = self._collections
         limit = max(limit, self._refine(began + max(seconds / 3, _LEAST_REFINING)))
         trials = self._trials(limit, seconds / 4)
+        trials += self._alternatives(known, limit, began + seconds / 2)
         collections = self._best([*known, *trials]) or trials[:1]
         for collection in collections.copy():
             with suppress(OutOfMemory):
@@ -88,12 +90,8 @@ class PatternSelector:
                     collections.append(collection := larger)
             if sum(collection.built) > _MAX_REPEATED_STATES:
                 break
-        for best in self._best(collections)[:1]:
-            with suppress(OutOfMemory):  # time that allows no larger patterns goes on other ones
-                others = self._grower.other_strategies(best.strategy) if best.limit > limit else ()
-                for strategy in others:
-                    if self._can_repeat(best, strategy, began + seconds):
-                        trials.append(self._collection(strategy, best.limit))
+        # Time that allows no larger patterns goes on other ones.
+        trials += self._alternatives(self._best(collections), limit, began + seconds)
         self._samples = [*self._unbiased, *map(self._abstraction.values_in, samples)]
         collections = self._best([*collections, *trials])
         before, after = self._scores([known, collections])
@@ -122,27 +120,40 @@ class PatternSelector:
             trials.append(self._collection(next(self._strategies[follows_flaws]), limit))
         return trials
 
-    def _can_repeat(self, collection: Collection, strategy: Strategy, deadline: float) -> bool:
-        """Whether there is time and room for another strategy's patterns of the same size."""
-        runtime, grower = self._space.runtime, self._grower
-        if self._clock() + collection.seconds >= deadline:
-            return False
-        states = sum(map(grower.size, grower.patterns(strategy, collection.limit)))
-        if states > _FEW_STATES:
-            room = runtime.run.budget.memory_limit - runtime.allocated
-            if states > min(room // _BYTES_PER_STATE, _MAX_REPEATED_STATES):
-                return False
-        return self._clock() + collection.seconds * states / (sum(collection.built) + 1) < deadline
+    def _alternatives(
+        self, collections: list[Collection], trial_limit: int, deadline: float
+    ) -> list[Collection]:
+        """By other strategies, at the size of the first collection, as time and room allow."""
+        found: list[Collection] = []
+        if not collections or (best := collections[0]).limit <= trial_limit:
+            return found
+        with suppress(OutOfMemory):
+            for strategy in self._grower.other_strategies(best.strategy):
+                if self._clock() + best.seconds >= deadline:
+                    break
+                patterns = tuple(self._grower.patterns(strategy, best.limit))
+                states = sum(map(self._grower.size, patterns))
+                seconds = best.seconds * states / (sum(best.built) + 1)
+                is_new = (patterns, strategy.reserves_costs) not in self._tried
+                fits = states <= min(self._room_for(states), _MAX_REPEATED_STATES)
+                if is_new and fits and self._clock() + seconds < deadline:
+                    found.append(self._collection(strategy, best.limit))
+        return found
+
+    def _room_for(self, states: float) -> float:
+        """So many states, or as many of them as memory allows."""
+        if states <= _FEW_STATES:
+            return states
+        runtime = self._space.runtime
+        return min(
+            states, (runtime.run.budget.memory_limit - runtime.allocated) // _BYTES_PER_STATE
+        )
 
     def _enlarged(self, collection: Collection, seconds: float) -> Collection | None:
         """The strategy on larger patterns, if there is time for them and they can be larger."""
-        runtime = self._space.runtime
         states = sum(collection.built) + 1
         growth = min(seconds / max(collection.seconds, 1e-4), 64)
-        affordable = min(states * growth, _MAX_STATES)
-        if affordable > _FEW_STATES:
-            room = runtime.run.budget.memory_limit - runtime.allocated
-            affordable = min(affordable, room // _BYTES_PER_STATE)
+        affordable = self._room_for(min(states * growth, _MAX_STATES))
         limit = int(affordable)
         while limit > collection.limit:
             patterns = islice(
@@ -162,7 +173,8 @@ class PatternSelector:
         """Saturated cost partitioning: each database leaves the next what it does not use."""
         began = self._clock()
         costs = self.projector.costs.copy()
-        patterns = list(self._grower.patterns(strategy, limit))
+        patterns = tuple(self._grower.patterns(strategy, limit))
+        self._tried.add((patterns, strategy.reserves_costs))
         databases = []
         left = set(self._grower.goals)
         for pattern in patterns:
