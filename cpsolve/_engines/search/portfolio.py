@@ -35,6 +35,7 @@ _SECONDS_PER_CASE = 1e-5  # that a heuristic takes to set up
 _SECONDS_PER_INSTRUCTION = 6e-5  # likewise; heuristics also make little of what needs bytecode
 _PRUNING_SHARE = 10  # times the seconds of blind search so far, that h² may take
 _BRIEF_SECONDS = 1.0  # a space that can be exhausted in this time needs no heuristic
+_NEGLECT = 3  # the factor of time after which a heuristic is improved out of turn
 _SAMPLES = 60
 _STATE_BYTES = 32  # that A* needs for a state, besides its words
 _NEW_SHARE = 0.75  # of the successors, parents aside, in a space that is nearly a tree
@@ -71,6 +72,7 @@ class Portfolio:
             self._backward_due = inf
         self._table_bytes = settings.table_bytes
         self._improvement_due: dict[str, float] = {}
+        self._last_improvement: dict[str, float] = {}  # in the whole portfolio's seconds
 
     def advance(self) -> SearchAlgorithm:
         """Give a slice of time to the search that most deserves it, and return that search."""
@@ -135,6 +137,10 @@ class Portfolio:
             for name, due in self._improvement_due.items():
                 if name not in components and blind.seconds >= due:
                     self._improve(name, self._samples(), blind.seconds / 16)
+        # A laggard gets few turns, but a larger heuristic may be all that it lacks.
+        for name, last in self._last_improvement.items():
+            if name in components and self.seconds >= _NEGLECT * last:
+                self._improve(name, self._samples(), self.seconds / 8)
         name = min(components, key=lambda name: components[name].claim(components.values()))
         if (seconds := components[name].seconds) >= self._improvement_due.get(name, inf):
             is_ahead = components[name].bound == max(other.bound for other in components.values())
@@ -237,6 +243,8 @@ class Portfolio:
                 self._restart(name, evaluator)
             if name in components and heuristic.can_improve:
                 components[name].charge(runtime.clock() - began, evaluator is not None)
+        if heuristic.can_improve:
+            self._last_improvement[name] = max(self.seconds + runtime.clock() - began, 0.5)
         if heuristic.can_improve and name in components:
             self._improvement_due[name] = 2 * components[name].seconds + 0.04
         elif heuristic.can_improve and _BLIND in components:  # a larger one may yet be of use

@@ -120,7 +120,9 @@ def _tables(
     begins = list(accumulate((len(database.distance) for database in databases), initial=0))
     distances = space.runtime.zeros(Shorts, begins[-1])
     for database, begin in zip(databases, begins, strict=False):
-        distances[begin : begin + len(database.distance)] = database.distance
+        part = distances[begin : begin + len(database.distance)]
+        part[:] = database.distance
+        database.distance = part  # which frees the original
     bundles = list(_bundles(databases))
     first_term = [0]
     terms: list[int] = []

@@ -82,7 +82,7 @@ class PatternSelector:
         known = self._collections
         limit = max(limit, self._refine(began + max(seconds / 3, _LEAST_REFINING)))
         trials = self._trials(limit, seconds / 4)
-        trials += self._alternatives(known, limit, began + seconds / 2)
+        trials += self._alternatives(known, limit, began + 0.75 * seconds)
         collections = self._best([*known, *trials]) or trials[:1]
         for collection in collections.copy():
             with suppress(OutOfMemory):

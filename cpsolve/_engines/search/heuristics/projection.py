@@ -6,10 +6,10 @@ that break a mutex group are left out, as in constrained pattern databases (Hasl
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate, chain
 from math import prod
 from operator import mul
-from typing import NamedTuple
 
 from cpsolve._analysis.abstraction import Abstraction, Operator
 from cpsolve._engines.search.algorithms.base import make_open_list_room
@@ -33,7 +33,8 @@ Pattern = tuple[int, ...]
 MAX_BRANCHING = 2**16  # predecessors of one state by one operator
 
 
-class Database(NamedTuple):
+@dataclass(eq=False)
+class Database:
     pattern: Pattern
     strides: list[int]
     distance: memoryview
