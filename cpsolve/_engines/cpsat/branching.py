@@ -23,6 +23,7 @@ _MARGIN = 1.5  # times sooner, that forward branching must reach the default's b
 class Branching:
     def __init__(self, options: Options, run: Run) -> None:
         self._run, self._delay = run, options.trial_delay
+        self._large = options.large_model
         self._is_forward = None if options.forward_branching else False  # None is undecided
 
     def minimize(
@@ -33,21 +34,36 @@ class Branching:
         on_bound: Callable[[int], None],
         until: Callable[[], bool],
     ) -> Outcome:
-        """Solve the horizon. The first solve that is slow has the trial run beside it."""
+        """Solve the horizon. The first solve that is slow has the trial run beside it.
+
+        A large model that counts waste has the trial first, since that often solves it.
+        """
         run, analysis = self._run, horizon.analysis
         default, forward = (
             _Attempt(run, on_solution, on_bound),
             _Attempt(run, on_solution, on_bound),
         )
 
+        def may_try() -> bool:
+            return self._is_forward is None and analysis.is_deep and analysis.unit_cost is not None
+
+        def try_forward() -> None:
+            limit = {"max_deterministic_time": _TRIAL_WORK + horizon.formula.loading_work()}
+            forward.solve(self._forward(horizon), {**parameters, **_FORWARD, **limit})
+
         def is_over() -> bool:
-            may_try = self._is_forward is None and analysis.is_deep and analysis.unit_cost
-            if may_try and default.clock.elapsed >= self._delay:
-                limit = {"max_deterministic_time": _TRIAL_WORK + horizon.formula.loading_work()}
-                forward.solve(self._forward(horizon), {**parameters, **_FORWARD, **limit})
+            if may_try() and default.clock.elapsed >= self._delay + head_start:
+                if not head_start:
+                    try_forward()
                 self._is_forward = forward.beats(default)
             return self._is_forward or until()
 
+        head_start = 0.0
+        if may_try() and horizon.counts_waste and len(horizon.formula.bounds) > self._large:
+            try_forward()
+            if forward.outcome.is_proven:
+                return forward.outcome
+            head_start = forward.clock.elapsed
         if not is_over():
             default.solve(horizon.formula, parameters, is_over)
         if self._is_forward and not (default.outcome.is_proven or forward.outcome.is_proven):

@@ -49,9 +49,13 @@ class CheapestPlan:
         while True:
             self._bounds.heed_other_engines()
             if encoding.deepen_if_slow():
+                bound = self._bounds.lower
                 self._begin_deep_work()
-                if not self._is_settled():
-                    stride = self._stride(self._shortest() - 1)
+                if self._is_settled():
+                    return
+                stride = self._stride(self._shortest() - 1)
+                if self._bounds.lower > bound and self._analysis.unit_cost is not None:
+                    stride = min(stride, _MARGIN)  # the new bound may be exact
             if self._is_settled():
                 return
             shortest = self._shortest()

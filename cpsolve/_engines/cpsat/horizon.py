@@ -31,6 +31,7 @@ class Horizon:
         self._idles = [step(self._step.idle) for step in self._steps]
         self._fixed_length = True
         self.total = TRUE  # the variable for the cost, from `bound_cost` on
+        self.counts_waste = False
         self._begin_at(starts or [analysis.task.starts[index] for index in analysis.starts])
         self._is_from_start = starts is None  # if not, parity and landmarks say nothing
         if self._is_from_start:
@@ -132,6 +133,7 @@ class Horizon:
         if max(costs.largest_amount, formula.bounds[self.total][1]) > _MAX_AMOUNT:
             return
         count_use(self.analysis.run, "reduced_costs")
+        self.counts_waste = True
         encoder = Encoder(formula, ())
         waste, copies = self._unrolling.waste(formula, self.length, costs)
         kinds = [(amount, [copy(x) for copy in copies]) for amount, x in waste.amounts]

@@ -35,6 +35,7 @@ class Options:
     pattern_patience: float = 1.0  # and before pattern databases are built
     pattern_gain: int = 130  # percent of the heuristic at the start, which they must reach
     trial_delay: float = 0.4  # seconds of one solve, before forward branching gets its trial
+    large_model: int = 10_000  # variables, past which that trial may come first
     growth: float = 1.5  # of the horizon
     sample: int = 100  # plans of one length, after which they are listed by halves
     batch: int = 20_000  # plans from one solve, since the solver remembers each that it gave
@@ -42,4 +43,12 @@ class Options:
 
 TECHNIQUES = tuple(field.name for field in fields(Options) if field.type is bool)
 # With these thresholds even the smallest puzzle meets every technique.
-EAGER = Options(patience=0, pattern_patience=0, pattern_gain=0, trial_delay=0, sample=4, batch=20)
+EAGER = Options(
+    patience=0,
+    pattern_patience=0,
+    pattern_gain=0,
+    trial_delay=0,
+    large_model=100,
+    sample=4,
+    batch=20,
+)
