@@ -5,6 +5,9 @@ from cpsolve._wording.phrase import Phrase
 START = Phrase("start", "初始")
 GOAL = Phrase("goal", "目标")
 ATOMS = Phrase("{{the atoms that are true}}", "{{为真的原子命题}}")
+ATOMS_AND_NUMBERS = Phrase(
+    "{{the atoms that are true, and the numeric fluents}}", "{{为真的原子命题及各数值变量}}"
+)
 PATTERN = Phrase("A state is {pattern}.", "状态记作 {pattern}。")
 LAYERS = Phrase("Each row is one move further from the start.", "每向下一层，离初始状态就远一步。")
 OPTIMAL = Phrase("Thick lines: optimal plans.", "粗线：最优解。")

@@ -251,3 +251,8 @@ def test_a_misspelt_action_is_named_where_costs_depend_on_the_state(cli, tmp_pat
     assert cli("check --json --plan grow,grow", *files).json["cost"] == 1 + 2
     for done in (cli("check --plan grow,gorw", *files), cli("solve --without gorw", *files)):
         assert done.code == 2 and "Did you mean 'grow'?" in done.err
+
+
+def test_a_report_says_that_a_state_has_numbers(cli, tmp_path):
+    cli("report", *map(str, JUGS.write(tmp_path)), "--output", str(tmp_path / "jugs.md"))
+    assert "the numeric fluents" in (tmp_path / "jugs.md").read_text("utf-8")

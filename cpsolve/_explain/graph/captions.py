@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from cpsolve._core.rules import RestrictedRules, Rules, State
 from cpsolve._formats.sas.rules import SasRules
 from cpsolve._wording.catalogue import entry_for
-from cpsolve._wording.graphs import ATOMS
+from cpsolve._wording.graphs import ATOMS, ATOMS_AND_NUMBERS
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _ATOM = re.compile(r"[\w-]+\(.*\)")
@@ -54,9 +54,10 @@ class Captions:
 
     def pattern(self) -> str:
         """What stands where in the text of a state."""
-        if self.has_atoms:
-            return ATOMS.say(self.lang)
         fields = self.fields(self.rules.starts[0])
+        if self.has_atoms:
+            has_numbers = any(type(value) is int for value in fields.values())
+            return (ATOMS_AND_NUMBERS if has_numbers else ATOMS).say(self.lang)
         names = list(fields)
         if len(names) == 1 and isinstance(fields[names[0]], list):
             return f"({names[0]}[0], {names[0]}[1], …)"
