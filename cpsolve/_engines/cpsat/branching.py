@@ -24,6 +24,7 @@ class Branching:
     def __init__(self, options: Options, run: Run) -> None:
         self._run, self._delay = run, options.trial_delay
         self._large = options.large_model
+        self._has_solved = False  # whether a trial has settled a horizon, which breaks a later tie
         self._is_forward = None if options.forward_branching else False  # None is undecided
 
     def minimize(
@@ -55,13 +56,15 @@ class Branching:
             if may_try() and default.clock.elapsed >= self._delay + head_start:
                 if not head_start:
                     try_forward()
-                self._is_forward = forward.beats(default)
+                is_favoured = self._has_solved and not default.beats(forward)
+                self._is_forward = is_favoured or forward.beats(default)
             return self._is_forward or until()
 
         head_start = 0.0
         if may_try() and horizon.counts_waste and len(horizon.formula.bounds) > self._large:
             try_forward()
             if forward.outcome.is_proven:
+                self._has_solved = True
                 return forward.outcome
             head_start = forward.clock.elapsed
         if not is_over():
