@@ -11,8 +11,9 @@ from cpsolve._cli import export
 from cpsolve._cli.interrupts import Interrupts
 from cpsolve._cli.parsing import parse
 from cpsolve._cli.terminal import Terminal
+from cpsolve._core.files import read_text
 from cpsolve._core.rules import Refusal
-from cpsolve._formats.plan_files import read_plan_file
+from cpsolve._formats.plan_files import plan_lines
 
 
 def main(plan_file: str, *model: str) -> None:
@@ -22,7 +23,7 @@ def main(plan_file: str, *model: str) -> None:
     rules = call.problem().rules
     numbers = {label: number for number, label in enumerate(rules.labels)}
     state, cost = rules.starts[0], 0
-    for line, label in read_plan_file(plan_file, numbers):
+    for line, label in plan_lines(read_text(plan_file), numbers):
         after = rules.apply(state, numbers[label]) if label in numbers else None
         if after is None or isinstance(after, Refusal):
             sys.exit(f"step {line}, {label}, is illegal")

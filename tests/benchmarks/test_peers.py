@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 from benchmarks.harness import available_cores, markdown_table, measure
-from benchmarks.peers import instances, results
+from benchmarks.peers import instances, replay, results
 from benchmarks.peers.report import Report
 from cpsolve._core.budget import Budget
 from cpsolve._formats.export.lowering import to_sas
@@ -80,3 +80,12 @@ def test_first_plans_may_differ_in_cost_but_not_in_verdict():
 
     assert not faults("9")
     assert "the solvers disagree" in faults(instances.UNSOLVABLE)[0]
+
+
+def test_a_peers_plan_is_replayed_on_the_rules(tmp_path, capsys):
+    plan = tmp_path / "plan"
+    plan.write_text("(A:1->2)\n(B:1->3)\n(A:2->3)\n")
+    replay.main(str(plan), "hanoi", "--disks", "2")
+    assert capsys.readouterr().out == "3\n"
+    with pytest.raises(SystemExit, match="ends in no goal"):
+        replay.main(str(plan), "hanoi", "--disks", "3")
