@@ -62,7 +62,8 @@ def _row(trial: Trial, pddl: list[Path], limit: float) -> list[object]:
     name, problem = trial.subject.name, trial.subject.compile(pddl)
     _attempt(problem, trial.question, trial.on, min(limit, 2))  # loads and compiles what it needs
     on, off = (_attempt(problem, trial.question, each, limit) for each in (trial.on, trial.off))
-    if None not in (on.costs, off.costs) and on.costs != off.costs:
+    # Any plan answers --first, so those costs may differ.
+    if not trial.question.first and None not in (on.costs, off.costs) and on.costs != off.costs:
         sys.exit(f"{name}: the answer changes without {trial.technique}")
     ratio = f"{'over ' * (off.costs is None)}{off.seconds / on.seconds:.1f}"
     return [trial.technique, name, on.text, off.text, None if on.costs is None else ratio]
