@@ -3,6 +3,8 @@
 Branching forward makes it a depth-first search that learns clauses. That is many times faster
 where few moves are legal or the heuristic is good, and much slower where short proofs exist. No
 feature of a task tells which, so the two are tried against each other. The answer is the same.
+A short trial can mislead, and forward branching may then need exponential time, so the default
+keeps getting turns beside it.
 """
 
 from collections.abc import Callable
@@ -18,12 +20,13 @@ _FORWARD: Parameters = {"search_branching": "FIXED_SEARCH", "use_sat_inprocessin
 
 _TRIAL_WORK = 0.15  # deterministic seconds
 _MARGIN = 1.5  # times sooner, that forward branching must reach the default's bound
+_RETRIAL_GROWTH = 3  # of the time between the default's turns, each half as long as the wait for it
 
 
 class Branching:
     def __init__(self, options: Options, run: Run) -> None:
         self._run, self._delay = run, options.trial_delay
-        self._large = options.large_model
+        self._large, self._retrial_delay = options.large_model, options.retrial_delay
         self._has_solved = False  # whether a trial has settled a horizon, which breaks a later tie
         self._is_forward = None if options.forward_branching else False  # None is undecided
 
@@ -60,7 +63,16 @@ class Branching:
                 self._is_forward = is_favoured or forward.beats(default)
             return self._is_forward or until()
 
-        head_start = 0.0
+        def is_overtaken() -> bool:
+            nonlocal retrial
+            if forward.clock.elapsed >= retrial:
+                turn = run.budget.part(retrial / 2)
+                default.solve(horizon.formula, parameters, lambda: not turn.seconds_left or until())
+                self._is_forward = not default.outcome.is_proven
+                retrial *= _RETRIAL_GROWTH
+            return default.outcome.is_proven or until()
+
+        head_start, retrial = 0.0, self._retrial_delay
         if may_try() and horizon.counts_waste and len(horizon.formula.bounds) > self._large:
             try_forward()
             if forward.outcome.is_proven:
@@ -70,7 +82,7 @@ class Branching:
         if not is_over():
             default.solve(horizon.formula, parameters, is_over)
         if self._is_forward and not (default.outcome.is_proven or forward.outcome.is_proven):
-            forward.solve(self._forward(horizon), {**parameters, **_FORWARD}, until)
+            forward.solve(self._forward(horizon), {**parameters, **_FORWARD}, is_overtaken)
         return (
             default.outcome
             if default.outcome.is_proven or not self._is_forward

@@ -35,6 +35,7 @@ class Options:
     pattern_patience: float = 1.0  # and before pattern databases are built
     pattern_gain: int = 130  # percent of the heuristic at the start, which they must reach
     trial_delay: float = 0.4  # seconds of one solve, before forward branching gets its trial
+    retrial_delay: float = 3.0  # and of a forward solve, before the default runs beside it
     large_model: int = 10_000  # variables, past which that trial may come first
     growth: float = 1.5  # of the horizon
     sample: int = 100  # plans of one length, after which they are listed by halves
@@ -48,6 +49,7 @@ EAGER = Options(
     pattern_patience=0,
     pattern_gain=0,
     trial_delay=0,
+    retrial_delay=0.02,
     large_model=100,
     sample=4,
     batch=20,

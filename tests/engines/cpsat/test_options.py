@@ -9,16 +9,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import cpsolve
 from cpsolve._core.budget import Budget
-from cpsolve._core.question import Scope
+from cpsolve._core.question import Question, Scope
 from cpsolve._core.run import Run
+from cpsolve._engines.cpsat import branching
 from cpsolve._engines.cpsat.engine import CpSatEngine
 from cpsolve._engines.cpsat.horizon import Horizon
 from cpsolve._engines.cpsat.operator_counting import OperatorCounting
-from cpsolve._engines.cpsat.options import EAGER, TECHNIQUES
+from cpsolve._engines.cpsat.options import EAGER, TECHNIQUES, Options
 from cpsolve._engines.cpsat.task_analysis import TaskAnalysis
 from cpsolve._engines.cpsat.unrolling import Unrolling
 from cpsolve._sat.solver import enumerate_solutions, solve
+from cpsolve._solve.problems import task_problem
 from tests.crosscheck import assert_agrees, cases, puzzles
 
 FAMILIES = st.sampled_from(["mixed", "strips", "commuting", "symmetric"])
@@ -100,3 +103,12 @@ def test_no_plan_is_charged_more_waste_than_it_has(data):
             cost = sum(task.moves[move].cost for move in route.moves)
             charged.formula.linear([(1, charged.total)], cost, cost)
             assert solve(charged.formula, analysis.run).solution is not None
+
+
+def test_a_misleading_trial_does_not_bind_the_solver_to_forward_branching(monkeypatch):
+    """Branching forward alone does not finish this puzzle in ten minutes."""
+    monkeypatch.setattr(branching._Attempt, "beats", lambda *_: True)
+    problem = task_problem(cpsolve.load("missionaries", missionaries=20, boat=4), Run())
+    engine = CpSatEngine.with_options(Options(patience=0, trial_delay=0, retrial_delay=0.1))
+    (route,) = engine(problem, Question(), Run(Budget(120))).plans()
+    assert len(route.moves) == 37  # OEIS A356480
