@@ -47,6 +47,7 @@ class Branching:
             _Attempt(run, on_solution, on_bound),
             _Attempt(run, on_solution, on_bound),
         )
+        retrial = self._retrial_delay
 
         def may_try() -> bool:
             return self._is_forward is None and analysis.is_deep and analysis.unit_cost is not None
@@ -72,7 +73,7 @@ class Branching:
                 retrial *= _RETRIAL_GROWTH
             return default.outcome.is_proven or until()
 
-        head_start, retrial = 0.0, self._retrial_delay
+        head_start = 0.0
         if may_try() and horizon.counts_waste and len(horizon.formula.bounds) > self._large:
             try_forward()
             if forward.outcome.is_proven:
